@@ -1,0 +1,1 @@
+"""A statement and a setting give a number; optimal T; inverse solves."""

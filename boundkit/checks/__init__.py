@@ -1,0 +1,1 @@
+"""A statement and a measurement give a verdict."""

@@ -1,0 +1,1 @@
+"""The algorithms, their twin runs and their exact expectations."""

@@ -1,0 +1,1 @@
+"""Tasks, losses, distributions and data files, with their constants."""
