@@ -1,0 +1,82 @@
+"""The symbols of every statement. A symbol's name is the name that users give its value by."""
+
+from sympy import Function, IndexedBase, Symbol
+
+LATEX: dict[Symbol, str] = {}
+MEANING: dict[str, str] = {}
+
+
+def _symbol(name: str, latex: str, meaning: str, **facts: bool) -> Symbol:
+    symbol = Symbol(name, **(facts or {"nonnegative": True}))
+    LATEX[symbol] = latex
+    MEANING[name] = meaning
+    return symbol
+
+
+# The problem and the run. The risks and the radius are ceilings, and sigma is a floor.
+n = _symbol("n", "n", "sample size", positive=True, integer=True)
+d = _symbol("d", "d", "dimension", positive=True, integer=True)
+T = _symbol("T", "T", "number of updates", positive=True, integer=True)
+L = _symbol("L", "L", "smoothness of the loss", positive=True)
+L_coordinate = _symbol("L_coordinate", r"\tilde{L}", "coordinate-wise smoothness", positive=True)
+G = _symbol("G", "G", "Lipschitz constant of the loss")
+sigma = _symbol("sigma", r"\sigma", "strong convexity; 0 if convex only")
+eta = _symbol("eta", r"\eta", "step size", positive=True)
+eta_max = _symbol("eta_max", r"\eta_{\max}", "largest step", positive=True)
+risk_start = _symbol("risk_start", r"F_{1}", "population risk at the start, F(w_1)")
+risk_best = _symbol("risk_best", r"F_{\ast}", "population risk of the best model, F(w*)")
+radius = _symbol("radius", "R", "distance from the start to the best model")
+
+# Free parameters of single statements.
+gamma = _symbol("gamma", r"\gamma", "any positive number", positive=True)
+beta = _symbol("beta", r"\beta", "any number between 0 and 1", positive=True)
+delta = _symbol("delta", r"\delta", "probability of failure", positive=True)
+epsilon = _symbol("epsilon", r"\epsilon_{u}", "uniform stability")
+loss_max = _symbol("loss_max", r"f_{\max}", "largest loss of the output (the paper's R)")
+C = _symbol("C", "C", "an unspecified constant", positive=True)
+
+# What is measured: one symbol for each `Quantity`, and the gap of a single run.
+stability = _symbol("stability", r"\mathrm{stab}", "mean of E|A(S) - A(S_i)|^2 over i")
+stability_l1 = _symbol("stability_l1", r"\mathrm{stab}_{1}", "mean of E|A(S) - A(S_i)| over i")
+gap = _symbol("gap", r"\mathrm{gap}", "E[F(A(S)) - F_S(A(S))]", real=True)
+excess_risk = _symbol("excess_risk", r"\mathrm{excess}", "E F(A(S)) - F(w*)", real=True)
+risk = _symbol("risk", r"F_{\mathrm{out}}", "E F_S(A(S)), the training risk of the output")
+risk_sum = _symbol("risk_sum", r"F_{\Sigma}", "F_1 + ... + F_T, where F_j = E F_S(w_j)")
+risk_before = _symbol("risk_before", "F_{T}", "E F_S(w_T), one update before the output")
+risk_least = _symbol("risk_least", r"F_{\min}", "E min F_S")
+deviation = _symbol("deviation", r"\mathrm{dev}", "|F(A(S)) - F_S(A(S))| in one run")
+
+# A function g at two points w and w', for the assumptions and Lemmas 3 and 4.
+value = _symbol("value", "g(w)", "g(w)")
+rise = _symbol("rise", "(g(w) - g(w'))", "g(w) - g(w')", real=True)
+linear = _symbol("linear", r"\langle \nabla g(w'), w - w' \rangle", "<g'(w'), w - w'>", real=True)
+distance = _symbol("distance", r"\|w - w'\|", "|w - w'|")
+gradient = _symbol("gradient", r"\|\nabla g(w)\|", "|g'(w)|")
+change = _symbol("change", r"\|\nabla g(w) - \nabla g(w')\|", "|g'(w) - g'(w')|")
+alignment = _symbol(
+    "alignment",
+    r"\langle w - w', \nabla g(w) - \nabla g(w') \rangle",
+    "<w - w', g'(w) - g'(w')>",
+    real=True,
+)
+
+# Defined inside the statements.
+H = _symbol("H", "H", "the trivial bound on F(w_1) - F(w*)")
+B = _symbol("B", "B", "the budget of Lemma 2")
+opt_T = _symbol("opt_T", r"\mathrm{opt}_{T}", "ceiling on the optimization error")
+risk_T = _symbol("risk_T", r"\mathrm{risk}_{T}", "ceiling on the training risk")
+v_T = _symbol("v_T", "v_{T}", "ceiling on the stability")
+est_T = _symbol("est_T", r"\mathrm{est}_{T}", "ceiling on the estimation error")
+s = _symbol("s", "s", "the strong convexity that S3 uses")
+mu = _symbol("mu", r"\mu", "rate of contraction")
+c = _symbol("c", "c", "Young's constant", positive=True)
+rho_T = _symbol("rho_T", r"\rho_{T}", "size of the replaced point's gradients")
+
+# Paths: step j, and F_j = E F_S(w_j).
+j = Symbol("j", positive=True, integer=True)
+k = Symbol("k", positive=True, integer=True)
+step = IndexedBase("eta", positive=True)
+path_risk = IndexedBase("F", nonnegative=True)
+
+# r -> the sum over j = 1 .. T of (1 - r)^(T - j) F_j.
+discounted_risk_sum = Function("discounted_risk_sum", nonnegative=True)
