@@ -1,0 +1,1 @@
+"""Users' data: LIBSVM files, tables, npz files, arrays and data frames."""

@@ -1,0 +1,122 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from boundkit.problems.files import table
+from boundkit.problems.files.dataset import load_data, read_data
+from boundkit.terms import InputError
+
+BODY = "1.5,2,no\n-3,4e2,yes\n0.25,6,no\n"
+HEADED = "a,b,sick\n" + BODY
+X = [[1.5, 2], [-3, 400], [0.25, 6]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        form
+        for text in (BODY, HEADED)
+        for form in (
+            text,
+            text.replace(",", "\t"),
+            text.replace(",", "|"),
+            text.replace(",", "   "),
+            text.replace(",", ", "),
+            text.replace(",", ";").replace(".", ","),
+            text.replace("1.5", '"1,5"').replace("0.25", '"0,25"'),
+            text.replace("\n", "\r"),
+            text.replace("\n", "\r\n", 2),
+            text.replace("\n", ",\n"),
+            text.replace("\n", "\n\n \n,,\n"),
+            text.replace("yes", ' "yes"'),
+            "\ufeff" + text.strip(),
+            "Patients in 2024\n\n" + text,
+            "Patients,,\nRows: 3\n" + text,
+            "sep=,\n" + text,
+            f"```csv\n{text}```\n",
+            "\n".join('"' + line.replace(",", '","') + '"' for line in text.split()),
+        )
+    ]
+    + [
+        "a,b,sick\nmm,kg,-\n" + BODY,
+        "400,402,class\n" + BODY,
+        "Label,a,b\nno,1.5,2\nyes,-3,400\nno,.25,6\n",
+        ",a,b,sick\n0,1.5,2,no\n1,-3,400,yes\n2,.25,6,no\n",
+        "1.5,2,other\n-3,400,target\n.25,6,other\n",
+        b"gr\xf6\xdfe,b,c\n1.5,2,\xe8\n-3,400,\xe9\n.25,6,\xe8\n",
+    ],
+)
+def test_forms(saved, text):
+    features, labels = read_data(saved(text, "d.csv"))
+    assert features.tolist() == X
+    assert labels.tolist() == [-1, 1, -1]
+
+
+def test_a_first_row_is_not_lost_to_a_class_called_target(saved):
+    assert read_data(saved("1,2,target\n3,4,decoy\n5,6,target\n"))[1].tolist() == [1, -1, 1]
+    with pytest.raises(InputError, match="line 1 may be a header or data"):
+        read_data(saved("1,2,target\n" + "3,4,decoy\n" * 200 + "5,6,target\n"))
+
+
+def test_the_numbered_header_that_pandas_writes(saved):
+    assert read_data(saved("0,1,2,3\n5,6,7,1\n8,9,9,0\n"))[0].tolist() == [[5, 6, 7], [8, 9, 9]]
+
+
+@pytest.mark.parametrize(
+    ("label", "drop"), [("Sick", "id,note"), (2, ["id", -1]), ("-4", ("1", "note"))]
+)
+def test_columns_by_name_or_position(saved, label, drop):
+    text = 'id,sick,a,b,note\nx,0,1.5,2,"a;\nb"\ny,1,-3,400,it\'s\nz,0,.25,6,\n'
+    read = load_data(saved(text), label=label, drop=drop)
+    assert (read.X.tolist(), read.y.tolist()) == (X, [0, 1, 0])
+    assert "3 rows, 2 features" in read.summary
+    assert "label in column 2 ('sick'); positive class 1 (1 row)" in read.summary
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        (HEADED.replace("4e2", ""), {}, r"line 3, column 2 \('b'\): the cell is empty"),
+        (HEADED.replace("4e2", "NaN"), {}, "line 3, column 2.*missing"),
+        (HEADED.replace("4e2", "1e999"), {}, "line 3, column 2.*not a number"),
+        (HEADED.replace("4e2", "2024_01"), {}, "line 3, column 2.*not a number"),
+        (HEADED.replace("4e2", "tall"), {}, "line 3, column 2.*'tall' is not a number.*`drop`"),
+        (BODY.replace("1.5", "about 1.5"), {}, "line 1, column 1: 'about 1.5'"),
+        (BODY.replace("1.5,2", "?,?"), {}, "line 1, column 1.*missing"),
+        (HEADED.replace("yes", "NA"), {}, "line 3: the label is missing"),
+        ("1,2,0\n3,4,#DIV/0!\n5,6,1\n", {}, "line 2: the label '#DIV/0!' is not a number"),
+        (HEADED + "1,no\n" + BODY, {}, "line 5 has 2 cells"),
+        (HEADED + "1,2,no,3\n" + BODY, {}, "line 5 has 4 cells"),
+        (HEADED.replace("2,no", '2,"no') + BODY, {}, "line 2: a quote"),
+        ("a,b\n" + BODY, {}, "line 1: the header has 2 names"),
+        ("1,234;1;0\n950;2;1\n", {}, "'1,234' on line 1 may mark decimals or thousands"),
+        ("1;1;1,234\n9;2;950\n", {}, "'1,234' may mark decimals or thousands"),
+        ("1.234;1;0\n9,5;2;1\n", {}, "'1.234' on line 1 has a point and '9,5' on line 2"),
+        ("a,b,c\n", {}, "no rows of numbers"),
+        ("1\n2\n", {}, "neither LIBSVM nor a table"),
+        (" \n\n", {}, "empty"),
+        (HEADED.encode("utf-16"), {}, "not UTF-8"),
+        ("a,class,label\n1,2,0\n3,4,1\n", {}, "choose one with `label`"),
+        (HEADED, {"label": "sik"}, "did you mean sick"),
+        (HEADED, {"label": 0}, "from 1 to 3"),
+        (BODY, {"drop": "a"}, "no header"),
+        (HEADED, {"drop": "a,b"}, "no feature column"),
+        ("a,a,c\n" + BODY, {"drop": "a"}, "names 2 columns"),
+    ],
+)
+def test_refusals(saved, text, options, message):
+    with pytest.raises(InputError, match=message):
+        read_data(saved(text, "d.csv"), **options)
+
+
+@given(
+    st.lists(st.tuples(*[st.floats(allow_nan=False, allow_infinity=False)] * 3), min_size=2),
+    st.sampled_from(",;\t| "),
+)
+def test_both_paths_return_every_number_exactly(rows, separator):
+    lines = [separator.join([*map(repr, row), "ab"[i % 2]]) for i, row in enumerate(rows)]
+    for unused, stand_in in ("_any_body", None), ("_plain_body", lambda *_: None):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(table, unused, stand_in)
+            assert np.array_equal(table.read_table(lines, None, None).X, rows)
