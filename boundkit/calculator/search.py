@@ -1,0 +1,69 @@
+"""Searches over whole numbers, for curves that are cheap on arrays and smooth in log T."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from boundkit.calculator.recurrence import LONGEST
+from boundkit.terms import Floats
+
+_GRID = np.unique(np.round(np.geomspace(1, LONGEST, 400)))
+_ZOOM = np.linspace(0, 1, 257)
+
+
+class Scan:
+    """A curve over T = 1 .. LONGEST, on a grid that is refined around each low local minimum."""
+
+    def __init__(self, curve: Callable[[Floats], Floats]) -> None:
+        self._curve = curve
+        points, values = _GRID, curve(_GRID)
+        for _ in range(3):
+            padded = np.concatenate([[np.inf], values, [np.inf]])
+            # A dip that is lost in rounding, as on a plateau, needs no closer look.
+            dips = (values <= padded[:-2]) & (values <= padded[2:]) & (values <= 1.5 * values.min())
+            dips &= np.maximum(padded[:-2], padded[2:]) > values * (1 + 1e-9)
+            lowest = np.flatnonzero(dips)[np.argsort(values[dips])[:3]]
+            spans = [(points[max(i - 1, 0)], points[min(i + 1, len(points) - 1)]) for i in lowest]
+            extra = [_between(low, high) for low, high in spans if high - low > 2]
+            if not extra:
+                break
+            more = np.concatenate(extra)
+            points, first = np.unique(np.append(points, more), return_index=True)
+            values = np.append(values, curve(more))[first]
+        self._points, self._values = points, values
+        self.infimum = float(values.min())
+
+    def first_within(self, level: float) -> int | None:
+        """The least T at which the curve is at most `level`."""
+        if self.infimum > level:
+            return None
+        points, values = self._points, self._values
+        while True:
+            i = int(np.argmax(values <= level))
+            if i == 0 or points[i] - points[i - 1] <= np.spacing(points[i]) + 1:
+                return int(points[i])
+            points = _between(points[i - 1], points[i])
+            values = self._curve(points)
+            values[-1] = level
+
+
+def _between(low: float, high: float) -> Floats:
+    if high - low < len(_ZOOM):
+        return np.unique(low + np.arange(high - low + 1))
+    return np.round(low + (high - low) * _ZOOM)
+
+
+def least_whole(meets: Callable[[int], bool], first: int, last: int) -> int | None:
+    """The least number in first .. last that meets a test which larger numbers also meet.
+
+    Whatever the test does, the answer meets it and the number before does not.
+    """
+    low, high, stride = first - 1, first, 1
+    while not meets(high):
+        if high >= last:
+            return None
+        low, high, stride = high, min(last, high + stride), 16 * stride
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (low, middle) if meets(middle) else (middle, high)
+    return high

@@ -1,0 +1,161 @@
+"""What the user knows of the problem and the run, checked and completed."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from flint import arb
+
+from boundkit.calculator.arithmetic import BALL, ceiling, formula
+from boundkit.calculator.recurrence import LONGEST
+from boundkit.terms import (
+    Algorithm,
+    Assumption,
+    Floats,
+    InputError,
+    Schedule,
+    choice,
+    real,
+    step_sizes,
+    whole,
+)
+from boundkit.theory.lemmas import RADIUS_CAP, TRIVIAL
+
+INPUTS = ("n", "d", "L", "sigma", "eta", "risk_start", "risk_best", "radius")
+LARGEST_N = 10**18
+LONGEST_SCHEDULE = 10**7
+# Within these, no step of any bound leaves the range of floats.
+SMALLEST, LARGEST = 1e-30, 1e30
+
+_ASSUMED = {"d": 10, "L": 1.0, "risk_start": 1.0, "radius": 1.0}
+
+
+@dataclass(frozen=True)
+class Setting:
+    """The risks, L and the radius are ceilings; sigma is a floor.
+
+    `T` is None when it is to be chosen, and so is `eta` for SGD. With steps that vary, `steps`
+    holds them and `eta` is the largest. `missing` lists assumptions that are known to fail.
+    """
+
+    n: int
+    d: int
+    L: float
+    sigma: float
+    eta: float | None
+    risk_start: float
+    risk_best: float
+    radius: float
+    T: int | None = None
+    tolerance: float = 0.01
+    algorithm: Algorithm = Algorithm.RCD
+    assumed: tuple[str, ...] = ()
+    missing: frozenset[Assumption] = frozenset()
+    steps: Floats | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def inputs(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in INPUTS}
+
+    @property
+    def values(self) -> dict[str, Any]:
+        """The inputs as `calculator.evaluate` takes them."""
+        return self.inputs if self.steps is None else self.inputs | {"steps": self.steps}
+
+    @property
+    def trivial(self) -> float:
+        """The ceiling on the excess risk that holds with no training."""
+        exact = {name: arb(x) for name, x in self.inputs.items() if x is not None}
+        return ceiling(formula(TRIVIAL.expression, BALL)(exact))
+
+
+def make_setting(
+    n: float | None,
+    *,
+    d: float | None = None,
+    L: float | None = None,
+    sigma: float | None = None,
+    eta: float | None = None,
+    risk_start: float | None = None,
+    risk_best: float | None = None,
+    radius: float | None = None,
+    T: float | None = None,
+    tolerance: float | None = None,
+    algorithm: str = Algorithm.RCD,
+    schedule: str | Floats = Schedule.CONSTANT,
+    missing: frozenset[Assumption] = frozenset(),
+) -> Setting:
+    """`schedule` names how eta changes along the run, or is the array of the steps themselves."""
+    if n is None:
+        raise InputError("`n`, the sample size, is required")
+    size = whole("n", n, least=2, most=LARGEST_N)
+    method = choice("algorithm", algorithm, (Algorithm.RCD, Algorithm.GD, Algorithm.SGD))
+    floor = 0.0 if sigma is None else magnitude("sigma", sigma)
+    given = {"d": d, "L": L, "risk_start": risk_start} | ({} if floor else {"radius": radius})
+    assumed = tuple(name for name, value in given.items() if value is None)
+    known = _ASSUMED | {name: value for name, value in given.items() if value is not None}
+    smooth = magnitude("L", known["L"], zero=False)
+    start = magnitude("risk_start", known["risk_start"])
+    best = start if risk_best is None else magnitude("risk_best", risk_best)
+    for small, low, large, high in (
+        ("sigma", floor, "L", smooth),
+        ("risk_best", best, "risk_start", start),
+    ):
+        if low > high:
+            note = " (assumed)" if large in assumed else ""
+            raise InputError(f"`{small}` {low:.15g} cannot exceed `{large}` {high:.15g}{note}")
+    reach = magnitude("radius", known["radius"] if radius is None else radius)
+    if floor:
+        cap = ceiling(formula(RADIUS_CAP, BALL)({"risk_start": arb(start), "sigma": arb(floor)}))
+        reach = cap if radius is None else min(reach, cap)
+    updates = None if T is None else whole("T", T, least=1, most=LONGEST)
+    step = None if eta is None else magnitude("eta", eta, zero=False)
+    constant = isinstance(schedule, str) and schedule == Schedule.CONSTANT
+    steps = None
+    if not constant and not isinstance(schedule, str) and step is not None:
+        raise InputError("give `eta` or an array of steps as `schedule`, not both")
+    if step is None and (method is not Algorithm.SGD or not constant):
+        step = 1 / (2 * smooth)
+    if step is not None and not constant:
+        step, steps, updates = _scheduled(step, schedule, updates)
+    return Setting(
+        n=size,
+        d=whole("d", known["d"], least=1, most=LARGEST_N),
+        L=smooth,
+        sigma=floor,
+        eta=step,
+        risk_start=start,
+        risk_best=best,
+        radius=reach,
+        T=updates,
+        tolerance=0.01 if tolerance is None else real("tolerance", tolerance, least=0, most=100),
+        algorithm=method,
+        assumed=assumed,
+        missing=missing,
+        steps=steps,
+    )
+
+
+def magnitude(name: str, value: object, *, zero: bool = True) -> float:
+    """A nonnegative number within the calculator's range."""
+    number = real(name, value, least=0) if zero else real(name, value, above=0)
+    return real(name, number, least=SMALLEST, most=LARGEST) if number else 0.0
+
+
+def _scheduled(
+    eta: float, schedule: str | Floats, updates: int | None
+) -> tuple[float, Floats | None, int]:
+    """The largest step, the steps if they vary, and their number."""
+    if not isinstance(schedule, str):
+        updates = np.size(schedule) if updates is None else updates
+    elif updates is None:
+        raise InputError(f"`schedule` {choice('schedule', schedule, Schedule)} needs `T`")
+    elif schedule == Schedule.SQRT:
+        return eta / updates**0.5, None, updates
+    whole("T", updates, least=1, most=LONGEST_SCHEDULE)
+    steps = (
+        step_sizes(eta, updates, schedule)
+        if isinstance(schedule, str)
+        else step_sizes(schedule, updates)
+    )
+    return magnitude("eta", steps.max(), zero=False), steps if np.ptp(steps) else None, updates

@@ -1,0 +1,31 @@
+from dataclasses import replace
+
+import pytest
+from sympy import Float, sqrt
+
+from boundkit.theory import symbols as sym
+from boundkit.theory.catalog import STATEMENTS
+from boundkit.theory.rates import RATES
+
+
+@pytest.mark.parametrize("rate", RATES.values(), ids=RATES)
+def test_a_derived_rate_is_the_limit_of_its_explicit_bound(rate):
+    numbers = {"n": "1e2000", "d": 7, "L": 3, "sigma": 0.2, "eta": 0.1, "radius": 1.5, "C": 5}
+    numbers |= {"risk_start": 2, "risk_best": "5e-2000" if "low_noise" in rate.id else 0.7}
+    known = {getattr(sym, name): Float(value, 50) for name, value in numbers.items()}
+    parts = STATEMENTS[rate.statement].constant_step.where
+    known |= {x.symbol: x.expression.xreplace(known) for x in parts if x.symbol in (sym.B, sym.H)}
+    known[sym.eta] = rate.derived.step.xreplace(known).evalf(50)
+    known[sym.T] = rate.derived.updates.xreplace(known).evalf(50)
+    for part in parts:
+        known[part.symbol] = part.expression.xreplace(known).evalf(50)
+    ratio = (known[sym.opt_T] + known[sym.est_T]) / rate.derived.excess_risk.xreplace(known)
+    assert float(ratio) == pytest.approx(1, abs=1e-3)
+    assert rate.agrees_in_n
+
+
+def test_a_wrong_order_does_not_agree():
+    rate = RATES["theorem4.rate"]
+    assert not replace(rate, printed=1 / sym.n).agrees_in_n
+    assert not replace(rate, printed=1 / sqrt(sym.n)).agrees_in_n
+    assert not replace(rate, printed_updates=sym.n).agrees_in_n
