@@ -1,0 +1,81 @@
+"""Running a study into a folder, and drawing its report."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from boundkit.api.progress import progress_bar
+from boundkit.checks.cells import Runner, discard_cells
+from boundkit.checks.results import Results, jsonable, read_results, validated
+from boundkit.report import folder
+from boundkit.terms import InputError, whole
+
+PathLike = str | os.PathLike[str]
+_CELLS = ".boundkit-cells"
+
+
+@contextmanager
+def study_runner(
+    out: PathLike | None,
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: bool = False,
+    label: str = "working",
+) -> Iterator[Runner]:
+    """The runner for a study's cells, once `out` is known to be writable.
+
+    Call `write_report` inside the block: the saved cells are discarded when it ends without error.
+    """
+    if workers is not None:
+        workers = whole("workers", workers, least=1, most=1024)
+        if scheduler:
+            raise InputError("`workers` cannot go with `scheduler`, which has its own workers")
+    if out is not None:
+        folder.prepare(Path(out))
+    runner = Runner(None if out is None else Path(out) / _CELLS, workers, scheduler)
+    with ExitStack() as stack:
+        if progress:
+            runner = replace(runner, progress=stack.enter_context(progress_bar(label)))
+        yield runner
+    if runner.folder:
+        discard_cells(runner.folder)
+
+
+def write_report(results: Results, out: PathLike) -> Path:
+    """Write results.json and all that is drawn from it. Returns the path of report.html."""
+    from boundkit.report.render import report_files
+
+    folder.prepare(Path(out))
+    folder.publish(Path(out), report_files(jsonable(results)))
+    return Path(out) / "report.html"
+
+
+def report_html(results: Results) -> str:
+    """The report as a piece of HTML, for a result's `_repr_html_`."""
+    from boundkit.report.render import notebook_html
+
+    return notebook_html(results)
+
+
+def load(results: PathLike | Mapping[str, Any]) -> tuple[Results, str]:
+    """Results from a file, its folder or a mapping, and what to call them in a message."""
+    if isinstance(results, Mapping):
+        return validated(jsonable(results), "`results`"), "`results`"
+    path = Path(results) / "results.json" if Path(results).is_dir() else Path(results)
+    return read_results(path), str(path)
+
+
+def draw_report(results: PathLike | Mapping[str, Any], out: PathLike) -> Path:
+    """Draw the report of a results.json again, into the folder `out`.
+
+    Nothing is computed afresh. Returns the path of report.html.
+    """
+    content, name = load(results)
+    from boundkit.report.render import blaming
+
+    with blaming(name):
+        return write_report(content, out)

@@ -1,0 +1,162 @@
+"""What a report says, free of any format. `report/<kind>.py` composes one from its results."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from boundkit.report.table import Table
+from boundkit.report.text import Text
+
+Values = Sequence[float | None]  # None is a gap
+Scale = Literal["auto", "linear", "log"]  # auto: log where positive values span decades
+
+
+@dataclass(frozen=True)
+class Heading:
+    """Level 2 is a section (they make the list of contents), and 3 a part of one."""
+
+    text: Text
+    level: int = 2
+    anchor: str = ""
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: Text
+    aside: bool = False  # small print
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: Sequence[Text]
+
+
+@dataclass(frozen=True)
+class Formula:
+    """Displayed formula; `text` stands in where it cannot be typeset."""
+
+    latex: str
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Lines shown as they are, such as a command."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A verdict, the kind of evidence behind it, and a sentence."""
+
+    verdict: str
+    text: Text
+    evidence: str = ""
+
+
+@dataclass(frozen=True)
+class Note:
+    """A paragraph set apart, such as an erratum."""
+
+    label: str
+    text: Text
+
+
+@dataclass(frozen=True)
+class Card:
+    value: str
+    text: Text
+    verdict: str = ""  # gives the colour
+
+
+@dataclass(frozen=True)
+class Cards:
+    """The few headline figures of the first screen."""
+
+    cards: Sequence[Card]
+
+
+@dataclass(frozen=True)
+class Series:
+    """A curve, with a band from `low` to `high`. Series with one `colour` number share a colour."""
+
+    label: str
+    x: Values
+    y: Values
+    low: Values | None = None
+    high: Values | None = None
+    style: Literal["line", "dashed", "dotted", "points", "line-points"] = "line"
+    colour: int | None = None
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A point, or with only `x` a vertical line, or with only `y` a horizontal one."""
+
+    label: str
+    x: float | None = None
+    y: float | None = None
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Labels are plain text: write η or ε² as such."""
+
+    x_label: str
+    y_label: str
+    series: Sequence[Series]
+    title: str = ""
+    marks: Sequence[Mark] = ()
+    x_scale: Scale = "auto"
+    y_scale: Scale = "auto"
+    y_limits: tuple[float | None, float | None] = (None, None)
+
+
+@dataclass(frozen=True)
+class Figure:
+    """Written to figures/NAME.svg and figures/NAME.pdf."""
+
+    name: str
+    panels: Sequence[Panel]
+    caption: Text = ""
+    columns: int = 2
+
+
+@dataclass(frozen=True)
+class Details:
+    """Blocks that stay folded until the reader asks."""
+
+    summary: str
+    blocks: Sequence["Block"]
+
+
+Block = (
+    Heading
+    | Paragraph
+    | Bullets
+    | Formula
+    | Listing
+    | Finding
+    | Note
+    | Cards
+    | Table
+    | Figure
+    | Details
+)
+
+
+@dataclass(frozen=True)
+class Document:
+    """The section on settings, versions and replay is added for every kind; do not compose it."""
+
+    title: str
+    blocks: Sequence[Block]
+
+
+def walk(blocks: Sequence[Block]) -> Iterator[Block]:
+    """Every block in reading order, folded ones included."""
+    for block in blocks:
+        yield block
+        if isinstance(block, Details):
+            yield from walk(block.blocks)

@@ -1,0 +1,216 @@
+"""Draws a Figure with matplotlib, leaving pyplot and the user's settings alone."""
+
+import io
+import math
+import textwrap
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+
+import matplotlib.style
+import numpy as np
+from matplotlib import ticker
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure as Canvas
+from matplotlib.lines import Line2D
+
+from boundkit.checks.files import write_atomically
+from boundkit.report.document import Figure, Panel, Scale, Series, Values
+from boundkit.report.text import printable
+from boundkit.terms import Floats, InputError
+
+# Okabe and Ito's colours, told apart under each common kind of colour blindness.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+_MARKERS = "os^Dv<>"
+_DASHES = ((5, 2), (6, 1.5, 1.5, 1.5), (2.5, 1.5), (9, 2))
+_STYLE = {
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "grid.color": "#e6e6e6",
+    "lines.linewidth": 1.5,
+    "lines.markersize": 3.5,
+    "text.parse_math": False,  # a $ in a user's name stays a $
+    "text.hinting": "no_hinting",
+    "svg.fonttype": "none",
+    "svg.hashsalt": "boundkit",
+    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
+}
+# Inches. Margins are fixed because measuring the labels would triple the time to draw.
+_WIDTH, _HEIGHT, _LEFT, _RIGHT, _BELOW, _LINE = 4.4, 2.15, 0.78, 0.14, 0.52, 0.18
+_CHARACTERS = 52  # across a panel
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def save_figure(figure: Figure, path: Path) -> None:
+    """Draw to one file, in the format that its suffix names."""
+    kind = path.suffix[1:].lower()
+    if kind not in ("pdf", "png", "svg"):
+        raise InputError(f"`plot` must end in .pdf, .png or .svg, got {path}")
+    try:
+        write_atomically(path, draw(figure, [kind])[0])
+    except OSError as error:
+        raise InputError(f"`plot` {path} cannot be written: {error.strerror}") from error
+
+
+def draw(figure: Figure, formats: Sequence[str], *, creator: str = "boundkit") -> list[bytes]:
+    """One file of each format (pdf, png, svg). The same figure gives the same bytes."""
+    metadata: dict[str, dict[str, str | None]] = {
+        "pdf": {"Creator": creator, "CreationDate": None},
+        "svg": {"Creator": creator, "Date": None, "Format": None, "Type": None},
+        "png": {"Software": creator},
+    }
+    files = []
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        canvas = _lay_out(figure.panels, min(figure.columns, len(figure.panels)))
+        for kind in formats:
+            file = io.BytesIO()
+            canvas.savefig(file, format=kind, dpi=200, metadata=metadata[kind])
+            files.append(file.getvalue())
+    return files
+
+
+def _lay_out(panels: Sequence[Panel], columns: int) -> Canvas:
+    above = 0.12 + _LINE * max(len(_wrap(panel.title)) for panel in panels)
+    below = _BELOW + 0.06 + _LINE * max(_legend_shape(panel)[0] for panel in panels)
+    rows, cell = math.ceil(len(panels) / columns), above + _HEIGHT + below
+    width, height = columns * _WIDTH, rows * cell
+    canvas = Canvas(figsize=(width, height))
+    for index, panel in enumerate(panels):
+        row, column = divmod(index, columns)
+        left, bottom = column * _WIDTH + _LEFT, (rows - 1 - row) * cell + below
+        box = (left / width, bottom / height, (_WIDTH - _LEFT - _RIGHT) / width, _HEIGHT / height)
+        _draw_panel(canvas.add_axes(box), panel)
+    return canvas
+
+
+def _wrap(label: str, width: int = _CHARACTERS) -> list[str]:
+    return textwrap.wrap(printable(label), width, max_lines=3, placeholder=" …")
+
+
+def _legend_shape(panel: Panel) -> tuple[int, int]:
+    """Lines and columns of the legend, which stands under the panel and so hides no curve."""
+    labels = [s.label for s in panel.series if s.label] + [m.label for m in panel.marks if m.label]
+    columns = max(1, (_CHARACTERS + 16) // (max(map(len, labels), default=0) + 9))
+    return math.ceil(sum(len(_wrap(label)) for label in labels) / columns), columns
+
+
+def _floats(values: Values) -> Floats:
+    return np.array(values, dtype=np.float64)
+
+
+def _is_log(scale: Scale, curves: list[Values]) -> bool:
+    values = np.concatenate([[], *map(_floats, curves)])
+    positive = values[(values > 0) & np.isfinite(values)]
+    if scale != "auto" or not positive.size:
+        return scale == "log" and positive.size > 0
+    # An axis that starts at zero is linear in spirit, and a log scale would hide what is below it.
+    return bool(positive.max() > 30 * positive.min() and not np.any(values <= 0))
+
+
+def _draw_panel(axes: Axes, panel: Panel) -> None:
+    log_x = _is_log(panel.x_scale, [series.x for series in panel.series])
+    log_y = _is_log(panel.y_scale, [series.y for series in panel.series])
+    if log_x:
+        axes.set_xscale("log", nonpositive="mask")
+    if log_y:
+        axes.set_yscale("log", nonpositive="mask")
+    lines = [_draw_series(axes, series, index) for index, series in enumerate(panel.series)]
+    for index, mark in enumerate(panel.marks):
+        dashes = (0, (1, 1.5) if index % 2 == 0 else _DASHES[index // 2 % len(_DASHES)])
+        if mark.x is not None and mark.y is not None:
+            marker = _MARKERS[index % len(_MARKERS)]
+            lines += axes.plot(mark.x, mark.y, marker, color="black", ms=6, mfc="white", zorder=5)
+        elif mark.x is not None:
+            lines.append(axes.axvline(mark.x, color="#555555", linestyle=dashes, linewidth=1))
+        else:
+            lines.append(axes.axhline(mark.y or 0, color="#555555", linestyle=dashes, linewidth=1))
+    _draw_bands(axes, panel, log_y)
+    axes.set_ylim(*panel.y_limits)
+    _set_ticks(axes.xaxis, log_x)
+    _set_ticks(axes.yaxis, log_y)
+
+    inner = _WIDTH - _LEFT - _RIGHT
+    axes.set_title("\n".join(_wrap(panel.title)), loc="left", y=1, fontsize=9)
+    axes.set_xlabel(printable(panel.x_label))
+    axes.set_ylabel("\n".join(_wrap(panel.y_label, 34)), va="top")
+    axes.xaxis.set_label_coords(0.5, -0.27 / _HEIGHT)
+    axes.yaxis.set_label_coords((0.04 - _LEFT) / inner, 0.5)
+    labels = [series.label for series in panel.series] + [mark.label for mark in panel.marks]
+    if any(labels):
+        axes.legend(
+            [line for line, label in zip(lines, labels, strict=True) if label],
+            ["\n".join(_wrap(label)) for label in labels if label],
+            loc="upper left",
+            bbox_to_anchor=((0.2 - _LEFT) / inner, -_BELOW / _HEIGHT),
+            ncols=_legend_shape(panel)[1],
+            frameon=False,
+            fontsize=8,
+            borderaxespad=0,
+            borderpad=0,
+            handlelength=2.6,
+            columnspacing=1.2,
+        )
+
+
+def _colour(series: Series, index: int) -> str:
+    return COLOURS[(index if series.colour is None else series.colour) % len(COLOURS)]
+
+
+def _draw_series(axes: Axes, series: Series, index: int) -> Line2D:
+    # Dashes and markers vary along with the colours, for print in grey.
+    turn = index if series.colour is None else series.colour
+    dashes = _DASHES[index % len(_DASHES) if series.colour is None else 0]
+    patterns = {"dashed": (0, dashes), "dotted": ":", "points": "none"}
+    marked = series.style.endswith("points") or len(series.x) == 1
+    return axes.plot(
+        _floats(series.x),
+        _floats(series.y),
+        color=_colour(series, index),
+        linestyle=patterns.get(series.style, "-"),
+        marker=_MARKERS[turn % len(_MARKERS)] if marked else "",
+    )[0]
+
+
+def _draw_bands(axes: Axes, panel: Panel, log: bool) -> None:
+    floor = axes.get_ylim()[0]
+    for index, series in enumerate(panel.series):
+        if series.low is None or series.high is None:
+            continue
+        x, low, high = _floats(series.x), _floats(series.low), _floats(series.high)
+        if log:  # a band that reaches zero runs to the foot of the axis
+            low, high = np.maximum(low, floor), np.maximum(high, floor)
+        if series.style == "points":
+            axes.vlines(x, low, high, color=_colour(series, index), linewidth=1)
+        else:
+            axes.fill_between(x, low, high, color=_colour(series, index), alpha=0.2, linewidth=0)
+    if log:
+        axes.set_ylim(bottom=floor)
+
+
+def _set_ticks(axis: Axis, log: bool) -> None:
+    """Plain-text ticks: typesetting each with mathtext is most of matplotlib's time."""
+    low, high = sorted(axis.get_view_interval())
+    decades = math.log10(high) - math.log10(low) if log else 0
+    if decades > 0.8:
+        locator: ticker.Locator = ticker.LogLocator(
+            subs=(1,) if decades > 2.2 else (1, 2, 5), numticks=8
+        )
+    else:
+        locator = ticker.MaxNLocator(5, steps=[1, 2, 5, 10])
+    ticks = [tick for tick in locator.tick_values(low, high) if low <= tick <= high]
+    in_full = all(tick == 0 or 0.000999 < abs(tick) < 1e5 for tick in ticks)
+    axis.set_minor_locator(ticker.NullLocator())
+    axis.set_ticks(ticks, [_tick_label(tick, in_full) for tick in ticks])
+
+
+def _tick_label(value: float, in_full: bool) -> str:
+    if in_full or value == 0:
+        return f"{value:g}".replace("-", "−")
+    digits, exponent = f"{value:.4e}".split("e")
+    factor = "" if float(digits) == 1 else f"{float(digits):g}·".replace("-", "−")
+    return f"{factor}10{str(int(exponent)).translate(_SUPERSCRIPTS)}"

@@ -1,0 +1,115 @@
+"""From results to the files of a report."""
+
+import json
+import shlex
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from importlib import import_module
+
+from boundkit.checks.results import Results, to_json
+from boundkit.report import figures, markdown, page
+from boundkit.report.document import (
+    Block,
+    Details,
+    Document,
+    Figure,
+    Heading,
+    Listing,
+    Paragraph,
+    walk,
+)
+from boundkit.report.folder import SIGNATURE
+from boundkit.report.table import Table
+from boundkit.report.text import Code, slug
+from boundkit.terms import InputError
+
+_TEX_HEAD = f"% {SIGNATURE}. Needs \\usepackage{{amsmath,amssymb,array,booktabs,longtable}}\n"
+
+
+def report_files(results: Results) -> dict[str, bytes]:
+    """Every file of the report by its relative path, results.json last."""
+    document = compose(results)
+    files: dict[str, bytes] = {}
+    pictures: dict[str, list[bytes]] = {}
+    for block in walk(document.blocks):
+        if isinstance(block, Figure):
+            svg, pdf = figures.draw(block, ("svg", "pdf"), creator=SIGNATURE)
+            files |= {f"figures/{block.name}.svg": svg, f"figures/{block.name}.pdf": pdf}
+            pictures[block.name] = [svg] if len(block.panels) == 1 else _panels(block)
+        elif isinstance(block, Table) and block.name:
+            files[f"tables/{block.name}.tex"] = f"{_TEX_HEAD}{block.latex()}\n".encode()
+    return files | {
+        "report.html": page.page(document, pictures, SIGNATURE).encode(),
+        "report.md": markdown.page(document, SIGNATURE).encode(),
+        "results.json": to_json(results).encode(),
+    }
+
+
+def notebook_html(results: Results) -> str:
+    document = compose(results)
+    drawn = [block for block in walk(document.blocks) if isinstance(block, Figure)]
+    return page.fragment(document, {figure.name: _panels(figure) for figure in drawn})
+
+
+def compose(results: Results) -> Document:
+    """The document of this kind of results, which ends with how to repeat them."""
+    document = import_module(f"boundkit.report.{results['kind']}").compose(results)
+    return Document(document.title, _named([*document.blocks, *_provenance(results)], set()))
+
+
+@contextmanager
+def blaming(name: str) -> Iterator[None]:
+    """For results from a file, where a record of the wrong shape is bad input and not a bug."""
+    try:
+        yield
+    except InputError:
+        raise
+    except KeyError as error:
+        raise InputError(f"{name} is damaged: {error!s:.60} is missing") from error
+    except (TypeError, ValueError, IndexError, AttributeError, ArithmeticError) as error:
+        raise InputError(
+            f"{name} is damaged: a value has the wrong form ({error!s:.100})"
+        ) from error
+
+
+def _panels(figure: Figure) -> list[bytes]:
+    return [figures.draw(replace(figure, panels=[panel]), ["svg"])[0] for panel in figure.panels]
+
+
+def _named(blocks: Sequence[Block], taken: set[str]) -> list[Block]:
+    """The blocks, with names that are safe and distinct as file names."""
+    named: list[Block] = []
+    for block in blocks:
+        if isinstance(block, Details):
+            block = replace(block, blocks=_named(block.blocks, taken))
+        elif isinstance(block, Figure) or (isinstance(block, Table) and block.name):
+            name, kind = slug(block.name), type(block).__name__
+            if kind + name in taken:
+                name += f"_{len(taken)}"
+            taken.add(kind + name)
+            block = replace(block, name=name)
+        named.append(block)
+    return named
+
+
+def _provenance(results: Results) -> list[Block]:
+    files = [entry for entry in results["data"] if not entry.get("bundled")]
+    flags = "".join(f" --data {shlex.quote(entry['name'])}" for entry in files)
+    checksums = [[entry["name"], Code(entry["sha256"])] for entry in results["data"]]
+    settings = "\n".join(
+        f"{key} = {json.dumps(value, ensure_ascii=False)}"
+        for key, value in results["study"].items()
+    )
+    installed = ", ".join(f"{name} {version}" for name, version in results["versions"].items())
+    return [
+        Heading("Replay"),
+        Paragraph(
+            "This report is drawn from results.json alone. "
+            "One command runs its study again, and says whether the numbers agree:"
+        ),
+        Listing(f"boundkit report results.json --replay --out replayed{flags}"),
+        *([Table(["Data", "SHA-256"], checksums)] if checksums else []),
+        Details("Settings and seeds", [Listing(settings)]),
+        Paragraph(f"Computed with {installed}.", aside=True),
+    ]

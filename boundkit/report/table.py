@@ -1,0 +1,109 @@
+"""One table, as text, Markdown, LaTeX, CSV or HTML. Quick to import."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from boundkit.report import text as spans
+from boundkit.report.text import Math as Math
+from boundkit.report.text import Text
+
+_NUMBER = re.compile(r"[-+]?(\d[\d,]*\.?\d*|\.\d+)(e[-+]?\d+)?[%×]?|[-–]?", re.IGNORECASE)
+_PAGE_CHARACTERS, _PAGE_ROWS = 80, 30  # what fits on a LaTeX page in \small
+
+
+@dataclass(frozen=True)
+class Table:
+    """In a report, a table with a `name` is also written to tables/NAME.tex."""
+
+    headers: Sequence[Text]
+    rows: Sequence[Sequence[Text]]
+    caption: Text = ""
+    name: str = ""
+
+    def text(self) -> str:
+        lines, widths = self._lines(spans.plain), self._widths()
+        lines.insert(1, ["-" * width for width in widths])
+        layout = [
+            f"{{:{'>' if numeric else '<'}{width}}}"
+            for numeric, width in zip(self._numeric(), widths, strict=True)
+        ]
+        body = ["  ".join(layout).format(*line).rstrip() for line in lines]
+        return "\n".join([spans.plain(self.caption), *body] if self.caption else body)
+
+    def markdown(self) -> str:
+        lines = self._lines(spans.markdown)
+        lines.insert(1, ["--:" if numeric else "---" for numeric in self._numeric()])
+        body = "\n".join(f"| {' | '.join(line)} |" for line in lines)
+        return f"{spans.markdown(self.caption)}\n\n{body}" if self.caption else body
+
+    def csv(self) -> str:
+        file = io.StringIO()
+        csv.writer(file, lineterminator="\n").writerows(self._lines(_spreadsheet_cell))
+        return file.getvalue().removesuffix("\n")
+
+    def html(self) -> str:
+        styles = [' style="text-align:right"' if numeric else "" for numeric in self._numeric()]
+
+        def row(tag: str, line: list[str]) -> str:
+            cells = zip(styles, line, strict=True)
+            return f"<tr>{''.join(f'<{tag}{style}>{cell}</{tag}>' for style, cell in cells)}</tr>"
+
+        head, *lines = self._lines(spans.html)
+        caption = f"<caption>{spans.html(self.caption)}</caption>" if self.caption else ""
+        body = "\n".join(row("td", line) for line in lines)
+        return f"<table>{caption}<thead>{row('th', head)}</thead><tbody>\n{body}\n</tbody></table>"
+
+    def latex(self) -> str:
+        """Needs booktabs and array, and longtable past 30 rows."""
+        head, *body = (" & ".join(line) + r" \\" for line in self._lines(spans.latex))
+        caption = [rf"\caption{{{spans.latex(self.caption)}}}"] if self.caption else []
+        top, columns = [r"\toprule", head, r"\midrule"], self._latex_columns()
+        if len(body) > _PAGE_ROWS:
+            title = [line + r" \\" for line in caption]
+            start = [rf"{{\small\begin{{longtable}}{{{columns}}}", *title, *top, r"\endfirsthead"]
+            lines = [*start, *top, r"\endhead", *body, r"\bottomrule", r"\end{longtable}}"]
+        else:
+            start = [r"\begin{table}[htbp]", r"\centering\small", *caption]
+            tabular = [rf"\begin{{tabular}}{{{columns}}}", *top, *body, r"\bottomrule"]
+            lines = [*start, *tabular, r"\end{tabular}", r"\end{table}"]
+        return "\n".join(lines)
+
+    def _repr_html_(self) -> str:
+        return self.html()
+
+    def _lines(self, write: Callable[[Text], str]) -> list[list[str]]:
+        return [[write(cell) for cell in row] for row in (self.headers, *self.rows)]
+
+    def _widths(self) -> list[int]:
+        return [max(map(len, column)) for column in zip(*self._lines(spans.plain), strict=True)]
+
+    def _numeric(self) -> list[bool]:
+        return [
+            all(_NUMBER.fullmatch(spans.plain(row[column])) for row in self.rows)
+            for column in range(len(self.headers))
+        ]
+
+    def _latex_columns(self) -> str:
+        """Columns at their natural width if that fits the page, or else wrapped to fit it."""
+        widths, numeric = self._widths(), self._numeric()
+        if sum(widths) + 2 * len(widths) <= _PAGE_CHARACTERS:
+            return "".join("r" if right else "l" for right in numeric)
+        columns = zip(*self._lines(spans.plain), strict=True)
+        least = [max(map(len, " ".join([*column, "."]).split())) + 3 for column in columns]
+        spare = max(_PAGE_CHARACTERS - sum(least), 0) / sum(widths)
+        wanted = [low + spare * width for low, width in zip(least, widths, strict=True)]
+        return "".join(
+            rf">{{\ragged{'left' if right else 'right'}\arraybackslash}}"
+            rf"p{{\dimexpr{0.999 * width / sum(wanted):.4f}\linewidth-2\tabcolsep}}"
+            for right, width in zip(numeric, wanted, strict=True)
+        )
+
+
+def _spreadsheet_cell(cell: Text) -> str:
+    """A spreadsheet would run a cell that starts like a formula; an apostrophe keeps it text."""
+    words = spans.plain(cell)
+    runs = words.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(words)
+    return f"'{words}" if runs else words

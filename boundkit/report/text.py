@@ -1,0 +1,175 @@
+"""A run of text, and its escaping for each format. A `str` always stays plain text."""
+
+import html as _html
+import re
+import unicodedata
+from dataclasses import dataclass
+from decimal import ROUND_CEILING, ROUND_HALF_EVEN, Context
+
+from boundkit.report import formula
+
+
+@dataclass(frozen=True)
+class Math:
+    """A formula, with the plain text that stands in where it cannot be typeset."""
+
+    latex: str
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+
+
+@dataclass(frozen=True)
+class Strong:
+    text: str
+
+
+@dataclass(frozen=True)
+class Badge:
+    """A verdict, coloured where the format has colour; `text` replaces its wording."""
+
+    verdict: str
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Link:
+    """A link to the heading of the same report that has this anchor."""
+
+    text: str
+    anchor: str
+
+
+Span = str | Math | Code | Strong | Badge | Link
+Text = Span | tuple[Span, ...]
+
+
+def number(value: float | None, digits: int = 3, *, up: bool = False) -> str:
+    """`value` to a few significant digits; a guarantee is rounded `up`."""
+    if value is None:
+        return "–"
+    if isinstance(value, int) and abs(value) < 10**9:
+        return str(value)
+    context = Context(prec=digits, rounding=ROUND_CEILING if up else ROUND_HALF_EVEN)
+    rounded = context.create_decimal(repr(float(value))).normalize()
+    return format(rounded, "f" if -4 <= rounded.adjusted() < 6 else "e").replace("e+", "e")
+
+
+def slug(name: str) -> str:
+    """`name` as an anchor or a file name."""
+    return re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:80] or "x"
+
+
+def printable(text: str) -> str:
+    """One line, without the control characters that a terminal or a parser would obey."""
+    return "".join(c if c.isprintable() or c == "\xa0" else " " for c in text)
+
+
+def _spans(text: Text) -> tuple[Span, ...]:
+    return text if isinstance(text, tuple) else (text,)
+
+
+def _words(span: Span) -> str:
+    match span:
+        case str():
+            return printable(span)
+        case Math():
+            return printable(span.text or span.latex)
+        case Badge():
+            return printable(span.text or span.verdict)
+        case _:
+            return printable(span.text)
+
+
+def plain(text: Text) -> str:
+    return "".join(map(_words, _spans(text)))
+
+
+def html(text: Text) -> str:
+    return "".join(map(_html_span, _spans(text)))
+
+
+def _html_span(span: Span) -> str:
+    words = _html.escape(_words(span))
+    match span:
+        case Math():
+            return formula.mathml(span.latex) or f"<code>{words}</code>"
+        case Code():
+            return f"<code>{words}</code>"
+        case Strong():
+            return f"<strong>{words}</strong>"
+        case Badge():
+            return f'<span class="badge {slug(span.verdict)}">{words}</span>'
+        case Link():
+            return f'<a href="#{slug(span.anchor)}">{words}</a>'
+        case _:
+            return words
+
+
+def markdown(text: Text) -> str:
+    """GitHub's Markdown, for a paragraph or a table cell."""
+    line = "".join(map(_markdown_span, _spans(text))).strip()
+    # What would open a list or a rule at the start of a line.
+    return re.sub(r"^([-+]|\d+[.)])(?=[- ]|$)", lambda m: f"{m[1][:-1]}\\{m[1][-1]}", line)
+
+
+def _markdown_span(span: Span) -> str:
+    words = _words(span)
+    escaped = re.sub(r"[\\`*_\[\]<>|&#~$@]|:(?=//)|(?<=www)\.", r"\\\g<0>", words, flags=re.I)
+    match span:
+        case Math() if formula.is_safe(span.latex):
+            # A bar would end the cell of a table.
+            return "$`" + span.latex.replace(r"\|", r"\Vert ").replace("|", r"\vert ") + "`$"
+        case Math() | Code() if words.strip() and not set(words) & set("`|"):
+            return f"`{words}`"
+        case Strong() | Badge() if words.strip():
+            return f"**{escaped.strip()}**"
+        case Link():
+            return f"[{escaped}](#{slug(span.anchor)})"
+        case _:
+            return escaped
+
+
+def latex(text: Text) -> str:
+    """ASCII only, so that pdflatex needs no font or input encoding."""
+    return "".join(map(_latex_span, _spans(text)))
+
+
+def _latex_span(span: Span) -> str:
+    if isinstance(span, Math) and formula.is_safe(span.latex):
+        return f"${span.latex}$"
+    words = "".join(map(_latex_character, _words(span)))
+    match span:
+        case Math() | Code():
+            return rf"\texttt{{{words}}}"
+        case Strong():
+            return rf"\textbf{{{words}}}"
+        case _:
+            return words
+
+
+_LATEX = {
+    **{c: f"\\{c}" for c in "#$%&_{}"},
+    # After a row's \\ a bracket or a star would be read as its argument.
+    **{c: f"{{{c}}}" for c in "[]*"},
+    **{c: f"${c}$" for c in "<>|"},
+    **{"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}", '"': "''", "\xa0": "~"},
+    **{"–": "--", "—": "---", "‘": "`", "’": "'", "“": "``", "”": "''", "…": r"\dots{}"},
+    **{"≤": r"$\le$", "≥": r"$\ge$", "≈": r"$\approx$", "±": r"$\pm$", "−": "$-$"},
+    **{"×": r"$\times$", "·": r"$\cdot$", "√": r"$\surd$", "∞": r"$\infty$", "→": r"$\to$"},
+    **{"²": "$^2$", "³": "$^3$", "ß": r"\ss{}", "ø": r"\o{}", "ł": r"\l{}"},
+    **{letter: f"$\\{name}$" for letter, name in formula.GREEK.items()},
+}
+_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))
+
+
+def _latex_character(character: str) -> str:
+    if character in _LATEX or character.isascii():
+        return _LATEX.get(character, character)
+    base, *marks = list(unicodedata.normalize("NFD", character))
+    if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
+        return f"\\{_ACCENTS[marks[0]]}{{{base}}}"
+    return f"(U+{ord(character):04X})"
