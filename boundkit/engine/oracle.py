@@ -1,0 +1,90 @@
+"""The definitions, pair by pair in NumPy: what the kernels are tested against.
+
+It also serves a user's loss that cannot be compiled.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from boundkit.engine.plan import AVERAGED, LARGEST_WEIGHT, Paths, Plan
+from boundkit.problems.problem import Problem, Task
+from boundkit.problems.rows import Matrix, dense
+from boundkit.terms import Algorithm, Floats
+
+_CELLS = 2**18
+
+
+def risk(
+    problem: Problem, X: Matrix, y: Floats, w: Floats, masses: Floats, n: int | None
+) -> tuple[float, Floats]:
+    """The risk and its gradient.
+
+    It is F_S where row a occurs masses[a] times among n examples; or, if n is None, the F of the
+    population with these probabilities, in which a row is also paired with itself.
+    """
+    value, gradient = 0.0, np.zeros(len(w))
+    for rows in _slices(len(y), X.shape[1] if problem.task is Task.METRIC else 1):
+        weights = np.outer(masses[rows], masses)
+        if n is not None:
+            weights[:, rows] -= np.diag(masses[rows])
+            weights /= n * (n - 1)
+        part, slope = _pairs(problem, X, y, w, rows, weights)
+        value, gradient = value + part, gradient + slope
+    return value + problem.ridge / 2 * float(w @ w), gradient + problem.ridge * w
+
+
+def _slices(count: int, width: int) -> Iterator[slice]:
+    size = max(1, _CELLS // (count * width))
+    return (slice(start, start + size) for start in range(0, count, size))
+
+
+def _pairs(
+    problem: Problem, X: Matrix, y: Floats, w: Floats, rows: slice, weights: Floats
+) -> tuple[float, Floats]:
+    """The weighted sum of f(w; z, z') over z in `rows` and every z'."""
+    loss, order = problem.loss, np.sign(y[rows, None] - y)
+    if problem.task is Task.METRIC:
+        differences = (dense(X[rows])[:, None] - dense(X)).reshape(-1, X.shape[1])
+        tau, weights = np.where(order == 0, 1.0, -1.0).ravel(), weights.ravel()
+        distances = np.sum(differences @ w.reshape(X.shape[1], -1) * differences, axis=1)
+        margins = tau * (1 - distances)
+        slopes = -tau * weights * loss.slopes(margins)
+        return float(weights @ loss.values(margins)), (differences.T * slopes @ differences).ravel()
+    scores = X @ w
+    if problem.task is Task.POINTWISE:
+        shares, margins = weights.sum(axis=1), (y * scores)[rows]
+        slopes = shares * y[rows] * loss.slopes(margins)
+        return float(shares @ loss.values(margins)), X[rows].T @ slopes
+    counted = (order > 0 if problem.task is Task.AUC else order != 0) & (weights > 0)
+    margins = (order * (scores[rows, None] - scores))[counted]
+    slopes = np.zeros(weights.shape)
+    slopes[counted] = (weights * order)[counted] * loss.slopes(margins)
+    gradient = X[rows].T @ slopes.sum(axis=1) - X.T @ slopes.sum(axis=0)
+    return float(weights[counted] @ loss.values(margins)), gradient
+
+
+def paths(problem: Problem, X: Matrix, y: Floats, algorithm: Algorithm, plan: Plan) -> Paths:
+    runs, dimension = len(plan.trial), problem.dimension(X.shape[1])
+    last, mean = np.zeros((2, runs, len(plan.stops), dimension))
+    halted = np.zeros(runs, np.bool_)
+    for run, trial in enumerate(plan.trial):
+        members = plan.members[trial].copy()
+        members[plan.position[run]] = plan.added[run]
+        masses = np.bincount(members, minlength=len(y)).astype(np.float64)
+        w, total, done = np.zeros(dimension), np.zeros(dimension), 0
+        for at, stop in enumerate(plan.stops):
+            for eta, drawn in zip(plan.etas[done:stop], plan.draws[trial, done:stop], strict=True):
+                total += w
+                if algorithm in AVERAGED:
+                    (x, other_x), (label, other) = dense(X[members[drawn]]), y[members[drawn]]
+                    gradient = problem.pair_loss(w, x, label, other_x, other)[1]
+                else:
+                    gradient = risk(problem, X, y, w, masses, len(members))[1]
+                if algorithm is Algorithm.RCD:
+                    gradient = np.where(np.arange(dimension) == drawn[0], gradient, 0.0)
+                moved = w - eta * gradient
+                halted[run] |= not abs(moved).max() <= LARGEST_WEIGHT
+                w = w if halted[run] else moved
+            last[run, at], mean[run, at], done = w, total / max(stop, 1), stop
+    return Paths(last, mean if algorithm in AVERAGED else last, halted)
