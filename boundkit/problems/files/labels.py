@@ -1,6 +1,7 @@
 """Labels as written, turned into numbers that suit the task."""
 
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,7 @@ from boundkit.problems.files.contents import Contents, Names, listed, quoted, sp
 from boundkit.terms import Floats, InputError
 
 Classes = Sequence[float] | Sequence[str]
+_FEW_CLASSES = 20  # among more, 'a' and 'A' are likely the letters of an alphabet
 
 
 def encode_labels(
@@ -70,6 +72,8 @@ def _classes(contents: Contents) -> tuple[Classes, NDArray[np.intp]]:
                 f"{contents.place(cells.index(cell))}: the label {quoted(cell)} is not a number, "
                 "but other labels are"
             )
+    if not some_numbers and len(values) <= _FEW_CLASSES:
+        _refuse_two_spellings(list(values), lambda cell: contents.place(cells.index(cell)))
     commas = [cell for cell in values if some_numbers and "," in cell]
     if commas and all(map(may_be_thousands, commas)):
         place = contents.place(cells.index(commas[0]))
@@ -81,6 +85,17 @@ def _classes(contents: Contents) -> tuple[Classes, NDArray[np.intp]]:
         np.array(keys, float if some_numbers else object), return_inverse=True
     )
     return classes.tolist(), codes
+
+
+def _refuse_two_spellings(classes: list[str], place: Callable[[str], str]) -> None:
+    first: dict[str, str] = {}
+    for cell in classes:
+        earlier = first.setdefault(unicodedata.normalize("NFKC", cell).casefold().rstrip("."), cell)
+        if earlier != cell:
+            raise InputError(
+                f"the labels {quoted(earlier)} ({place(earlier)}) and {quoted(cell)} "
+                f"({place(cell)}) may be one class: spell them alike, or clearly apart"
+            )
 
 
 def _chosen(names: list[str], classes: Classes, shown: list[str], every: bool) -> NDArray[np.bool_]:
