@@ -1,0 +1,1 @@
+"""Expectations with no sampling, for quadratic losses on a small support."""

@@ -1,0 +1,81 @@
+"""The few operations in which floats and balls differ. All else is written once, on arrays."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from flint import arb, arb_mat
+from numpy.typing import NDArray
+
+Numbers = NDArray[Any]  # of floats, or of balls
+
+
+@dataclass(frozen=True)
+class Numerics:
+    """`advance(D, x, T)` is (I + D)^T x and `solve(A, b)` is A^-1 b, along the first axis."""
+
+    number: Callable[[Any], Any]
+    lift: Callable[[Any], Numbers]
+    advance: Callable[[Numbers, Numbers, int], Numbers]
+    solve: Callable[[Numbers, Numbers], Numbers]
+
+
+def _float_advance(change: Numbers, states: Numbers, steps: int) -> Numbers:
+    # Each power is diag(kept) + change, where kept is 0 or 1. Carrying the 1 apart saves a tiny
+    # step from rounding; dropping it once an entry has decayed saves a tiny remainder.
+    change, kept = change.copy(), np.ones(states.shape)
+    columns = states[:, :, None]
+    while steps:
+        diagonal = np.einsum("bii->bi", change)
+        decayed = kept * (diagonal < -0.5)
+        diagonal += decayed
+        kept -= decayed
+        if steps & 1:
+            columns = kept[:, :, None] * columns + change @ columns
+        steps >>= 1
+        if steps:
+            change = change @ change + (kept[:, :, None] + kept[:, None, :]) * change
+    return columns[:, :, 0]
+
+
+def _ball_advance(change: Numbers, states: Numbers, steps: int) -> Numbers:
+    # The working precision grows with log T, so a tiny step survives being added to 1.
+    identity = np.eye(states.shape[1], dtype=object)
+    results = []
+    for matrix, state in zip(change, states, strict=True):
+        power, column = arb_mat((matrix + identity).tolist()), _column(state)
+        for bit in range(steps.bit_length()):
+            if bit:
+                power = power * power
+            if steps >> bit & 1:
+                column = power * column
+        results.append(column.entries())
+    return np.array(results, dtype=object)
+
+
+def _ball_solve(matrices: Numbers, vectors: Numbers) -> Numbers:
+    solutions = [
+        arb_mat(matrix.tolist()).solve(_column(vector), nonstop=True).entries()
+        for matrix, vector in zip(matrices, vectors, strict=True)
+    ]
+    return np.array(solutions, dtype=object)
+
+
+def _column(vector: Numbers) -> arb_mat:
+    return arb_mat(vector[:, None].tolist())
+
+
+FLOATS = Numerics(
+    number=float,
+    lift=lambda values: np.asarray(values, dtype=np.float64),
+    advance=_float_advance,
+    solve=lambda matrices, vectors: np.linalg.solve(matrices, vectors[:, :, None])[:, :, 0],
+)
+
+BALLS = Numerics(
+    number=arb,
+    lift=lambda values: np.frompyfunc(arb, 1, 1)(np.asarray(values, dtype=object)),
+    advance=_ball_advance,
+    solve=_ball_solve,
+)

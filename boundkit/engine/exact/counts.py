@@ -1,0 +1,82 @@
+"""How often each point occurs in a sample, which is all that an empirical risk depends on."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+
+from flint import arb, ctx, fmpq
+
+from boundkit.terms import InputError
+
+MAX_COUNTS = 100_000
+
+_ALIASING = 40  # a thinned sum of smooth terms errs by about exp(-40)
+
+
+@dataclass(frozen=True)
+class Counts:
+    """The likely rows of counts, their chances, and the chance of all the rows left out."""
+
+    rows: tuple[tuple[int, ...], ...]
+    chances: tuple[arb, ...]
+    missing: arb
+    complete: bool
+
+
+@lru_cache(maxsize=16)
+def likely_counts(size: int, chances: tuple[fmpq, ...], depth: int, thin: bool) -> Counts:
+    """The counts of `size` draws, leaving out tails whose chance is about exp(-depth).
+
+    `thin` keeps every h-th count of a wide binomial, at h times its chance. That is accurate for
+    smooth terms, and makes the cost independent of `size`, but it is no enclosure.
+    """
+    with ctx.workprec(80 + size.bit_length() + (0 if thin else 2 * depth)):
+        found = list(islice(_rows(size, chances, depth, thin), MAX_COUNTS + 1))
+        if len(found) > MAX_COUNTS:
+            raise InputError(
+                f"an exact sum over samples of {size} from {len(chances)} points needs more than "
+                f"{MAX_COUNTS} terms; lower `n`"
+            )
+        rows, weights = zip(*found, strict=True)
+        complete = len(rows) == math.comb(size + len(chances) - 1, len(chances) - 1)
+        return Counts(rows, weights, 1 - sum(weights, arb(0)), complete)
+
+
+def _rows(
+    size: int, chances: tuple[fmpq, ...], depth: float, thin: bool
+) -> Iterator[tuple[tuple[int, ...], arb]]:
+    """The first count is binomial, and given it, the rest are counts of fewer points."""
+    if len(chances) == 1 or size == 0:
+        yield (size, *[0] * (len(chances) - 1)), arb(1)
+        return
+    chance = chances[0] / sum(chances)
+    log_yes, log_no = arb(chance).log(), arb(1 - chance).log()
+    logs = float(log_yes), float(log_no)
+
+    def surprise(count: int) -> float:
+        """Chernoff's exponent: the tail beyond `count` has chance at most exp(-surprise)."""
+        parts = zip((count, size - count), logs, strict=True)
+        return sum(k * (math.log(k / size) - log) for k, log in parts if k)
+
+    mode = int(((size + 1) * chance).floor())
+    low = bisect_left(range(mode), True, key=lambda count: surprise(count) <= depth)
+    high = mode + bisect_left(range(mode + 1, size + 1), True, key=lambda c: surprise(c) > depth)
+    stride = _stride(min(c * (size - c) / size for c in (low, high))) if thin else 1
+    arrangements = arb(size + 1).lgamma()
+    for count in range(low, high + 1, stride):
+        rest = size - count
+        log_ways = arrangements - arb(count + 1).lgamma() - arb(rest + 1).lgamma()
+        weight = stride * (log_ways + count * log_yes + rest * log_no).exp()
+        left = depth - surprise(count) if len(chances) > 2 else depth
+        for row, given in _rows(rest, chances[1:], left, thin):
+            yield (count, *row), weight * given
+
+
+def _stride(variance: float) -> int:
+    """By Poisson summation, taking every h-th term errs by exp(-2 variance sin(pi/h)^2)."""
+    if 2 * variance <= _ALIASING:
+        return 1
+    return int(math.pi / math.asin(math.sqrt(_ALIASING / (2 * variance))))

@@ -1,0 +1,168 @@
+"""Expectations over the samples and the algorithm's draws, as floats or as enclosing balls."""
+
+import math
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from flint import arb, ctx
+
+from boundkit.engine.exact.arithmetic import BALLS, FLOATS, Numbers
+from boundkit.engine.exact.counts import likely_counts
+from boundkit.engine.exact.moments import Run, System
+from boundkit.engine.exact.problem import QuadraticProblem
+from boundkit.terms import Algorithm, Assumption, InputError, Quantity
+
+_TAIL_SHARE = 1e-10  # of a value, that the samples left out may add to it
+_DEEPEST = 700  # exp(-700) is about the least float
+_BATCH = 256
+_OF_THE_OUTPUT = (Quantity.RISK, Quantity.GAP, Quantity.EXCESS_RISK)
+
+Rows = tuple[tuple[int, ...], ...]
+
+
+class Expectations:
+    """`Expectations(problem, run)[quantity]`. Each is computed when first asked for, and kept.
+
+    With `balls`, each value is a `flint.arb` that encloses the true one, rounding and cut tails
+    included. `extra_bits` narrows the balls. Floats are quick, and promise nothing.
+    """
+
+    def __init__(
+        self, problem: QuadraticProblem, run: Run, *, balls: bool = False, extra_bits: int = 0
+    ) -> None:
+        if run.algorithm is Algorithm.POINTWISE_SGD and (
+            Assumption.POINTWISE not in problem.assumptions
+        ):
+            raise InputError("pointwise SGD needs a loss of the form (g(w; z) + g(w; z')) / 2")
+        self.problem, self.run, self.balls = problem, run, balls
+        # Each squaring of a matrix of balls loses a few bits.
+        self.bits = 80 + 2 * run.steps.bit_length() + run.n.bit_length() + extra_bits
+        self._numerics = BALLS if balls else FLOATS
+        self._known: dict[Quantity, Any] = {}
+        self._discounted: dict[object, Any] = {}
+
+    @property
+    def quantities(self) -> frozenset[Quantity]:
+        """Those on offer. Second moments do not give l1 stability."""
+        absent = {Quantity.STABILITY_L1}
+        if Assumption.STRONGLY_CONVEX not in self.problem.assumptions:
+            absent.add(Quantity.RISK_LEAST)
+        return frozenset(Quantity) - absent
+
+    def __getitem__(self, quantity: str) -> Any:
+        if quantity not in self.quantities:
+            raise InputError(f"the exact engine cannot give {quantity} for this problem")
+        if quantity not in self._known:
+            self._known |= self._compute(Quantity(quantity))
+        return self._known[Quantity(quantity)]
+
+    def discounted_risk_sum(self, rate: Any) -> Any:
+        """The sum of (1 - rate)^(T-j) E F_S(w_j) over j = 1 .. T, for a rate from 0 to 2."""
+        key = rate.repr() if isinstance(rate, arb) else rate
+        if key not in self._discounted:
+            growth = abs(1 - arb(rate)).max(arb(1)) ** self.run.steps
+            (self._discounted[key],) = self._average(
+                lambda rows: [self._system(rows).discounted_risks(self._numerics.number(rate))],
+                self.run.n,
+                self._ceilings[1] * self.run.steps * growth,
+            )
+        return self._discounted[key]
+
+    def values(self, quantities: Iterable[Quantity] = ()) -> dict[str, Any]:
+        """The constants of the problem and the run, and these quantities, by symbol name."""
+        exact = {"n": self.run.n, "T": self.run.steps, "eta": self.run.eta}
+        with ctx.workprec(self.bits):
+            known = {
+                name: self._numerics.number(value)
+                for name, value in (exact | self.problem.constants).items()
+            }
+        measured = {str(quantity): self[quantity] for quantity in quantities}
+        return known | measured | {"discounted_risk_sum": self.discounted_risk_sum}
+
+    def _compute(self, quantity: Quantity) -> dict[Quantity, Any]:
+        n, (distance, loss) = self.run.n, self._ceilings
+        if quantity is Quantity.RISK_SUM:
+            return {quantity: self.discounted_risk_sum(0)}
+        if quantity in _OF_THE_OUTPUT:
+            return dict(zip(_OF_THE_OUTPUT, self._average(self._risks, n, loss), strict=True))
+        if quantity is Quantity.STABILITY:
+            return {quantity: self._average(self._stability, n - 1, (2 * distance) ** 2)[0]}
+        terms = self._risk_before if quantity is Quantity.RISK_BEFORE else self._risk_least
+        return {quantity: self._average(terms, n, loss)[0]}
+
+    def _system(self, rows: Rows, swap: tuple[int, int] | None = None) -> System:
+        return System(self.problem, self.run, rows, self._numerics, swap)
+
+    def _stability(self, rows: Rows) -> list[Numbers]:
+        chances = self.problem.chances
+        total = self._numerics.lift([0] * len(rows))
+        for old, new in combinations(range(len(chances)), 2):
+            twins = self._system(rows, (old, new))
+            squares = twins.moments(self.run.steps, twins.output[:-1]).trace(axis1=1, axis2=2)
+            total += squares * self._numerics.number(2 * chances[old] * chances[new])
+        return [total]
+
+    def _risks(self, rows: Rows) -> list[Numbers]:
+        system = self._system(rows)
+        moments = system.moments(self.run.steps, system.output)
+        sample, population = (
+            system.empirical_form,
+            self._numerics.lift(self.problem.population_form),
+        )
+        excess = _value(population[:-1, :-1], moments[:, :-1, :-1])
+        return [_value(sample, moments), _value(population - sample, moments), excess]
+
+    def _risk_before(self, rows: Rows) -> list[Numbers]:
+        system = self._system(rows)
+        return [_value(system.empirical_form, system.moments(self.run.steps - 1, system.iterate))]
+
+    def _risk_least(self, rows: Rows) -> list[Numbers]:
+        form = self._system(rows).empirical_form
+        slope = form[:, :-1, -1]
+        drop = (self._numerics.solve(form[:, :-1, :-1], slope) * slope).sum(axis=1)
+        return [(form[:, -1, -1] - drop) / 2]
+
+    def _average(self, terms: Callable[[Rows], list[Numbers]], size: int, ceiling: arb) -> Numbers:
+        """The means of `terms` over samples of `size`. No term exceeds `ceiling` in magnitude."""
+        depth = 10 * math.ceil(4 + math.log(size * self.run.steps) / 10)
+        with ctx.workprec(self.bits), np.errstate(all="ignore"):
+            while True:
+                counts = likely_counts(size, self.problem.chances, depth, not self.balls)
+                weights = self._numerics.lift(counts.chances)
+                means = sum(
+                    np.array(terms(counts.rows[i : i + _BATCH])) @ weights[i : i + _BATCH]
+                    for i in range(0, len(weights), _BATCH)
+                )
+                least = min(arb(abs(x)).mid() for x in np.asarray(means))
+                needed = float((ceiling / (_TAIL_SHARE * least)).log())
+                needed = needed if needed < _DEEPEST else _DEEPEST
+                if counts.complete or needed <= depth:
+                    break
+                depth = 10 * math.ceil(needed / 10)
+            if self.balls and not counts.complete:
+                means = np.asarray(means) + arb(0, (counts.missing * ceiling).abs_upper())
+        return np.asarray(means)
+
+    @cached_property
+    def _ceilings(self) -> tuple[arb, arb]:
+        """Sure ceilings on |w_t - w_1| and on any loss at w_t, for every sample and all draws.
+
+        With eta L <= 2, RCD and GD never raise F_S and SGD's steps are nonexpansive, so each step
+        adds at most eta sqrt(2 L f) to the distance, where f is the largest loss at the start.
+        A longer step may also stretch the distance by 1 + eta L.
+        """
+        state, steps = self.problem.first_state, self.run.steps
+        L, eta = arb(self.problem.constants["L"]), arb(self.run.eta)
+        largest = arb(np.max(self.problem.forms @ state @ state) / 2)
+        distance = steps * eta * (2 * L * largest).sqrt()
+        if not self.problem.constants["L"] * self.run.eta <= 2:
+            distance *= (1 + eta * L) ** steps
+        return distance, (largest.sqrt() + (L / 2).sqrt() * distance) ** 2
+
+
+def _value(form: Numbers, moments: Numbers) -> Numbers:
+    """E x'Qx/2."""
+    return np.asarray((form * moments).sum(axis=(1, 2)) / 2)

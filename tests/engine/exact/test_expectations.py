@@ -1,0 +1,191 @@
+import math
+from itertools import permutations, product
+
+import numpy as np
+import pytest
+from flint import arb, ctx, fmpq
+
+from boundkit.engine.exact import counts, expectations
+from boundkit.engine.exact.expectations import Expectations
+from boundkit.engine.exact.moments import Run
+from boundkit.engine.exact.problem import Quadratic, QuadraticProblem
+from boundkit.terms import Algorithm, InputError, Quantity
+
+
+def random_problem(seed, chances, size, idle=0, pointwise=False):
+    rng = np.random.default_rng(seed)
+
+    def draw():
+        root = rng.integers(-3, 4, (size, size))
+        hessian = (root @ root.T + np.eye(size)) / 16
+        return Quadratic.of(hessian, rng.integers(-4, 5, size) / 2, rng.integers(0, 3) / 4)
+
+    own, origin = [draw() for _ in chances], np.zeros(size, dtype=object)
+
+    def loss(a, b):
+        if pointwise:
+            return Quadratic.from_form((own[a].form(origin) + own[b].form(origin)) / 2)
+        return draw()
+
+    return QuadraticProblem.of(chances, loss, rng.integers(-2, 3, size), idle)
+
+
+def enumerated(problem, run, rate):
+    """Every sample, replaced index, replacement and sequence of draws, one run at a time."""
+    p, n, eta = np.array(problem.chances, float), run.n, float(run.eta)
+    points, pairs, size = range(len(p)), list(permutations(range(n), 2)), len(problem.start)
+    H, centre, floor = (
+        np.array([[getattr(loss, name) for loss in row] for row in problem.losses], float)
+        for name in ("hessian", "centre", "floor")
+    )
+
+    def f(w, a, b):
+        return (w - centre[a, b]) @ H[a, b] @ (w - centre[a, b]) / 2 + floor[a, b]
+
+    def slope(w, a, b):
+        return H[a, b] @ (w - centre[a, b])
+
+    def least(weighted):
+        pull = sum(x * H[a, b] @ centre[a, b] for x, a, b in weighted)
+        w = np.linalg.solve(sum(x * H[a, b] for x, a, b in weighted), pull)
+        return mean(f, w, weighted)
+
+    def mean(function, w, weighted):
+        return sum(x * function(w, a, b) for x, a, b in weighted)
+
+    def empirical(S):
+        return [(1 / len(pairs), S[i], S[j]) for i, j in pairs]
+
+    def train(S, draws):
+        path = [np.array(problem.start, float)]
+        for draw in draws:
+            if run.averages:
+                gradient = slope(path[-1], S[draw[0]], S[draw[1]])
+            else:
+                gradient = mean(slope, path[-1], empirical(S)) * draw
+            path.append(path[-1] - eta * gradient)
+        return path[:-1], np.mean(path[:-1], axis=0) if run.averages else path[-1]
+
+    choices = {
+        "rcd": np.eye(problem.dimension)[:, :size],
+        "gd": [1],
+        "sgd": pairs,
+        "pointwise-sgd": [(i, i) for i in range(n)],
+    }[run.algorithm]
+    population = [(p[a] * p[b], a, b) for a in points for b in points]
+    total = {}
+    for draws in product(choices, repeat=run.steps):
+        runs = {S: train(S, draws) for S in product(points, repeat=n)}
+        for S, (path, w) in runs.items():
+            risks = [mean(f, x, empirical(S)) for x in path]
+            twins = [(p[z], runs[*S[:i], z, *S[i + 1 :]][1]) for i in range(n) for z in points]
+            found = {
+                "stability": sum(x * np.sum((w - twin) ** 2) for x, twin in twins) / n,
+                "risk": mean(f, w, empirical(S)),
+                "gap": mean(f, w, population) - mean(f, w, empirical(S)),
+                "excess_risk": mean(f, w, population) - least(population),
+                "risk_sum": sum(risks),
+                "risk_before": risks[-1],
+                "risk_least": least(empirical(S)),
+                "discounted": np.polyval(risks, 1 - rate),
+            }
+            for name, value in found.items():
+                chance = p[list(S)].prod() / len(choices) ** run.steps
+                total[name] = total.get(name, 0) + chance * value
+    return total
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "chances", "n", "size", "idle"),
+    [
+        ("rcd", [0.3, 0.7], 4, 2, 1),
+        ("rcd", [0.2, 0.3, 0.5], 2, 3, 0),
+        ("gd", [0.2, 0.3, 0.5], 3, 2, 2),
+        ("sgd", [0.3, 0.7], 3, 2, 0),
+        ("sgd", [0.2, 0.3, 0.5], 2, 1, 1),
+        ("pointwise-sgd", [0.3, 0.7], 3, 2, 0),
+    ],
+)
+def test_floats_and_balls_agree_with_enumeration(algorithm, chances, n, size, idle):
+    problem = random_problem(n, chances, size, idle, pointwise=algorithm == "pointwise-sgd")
+    run = Run.of(algorithm, n, 3, 0.4)
+    truth = enumerated(problem, run, 0.25)
+    for balls in (False, True):
+        exact = Expectations(problem, run, balls=balls)
+        found = {str(q): exact[q] for q in exact.quantities}
+        found["discounted"] = exact.discounted_risk_sum(0.25)
+        assert {name: float(x) for name, x in found.items()} == pytest.approx(truth, rel=1e-11)
+        assert not balls or all(x.rel_accuracy_bits() > 60 for x in found.values())
+
+
+def mean_estimation():
+    """f = (w - z - z')^2 / 2 with z = +-1, where gradient descent has closed forms."""
+    return QuadraticProblem.of([0.5, 0.5], lambda a, b: Quadratic.of([[1]], [2 * (a + b - 1)]), [0])
+
+
+@pytest.mark.parametrize(
+    ("n", "steps", "eta"), [(2000, 5, 0.5), (300, 10**18, 1e-18), (50, 1, 1e-12)]
+)
+def test_balls_enclose_a_closed_form_and_floats_are_near_it(n, steps, eta):
+    run = Run.of("gd", n, steps, eta)
+    with ctx.workprec(400):
+        progress = 1 - (1 - arb(run.eta)) ** steps
+        truth = {"stability": 8 * progress**2 / n**2, "excess_risk": 2 * progress**2 / n}
+    for name, value in truth.items():
+        ball = Expectations(mean_estimation(), run, balls=True)[name]
+        assert ball.contains(value)
+        assert ball.rel_accuracy_bits() > 30
+        assert Expectations(mean_estimation(), run)[name] == pytest.approx(
+            float(value), rel=1e-10, abs=0
+        )
+
+
+def test_floats_cost_the_same_at_any_n():
+    assert len(counts.likely_counts(10**12, (fmpq(1, 2),) * 2, 70, True).rows) < 50
+    exact = Expectations(mean_estimation(), Run.of("gd", 10**12, 1, 1))
+    assert exact["stability"] == pytest.approx(8e-24, rel=1e-9, abs=0)
+    # The gap is a difference of risks of order 1, so its error is absolute.
+    assert exact["gap"] == pytest.approx(4e-12, rel=0, abs=1e-15)
+
+
+@pytest.mark.parametrize("algorithm", ["rcd", "sgd"])
+def test_thinned_floats_match_balls_on_a_wide_binomial(algorithm):
+    problem, run = random_problem(0, [0.4, 0.6], 1, idle=3), Run.of(algorithm, 1500, 1000, 0.01)
+    floats, balls = Expectations(problem, run), Expectations(problem, run, balls=True)
+    for quantity in floats.quantities:
+        assert floats[quantity] == pytest.approx(float(balls[quantity]), rel=1e-9, abs=0)
+
+
+def test_a_value_that_has_decayed_is_not_lost():
+    problem = QuadraticProblem.of([1], lambda a, b: Quadratic.of([[1]], [3]), [4])
+    risk = Expectations(problem, Run.of("gd", 2, 10**17, 1e-15))["risk"]
+    assert risk == pytest.approx(math.exp(-200) / 2, rel=1e-9, abs=0)
+
+
+@pytest.mark.parametrize("algorithm", [Algorithm.RCD, Algorithm.SGD])
+@pytest.mark.parametrize("eta", [0.5, 30])
+def test_a_crudely_cut_tail_still_encloses_the_value(monkeypatch, algorithm, eta):
+    problem, run = random_problem(1, [0.3, 0.7], 1), Run.of(algorithm, 40, 4, eta)
+    whole = Expectations(problem, run, balls=True)
+    truth = {quantity: whole[quantity] for quantity in whole.quantities}
+    monkeypatch.setattr(
+        expectations, "likely_counts", lambda n, p, _, thin: counts.likely_counts(n, p, 4, thin)
+    )
+    cut = Expectations(problem, run, balls=True)
+    for quantity, value in truth.items():
+        assert cut[quantity].contains(value)
+        assert not value.contains(cut[quantity].mid())
+
+
+def test_what_cannot_be_computed_is_refused():
+    flat = QuadraticProblem.of([0.5, 0.5], lambda a, b: Quadratic.of([[a * b]], [0]), [1])
+    for quantity in (Quantity.STABILITY_L1, Quantity.RISK_LEAST):
+        with pytest.raises(InputError, match="cannot give"):
+            Expectations(flat, Run.of("rcd", 5, 1, 1))[quantity]
+    with pytest.raises(InputError, match="pointwise"):
+        Expectations(flat, Run.of("pointwise-sgd", 5, 1, 1))
+    with pytest.raises(InputError, match="lower `n`"):
+        Expectations(flat, Run.of("rcd", 10**12, 1, 1), balls=True)["risk"]
+    for bad in [("rcd", 1, 1, 1), ("rcd", 2, 0, 1), ("rcd", 2, 10**19, 1), ("rcd", 2, 1, 0)]:
+        with pytest.raises(InputError):
+            Run.of(*bad)
