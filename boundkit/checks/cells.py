@@ -11,7 +11,7 @@ from typing import Any
 import joblib
 
 from boundkit.checks import workers
-from boundkit.checks.files import DRAFT_SUFFIX, write_atomically
+from boundkit.checks.files import drafts_in, write_atomically
 from boundkit.terms import InputError
 
 Progress = Callable[[float, float], None]  # cost done, cost in all
@@ -53,7 +53,7 @@ def run_cells(cells: Sequence[Cell], runner: Runner | None = None) -> dict[str, 
     runner = runner or Runner()
     if len({cell.name for cell in cells}) < len(cells):
         raise ValueError("two cells have the same name")
-    paths = {cell.name: runner.folder / _file_name(cell) for cell in cells} if runner.folder else {}
+    paths = _paths(cells, runner.folder) if runner.folder else {}
     values = {name: saved[0] for name, path in paths.items() if (saved := _load(path))}
     waiting = sorted((c for c in cells if c.name not in values), key=lambda cell: -cell.cost)
     total = sum(cell.cost for cell in cells)
@@ -73,18 +73,27 @@ def run_cells(cells: Sequence[Cell], runner: Runner | None = None) -> dict[str, 
 
 def discard_cells(folder: Path) -> None:
     """Remove the saved cells, and the folder unless something else is in it."""
-    for path in [*folder.glob(f"*{_SUFFIX}"), *folder.glob(f".*{DRAFT_SUFFIX}")]:
+    for path in [*folder.glob(f"*{_SUFFIX}"), *drafts_in(folder)]:
         path.unlink(missing_ok=True)
     if folder.is_dir() and not any(folder.iterdir()):
         folder.rmdir()
 
 
-def _file_name(cell: Cell) -> str:
-    """A hash of all that the value depends on, so that a stale cell is never found."""
-    function = f"{cell.function.__module__}.{cell.function.__qualname__}"
-    described = [workers.fingerprint(), function, cell.name, cell.arguments]
-    text = json.dumps(described, default=joblib.hash)
-    return hashlib.sha256(text.encode()).hexdigest()[:32] + _SUFFIX
+def _paths(cells: Sequence[Cell], folder: Path) -> dict[str, Path]:
+    """Each is named by a hash of all that its value depends on, so a stale cell is never found."""
+    hashes: dict[int, str] = {}
+
+    def hashed(array: object) -> str:  # many cells share one large array
+        if id(array) not in hashes:
+            hashes[id(array)] = joblib.hash(array, "sha1")
+        return hashes[id(array)]
+
+    def file_name(cell: Cell) -> str:
+        function = f"{cell.function.__module__}.{cell.function.__qualname__}"
+        text = json.dumps([workers.fingerprint(), function, cell.arguments], default=hashed)
+        return hashlib.sha256(text.encode()).hexdigest()[:32] + _SUFFIX
+
+    return {cell.name: folder / file_name(cell) for cell in cells}
 
 
 def _load(path: Path) -> list[Any]:

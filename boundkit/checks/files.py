@@ -4,12 +4,12 @@ import os
 import uuid
 from pathlib import Path
 
-DRAFT_SUFFIX = ".boundkit-draft"
+_DRAFT_SUFFIX = ".boundkit-draft"
 
 
 def write_draft(folder: Path, content: bytes) -> Path:
     """A new hidden file, safe on disk, to be renamed into place."""
-    draft = folder / f".{uuid.uuid4().hex}{DRAFT_SUFFIX}"
+    draft = folder / f".{uuid.uuid4().hex}{_DRAFT_SUFFIX}"
     try:
         with draft.open("xb") as file:
             file.write(content)
@@ -19,6 +19,11 @@ def write_draft(folder: Path, content: bytes) -> Path:
         draft.unlink(missing_ok=True)
         raise
     return draft
+
+
+def drafts_in(folder: Path) -> list[Path]:
+    """Those being written, and any that a killed run left behind."""
+    return list(folder.glob(f".*{_DRAFT_SUFFIX}"))
 
 
 def write_atomically(path: Path, content: bytes) -> None:

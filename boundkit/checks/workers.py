@@ -3,11 +3,14 @@
 import hashlib
 import os
 import signal
+import sys
 import threading
 import time
-from collections.abc import Callable, Generator, Mapping, Sequence
-from concurrent.futures import BrokenExecutor, as_completed
-from functools import cache
+import warnings
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from concurrent.futures import BrokenExecutor, CancelledError, as_completed
+from contextlib import contextmanager
+from functools import cache, partial
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -25,7 +28,10 @@ Finished = Generator[tuple[int, Any], None, None]
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
+# The limit on threads and the precision of ball arithmetic belong to a whole process.
+_ALONE = threading.RLock()
 _ATTEMPTS = 3
+_PATIENCE = 5  # seconds to reach a scheduler
 _RESUME = "the same command resumes from the finished cells"
 
 
@@ -59,7 +65,7 @@ def _perform(job: Job) -> Any:
     import scipy.linalg  # noqa: F401
 
     function, arguments = job
-    with threadpool_limits(1):
+    with _ALONE, threadpool_limits(1):
         return jsonable(function(**arguments))
 
 
@@ -67,13 +73,16 @@ def _on_processes(jobs: Sequence[Job], count: int) -> Finished:
     # Unlike the standard pool, loky's does not import the user's script again in each worker.
     from joblib.externals.loky import ProcessPoolExecutor
 
+    # loky renews a worker whose memory has grown, as it does when kernels compile.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
     waiting, failures = dict(enumerate(jobs)), 0
     while waiting:
         pool = ProcessPoolExecutor(
             count, initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD
         )
         try:
-            futures = {pool.submit(_perform, job): index for index, job in waiting.items()}
+            with _interrupts_blocked():
+                futures = {pool.submit(_perform, job): index for index, job in waiting.items()}
             for future in as_completed(futures):
                 yield futures[future], future.result()
                 del waiting[futures[future]]
@@ -87,6 +96,19 @@ def _on_processes(jobs: Sequence[Job], count: int) -> Finished:
                 ) from error
         finally:
             pool.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _interrupts_blocked() -> Iterator[None]:
+    """A process started here inherits the block, so Ctrl-C cannot catch it while it imports."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _serve(parent: int) -> None:
@@ -106,16 +128,22 @@ def _on_cluster(jobs: Sequence[Job], address: str) -> Finished:
         raise InputError('`scheduler` needs Dask: pip install "dask[distributed]"')
     distributed = import_module("distributed")
     try:
-        client = distributed.Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError) as error:
+        client = distributed.Client(address, timeout=_PATIENCE, set_as_default=False)
+    except (OSError, ValueError, AssertionError) as error:
         raise InputError(f"`scheduler` {address} cannot be reached: {error}") from error
     with client:
-        futures = {
-            client.submit(_perform_as, fingerprint(), job, pure=False, priority=-i): i
-            for i, job in enumerate(jobs)
-        }
-        for future in distributed.as_completed(futures, loop=client.loop):
-            yield futures[future], future.result()
+        if not client.nthreads():
+            warnings.warn(f"the scheduler {address} has no workers; waiting for one", stacklevel=1)
+        # Inside a partial, Dask cannot mistake a job's arguments for tasks or keys.
+        calls = [partial(_perform_as, fingerprint(), job) for job in jobs]
+        futures = {client.submit(call, pure=False, priority=-i): i for i, call in enumerate(calls)}
+        try:
+            for future in distributed.as_completed(futures, loop=client.loop):
+                yield futures[future], future.result()
+        except distributed.KilledWorker as error:
+            raise InputError(f"workers of `scheduler` keep dying on one cell; {_RESUME}") from error
+        except (CancelledError, distributed.comm.CommClosedError) as error:
+            raise InputError(f"`scheduler` {address} was lost; {_RESUME}") from error
 
 
 def _perform_as(expected: str, job: Job) -> Any:

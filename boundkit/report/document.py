@@ -112,6 +112,10 @@ class Panel:
     y_scale: Scale = "auto"
     y_limits: tuple[float | None, float | None] = (None, None)
 
+    @property
+    def description(self) -> str:
+        return f"{self.title or 'Plot'}: {self.y_label} against {self.x_label}"
+
 
 @dataclass(frozen=True)
 class Figure:

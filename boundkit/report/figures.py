@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 import textwrap
 import warnings
 from collections.abc import Sequence
@@ -26,6 +27,11 @@ _MARKERS = "os^Dv<>"
 _DASHES = ((5, 2), (6, 1.5, 1.5, 1.5), (2.5, 1.5), (9, 2))
 _STYLE = {
     "font.size": 9,
+    "font.sans-serif": ["DejaVu Sans", "Arial"],
+    "xtick.bottom": False,
+    "ytick.left": False,
+    "xtick.major.pad": 1,
+    "ytick.major.pad": 1,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.grid": True,
@@ -70,8 +76,18 @@ def draw(figure: Figure, formats: Sequence[str], *, creator: str = "boundkit") -
         for kind in formats:
             file = io.BytesIO()
             canvas.savefig(file, format=kind, dpi=200, metadata=metadata[kind])
-            files.append(file.getvalue())
+            files.append(_shrunk(file.getvalue()) if kind == "svg" else file.getvalue())
     return files
+
+
+def _shrunk(svg: bytes) -> bytes:
+    """Without the indentation, and with coordinates to a hundredth of a point."""
+
+    def shorten(attribute: re.Match[bytes]) -> bytes:
+        return re.sub(rb"(\.\d\d)\d+", rb"\1", attribute[0]).replace(b" \n", b"")
+
+    tags = re.sub(rb">\n +<", b"><", svg)
+    return re.sub(rb' (?:d|x|y|transform)="[^"<>]*"(?=[^<>]*>)', shorten, tags)
 
 
 def _lay_out(panels: Sequence[Panel], columns: int) -> Canvas:

@@ -9,11 +9,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from boundkit.checks.files import write_draft
+from boundkit.checks.files import drafts_in, write_draft
 from boundkit.terms import InputError
 
 SIGNATURE = "Drawn by boundkit"  # in every file that is drawn, so that it can be known again
-MAIN_FILES = ("report.html", "report.md", "results.json")
+_MAIN_FILES = ("report.html", "report.md", "results.json")
 _FOLDERS = ("figures", "tables")
 _MANIFEST = ".boundkit-files.json"
 
@@ -24,7 +24,7 @@ def prepare(out: Path) -> None:
         out.mkdir(parents=True, exist_ok=True)
         for folder in [out, *(out / name for name in _FOLDERS if os.path.lexists(out / name))]:
             write_draft(folder, b"").unlink()
-        _refuse_foreign(out, MAIN_FILES)
+        _refuse_foreign(out, _MAIN_FILES)
 
 
 def publish(out: Path, files: Mapping[str, bytes]) -> None:
@@ -43,10 +43,11 @@ def publish(out: Path, files: Mapping[str, bytes]) -> None:
                 for path, draft in drafts.items():
                     draft.replace(path)
                 for path in stale:
-                    path.unlink()
+                    path.unlink(missing_ok=True)
         finally:
-            for draft in drafts.values():
-                draft.unlink(missing_ok=True)
+            for folder in (".", *_FOLDERS):
+                for draft in drafts_in(out / folder):
+                    draft.unlink(missing_ok=True)
 
 
 def _checksum(content: bytes) -> str:

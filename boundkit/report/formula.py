@@ -26,7 +26,16 @@ _TAGS = frozenset(
 _ATTRIBUTES = frozenset(
     {"mathvariant", "stretchy", "fence", "form", "accent", "width", "linethickness"}
     | {"displaystyle", "scriptlevel", "minsize", "maxsize", "movablelimits"}
+    | {"symmetric", "lspace", "rspace"}
 )
+_GITHUB = {
+    r"\operatorname": r"\mathrm",
+    r"\|": r"\Vert ",
+    "|": r"\vert ",
+    "<": r"\lt ",
+    ">": r"\gt ",
+}
+_BREAKS = frozenset("+=≤≥")
 _LONGEST, _DEEPEST = 5000, 40
 
 
@@ -49,6 +58,13 @@ def is_safe(latex: str) -> bool:
     return depth == 0
 
 
+def for_github(latex: str) -> str:
+    """GitHub refuses \\operatorname, ends a table's cell at a bar, and may take < for a tag."""
+    for old, new in _GITHUB.items():
+        latex = latex.replace(old, new)
+    return latex
+
+
 @lru_cache(maxsize=4096)
 def mathml(latex: str, *, display: bool = False) -> str | None:
     """The formula as MathML, or None if it is unsafe or malformed."""
@@ -58,18 +74,40 @@ def mathml(latex: str, *, display: bool = False) -> str | None:
     if not is_safe(latex):
         return None
     # The library's errors share no base class, and it meets some bad input with built-in ones.
-    own: list[type[Exception]] = [e for e in vars(exceptions).values() if isinstance(e, type)]
-    malformed = (*own, LookupError, StopIteration, RuntimeError, ValueError)
+    own = [kind for kind in vars(exceptions).values() if isinstance(kind, type)]
+    malformed: tuple[type[Exception], ...] = (
+        *own,
+        LookupError,
+        StopIteration,
+        RuntimeError,
+        ValueError,
+    )
     try:
-        inner = "".join(map(_serialise, convert_to_element(latex)))
+        pieces = _pieces(convert_to_element(latex)[0])
     except malformed:
         return None
-    return f'<math displaystyle="{str(display).lower()}">{inner}</math>'
+    start = f'<math displaystyle="{str(display).lower()}">'
+    return "<wbr>".join(f"{start}{''.join(map(_serialise, piece))}</math>" for piece in pieces)
+
+
+def _pieces(row: Element) -> list[list[Element]]:
+    """Browsers never break a line of MathML, so a formula is cut at its outermost operators."""
+    pieces: list[list[Element]] = [[]]
+    for element in row:
+        if pieces[-1] and element.tag == "mo" and html.unescape(element.text or "") in _BREAKS:
+            element.set("form", "infix")
+            pieces.append([])
+        pieces[-1].append(element)
+    return pieces
 
 
 def _serialise(element: Element) -> str:
     """The library's own serialiser leaves text unescaped, so \\text{<b>} would become markup."""
     tag = element.tag if element.tag in _TAGS else "mrow"
+    if element.get("fence"):  # browsers would space it as an operator, off the formula's axis
+        element.attrib |= {"symmetric": "true", "lspace": "0", "rspace": "0"}
+    elif tag == "mo" and (element.text or "").isalpha():  # min, log
+        element.attrib |= {"lspace": "0.1em", "rspace": "0.1em"}
     attributes = "".join(
         f' {name}="{html.escape(value)}"' for name, value in element.items() if name in _ATTRIBUTES
     )

@@ -4,9 +4,9 @@ import html
 import re
 
 from boundkit.report import document as d
-from boundkit.report.formula import is_safe
+from boundkit.report.formula import for_github, is_safe
 from boundkit.report.table import Table
-from boundkit.report.text import Strong, markdown, plain, printable, slug
+from boundkit.report.text import Strong, markdown, printable, slug
 
 
 def page(document: d.Document, signature: str) -> str:
@@ -24,7 +24,7 @@ def _block(block: d.Block) -> str:
         case d.Bullets():
             return "\n".join(f"- {markdown(item)}" for item in block.items)
         case d.Formula() if is_safe(block.latex):
-            return _fenced(block.latex, "math")
+            return _fenced(for_github(block.latex), "math")
         case d.Formula():
             return _fenced(block.text or block.latex)
         case d.Listing():
@@ -40,8 +40,9 @@ def _block(block: d.Block) -> str:
         case Table():
             return block.markdown()
         case d.Figure():
-            image = f"![{markdown(plain(block.caption))}](figures/{block.name}.svg)"
-            return f"{image}\n\n{markdown(block.caption)} ([PDF](figures/{block.name}.pdf))"
+            image = f"![{markdown(block.panels[0].description)}](figures/{block.name}.svg)"
+            linked = f"[{image}](figures/{block.name}.pdf)"
+            return f"{linked}\n\n{markdown(block.caption)}" if block.caption else linked
         case d.Details():
             summary = f"<details><summary>{html.escape(printable(block.summary))}</summary>"
             return "\n\n".join([summary, *map(_block, block.blocks), "</details>"])

@@ -1,9 +1,10 @@
 """A Document as one HTML file that needs no network and runs no script."""
 
+from base64 import b64encode
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from html import escape
 from importlib import resources
-from urllib.parse import quote
 
 from boundkit.report import document as d
 from boundkit.report.formula import mathml
@@ -82,10 +83,13 @@ def _block(block: d.Block, pictures: Pictures) -> str:
             )
             return f'<div class="cards">{cards}</div>'
         case Table():
-            return f'<div class="table">{block.html()}</div>'
+            # A caption inside the table would scroll sideways with it.
+            caption = f'<p class="aside caption">{html(block.caption)}</p>' if block.caption else ""
+            return f'{caption}<div class="table">{replace(block, caption="").html()}</div>'
         case d.Figure():
             images = "".join(map(_image, block.panels, pictures[block.name]))
-            return f"<figure>{images}<figcaption>{html(block.caption)}</figcaption></figure>"
+            caption = f"<figcaption>{html(block.caption)}</figcaption>"
+            return f"<figure>{images}{caption}</figure>" if block.caption else images
         case d.Details():
             inner = "\n".join(_block(part, pictures) for part in block.blocks)
             return f"<details><summary>{html(block.summary)}</summary>\n{inner}\n</details>"
@@ -93,6 +97,5 @@ def _block(block: d.Block, pictures: Pictures) -> str:
 
 def _image(panel: d.Panel, svg: bytes) -> str:
     """Each panel is its own image, so that a phone stacks them at a size that can be read."""
-    description = html(f"{panel.title or 'Plot'}: {panel.y_label} against {panel.x_label}")
-    source = quote(svg, safe=" =:/;,()<>'!?")
-    return f'<img alt="{description}" src="data:image/svg+xml,{source}">'
+    source = b64encode(svg).decode()
+    return f'<img alt="{html(panel.description)}" src="data:image/svg+xml;base64,{source}">'

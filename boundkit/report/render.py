@@ -1,6 +1,5 @@
 """From results to the files of a report."""
 
-import json
 import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -20,6 +19,7 @@ from boundkit.report.document import (
     walk,
 )
 from boundkit.report.folder import SIGNATURE
+from boundkit.report.statements import settings
 from boundkit.report.table import Table
 from boundkit.report.text import Code, slug
 from boundkit.terms import InputError
@@ -33,7 +33,7 @@ def report_files(results: Results) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
     pictures: dict[str, list[bytes]] = {}
     for block in walk(document.blocks):
-        if isinstance(block, Figure):
+        if isinstance(block, Figure) and block.name not in pictures:
             svg, pdf = figures.draw(block, ("svg", "pdf"), creator=SIGNATURE)
             files |= {f"figures/{block.name}.svg": svg, f"figures/{block.name}.pdf": pdf}
             pictures[block.name] = [svg] if len(block.panels) == 1 else _panels(block)
@@ -48,14 +48,14 @@ def report_files(results: Results) -> dict[str, bytes]:
 
 def notebook_html(results: Results) -> str:
     document = compose(results)
-    drawn = [block for block in walk(document.blocks) if isinstance(block, Figure)]
-    return page.fragment(document, {figure.name: _panels(figure) for figure in drawn})
+    drawn = {block.name: block for block in walk(document.blocks) if isinstance(block, Figure)}
+    return page.fragment(document, {name: _panels(figure) for name, figure in drawn.items()})
 
 
 def compose(results: Results) -> Document:
     """The document of this kind of results, which ends with how to repeat them."""
     document = import_module(f"boundkit.report.{results['kind']}").compose(results)
-    return Document(document.title, _named([*document.blocks, *_provenance(results)], set()))
+    return Document(document.title, _named([*document.blocks, *_provenance(results)], {}))
 
 
 @contextmanager
@@ -77,17 +77,17 @@ def _panels(figure: Figure) -> list[bytes]:
     return [figures.draw(replace(figure, panels=[panel]), ["svg"])[0] for panel in figure.panels]
 
 
-def _named(blocks: Sequence[Block], taken: set[str]) -> list[Block]:
-    """The blocks, with names that are safe and distinct as file names."""
+def _named(blocks: Sequence[Block], taken: dict[tuple[type, str], str]) -> list[Block]:
+    """The blocks, with names that are safe as file names, and shared only by equal blocks."""
     named: list[Block] = []
     for block in blocks:
         if isinstance(block, Details):
             block = replace(block, blocks=_named(block.blocks, taken))
         elif isinstance(block, Figure) or (isinstance(block, Table) and block.name):
-            name, kind = slug(block.name), type(block).__name__
-            if kind + name in taken:
-                name += f"_{len(taken)}"
-            taken.add(kind + name)
+            name, count = slug(block.name), 1
+            while taken.setdefault((type(block), name), repr(block)) != repr(block):
+                count += 1
+                name = f"{slug(block.name)}_{count}"
             block = replace(block, name=name)
         named.append(block)
     return named
@@ -97,10 +97,6 @@ def _provenance(results: Results) -> list[Block]:
     files = [entry for entry in results["data"] if not entry.get("bundled")]
     flags = "".join(f" --data {shlex.quote(entry['name'])}" for entry in files)
     checksums = [[entry["name"], Code(entry["sha256"])] for entry in results["data"]]
-    settings = "\n".join(
-        f"{key} = {json.dumps(value, ensure_ascii=False)}"
-        for key, value in results["study"].items()
-    )
     installed = ", ".join(f"{name} {version}" for name, version in results["versions"].items())
     return [
         Heading("Replay"),
@@ -110,6 +106,6 @@ def _provenance(results: Results) -> list[Block]:
         ),
         Listing(f"boundkit report results.json --replay --out replayed{flags}"),
         *([Table(["Data", "SHA-256"], checksums)] if checksums else []),
-        Details("Settings and seeds", [Listing(settings)]),
+        Details("Settings and seeds", [Listing(settings(results["study"]))]),
         Paragraph(f"Computed with {installed}.", aside=True),
     ]

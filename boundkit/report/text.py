@@ -3,6 +3,7 @@
 import html as _html
 import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_HALF_EVEN, Context
 
@@ -56,6 +57,10 @@ def number(value: float | None, digits: int = 3, *, up: bool = False) -> str:
     context = Context(prec=digits, rounding=ROUND_CEILING if up else ROUND_HALF_EVEN)
     rounded = context.create_decimal(repr(float(value))).normalize()
     return format(rounded, "f" if -4 <= rounded.adjusted() < 6 else "e").replace("e+", "e")
+
+
+def joined(spans: Iterable[Span], separator: str) -> tuple[Span, ...]:
+    return tuple(part for span in spans for part in (separator, span))[1:]
 
 
 def slug(name: str) -> str:
@@ -121,8 +126,7 @@ def _markdown_span(span: Span) -> str:
     escaped = re.sub(r"[\\`*_\[\]<>|&#~$@]|:(?=//)|(?<=www)\.", r"\\\g<0>", words, flags=re.I)
     match span:
         case Math() if formula.is_safe(span.latex):
-            # A bar would end the cell of a table.
-            return "$`" + span.latex.replace(r"\|", r"\Vert ").replace("|", r"\vert ") + "`$"
+            return f"$`{formula.for_github(span.latex)}`$"
         case Math() | Code() if words.strip() and not set(words) & set("`|"):
             return f"`{words}`"
         case Strong() | Badge() if words.strip():
