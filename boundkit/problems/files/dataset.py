@@ -17,7 +17,7 @@ from boundkit.problems.files.contents import (
     refuse_large,
     split_names,
 )
-from boundkit.problems.files.labels import encode_labels
+from boundkit.problems.files.labels import absent_labels, encode_labels
 from boundkit.problems.files.libsvm import is_libsvm, read_libsvm
 from boundkit.problems.files.table import read_table
 from boundkit.problems.files.text import OPENERS, text_lines
@@ -33,6 +33,7 @@ class Dataset:
     name: str  # a file's name, without its folder
     sha256: str  # of the file as it is stored, or of the arrays
     summary: str  # one line that says what was read
+    absent: tuple[str, ...] = ()  # labels that were named as positive, but that no row has
 
     def scaled(self, scale: str) -> "Dataset":
         """With "unit", every row that is not zero is divided by its Euclidean norm."""
@@ -95,7 +96,8 @@ def load_data(
         raw = b"".join(part.tobytes() for part in (*parts, y))
     size = f"{name}: {X.shape[0]} rows, {X.shape[1]} feature{'s' * (X.shape[1] > 1)}"
     summary = "; ".join((size, ", ".join(contents.notes), classes))
-    return Dataset(X, y, name, hashlib.sha256(raw).hexdigest(), summary)
+    absent = () if every_positive else absent_labels(contents, positive)
+    return Dataset(X, y, name, hashlib.sha256(raw).hexdigest(), summary, absent)
 
 
 def _file_bytes(path: Path) -> bytes:

@@ -53,6 +53,13 @@ def encode_labels(
     return values[codes], ", ".join(sides)
 
 
+def absent_labels(contents: Contents, positive: Names) -> tuple[str, ...]:
+    """Those of `positive` that no row has."""
+    classes, _ = _classes(contents)
+    names = split_names(positive, [str(c) for c in classes])
+    return tuple(name for name in names if not _matches([name], classes).any())
+
+
 def _classes(contents: Contents) -> tuple[Classes, NDArray[np.intp]]:
     """The distinct labels in order, all numbers or all text, and each row's place among them."""
     labels = contents.labels
@@ -99,9 +106,7 @@ def _refuse_two_spellings(classes: list[str], place: Callable[[str], str]) -> No
 
 
 def _chosen(names: list[str], classes: Classes, shown: list[str], every: bool) -> NDArray[np.bool_]:
-    truth = {"true": 1.0, "false": 0.0}
-    wanted = [(name, truth.get(name.casefold(), number_in(name))) for name in names]
-    matches = np.array([[c in spellings for c in classes] for spellings in wanted])
+    matches = _matches(names, classes)
     absent = [name for name, row in zip(names, matches, strict=True) if not row.any()]
     if absent and (every or not matches.any()):
         raise InputError(f"`positive` {quoted(absent[0])} is no label: they are {listed(shown)}")
@@ -109,6 +114,13 @@ def _chosen(names: list[str], classes: Classes, shown: list[str], every: bool) -
     if chosen.all():
         raise InputError(f"`positive` takes in every label ({listed(shown)}): one class only")
     return chosen
+
+
+def _matches(names: list[str], classes: Classes) -> NDArray[np.bool_]:
+    """Names by classes: whether the name spells the class."""
+    truth = {"true": 1.0, "false": 0.0}
+    wanted = [(name, truth.get(name.casefold(), number_in(name))) for name in names]
+    return np.array([[c in spellings for c in classes] for spellings in wanted])
 
 
 def _rows(count: int) -> str:

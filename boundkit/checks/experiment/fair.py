@@ -1,0 +1,99 @@
+"""RCD, GD and SGD at equal compute, and at equal training risk.
+
+Compute is the number of feature entries read: n for an update of RCD, n d for one of GD, and 2 d
+for one of SGD. RCD and GD step by step / L, and SGD, whose step must shrink, by that over sqrt(T).
+"""
+
+from typing import Any
+
+import numpy as np
+
+from boundkit.checks.experiment.intervals import mean_interval, ratio_interval
+from boundkit.checks.experiment.protocol import Neighbours
+from boundkit.checks.experiment.study import Study, Subject, geometric
+from boundkit.engine.runs import Training
+from boundkit.terms import Algorithm, Floats, Schedule
+
+_CHECKPOINTS = 40
+_MOST_SGD_STEPS = 5_000_000
+
+
+def entries(subject: Subject) -> dict[Algorithm, int]:
+    n, d = subject.n, subject.d
+    return {Algorithm.RCD: n, Algorithm.GD: n * d, Algorithm.SGD: 2 * d}
+
+
+def trainings(subject: Subject, study: Study) -> list[Training]:
+    """Each has the compute of the protocol's RCD run, rounded to whole updates of GD."""
+    costs = entries(subject)
+    budget = min(subject.steps * costs[Algorithm.RCD], _MOST_SGD_STEPS * costs[Algorithm.SGD])
+    budget = max(1, round(budget / costs[Algorithm.GD])) * costs[Algorithm.GD]
+    return [
+        Training.of(
+            algorithm,
+            study.step / subject.L,
+            budget // cost,
+            Schedule.SQRT if algorithm is Algorithm.SGD else Schedule.CONSTANT,
+            geometric(budget // cost, _CHECKPOINTS),
+        )
+        for algorithm, cost in costs.items()
+    ]
+
+
+def repeat(subject: Subject, study: Study, index: int) -> list[list[Floats]]:
+    """By loss and algorithm: the fall of the training risk, and Delta_t, at the checkpoints."""
+    found = []
+    for loss in study.losses:
+        sample = Neighbours(subject, study.rng("fair", index), loss)
+        paths = []
+        for training in trainings(subject, study):
+            pair = sample.train(training)
+            path = np.array([sample.falls(pair.run.last_path), pair.distances])
+            padded = np.pad(path, ((0, 0), (0, _CHECKPOINTS - path.shape[1])), "edge")
+            paths.append(padded * np.nan if pair.diverged else padded)
+        found.append(paths)
+    return found
+
+
+def at_level(falls: Floats, deltas: Floats, level: float) -> float:
+    """Delta where the fall first reaches `level`, interpolated between checkpoints."""
+    if not level > 0:
+        return np.nan
+    falls, deltas = np.append(0, falls), np.append(0, deltas)
+    after = int(np.argmax(falls >= level))
+    return float(np.interp(level, falls[after - 1 : after + 1], deltas[after - 1 : after + 1]))
+
+
+def summarise(subject: Subject, study: Study, repeats: Floats) -> list[dict[str, Any]]:
+    records = []
+    for index, loss in enumerate(study.losses):
+        falls, deltas = np.moveaxis(repeats[:, index], (2, 1), (0, 1))  # algorithm, repeat, stop
+        # In each repeat, the furthest that all three get.
+        levels, ends = falls.max(axis=2).min(axis=0), deltas[:, :, -1]
+        matched = np.array(
+            [[*map(at_level, *both, levels)] for both in zip(falls, deltas, strict=True)]
+        )
+        for k, training in enumerate(trainings(subject, study)):
+            stops = training.stops
+            records.append(
+                {
+                    "data": subject.name,
+                    "loss": loss,
+                    "algorithm": training.algorithm,
+                    "T": stops[-1],
+                    "eta": training.etas[0],
+                    "entries": stops * entries(subject)[training.algorithm],
+                    "risk_fall": falls[k].mean(axis=0)[: len(stops)],
+                    "delta": deltas[k].mean(axis=0)[: len(stops)],
+                    "equal_compute": {
+                        "risk_fall": mean_interval(falls[k, :, -1], study.error_rate),
+                        "over_rcd": ratio_interval(ends[k], ends[0], study.error_rate),
+                    },
+                    "equal_risk": {
+                        "risk_fall": levels.mean(),
+                        "delta": matched[k].mean(),
+                        "over_rcd": ratio_interval(matched[k], matched[0], study.error_rate),
+                    },
+                }
+            )
+    return records

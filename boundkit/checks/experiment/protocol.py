@@ -1,0 +1,80 @@
+"""Appendix E: the distance Delta_t between twin runs, for each loss, algorithm and step."""
+
+from typing import Any
+
+import numpy as np
+
+from boundkit.checks.experiment.study import Study, Subject
+from boundkit.engine.objective import Objective
+from boundkit.engine.runs import Training, Twins, twins
+from boundkit.problems.problem import Problem
+from boundkit.terms import Algorithm, Floats, Schedule
+
+Arm = tuple[str, Algorithm, float]  # a loss, an algorithm and its eta
+
+
+class Neighbours:
+    """A random training set, and its neighbour with one example replaced by a held-out one."""
+
+    def __init__(self, subject: Subject, rng: np.random.Generator, loss: str):
+        rows = np.concatenate(subject.split(rng, 1, subject.n - 1, 1))
+        self.n, self.seed = subject.n, int(rng.integers(2**63))
+        self.objective = Objective(Problem("auc", loss), subject.X[rows], subject.y[rows])
+
+    def train(self, training: Training) -> Twins:
+        return twins(self.objective, training, np.arange(self.n), 0, self.n, self.seed)
+
+    def falls(self, models: Floats) -> Floats:
+        """The share of the training risk at w = 0 that each model has removed."""
+        masses = np.append(np.ones(self.n), 0)
+        risks = self.objective.risk(np.vstack([0 * models[0], models]), masses, self.n)
+        return np.asarray(1 - risks[1:] / risks[0])
+
+
+def arms(study: Study) -> list[Arm]:
+    runs = [(Algorithm.RCD, eta) for eta in sorted({*study.etas, study.sgd_eta})]
+    return [
+        (loss, *run) for loss in study.losses for run in (*runs, (Algorithm.SGD, study.sgd_eta))
+    ]
+
+
+def training(subject: Subject, study: Study, arm: Arm) -> Training:
+    return Training.of(arm[1], arm[2], subject.steps, Schedule.SQRT, study.checkpoints)
+
+
+def repeat(subject: Subject, study: Study, index: int) -> list[Floats]:
+    """For each arm, Delta_t at the checkpoints and then the fall of the training risk.
+
+    All arms share the split, the replaced example and the draws, so that comparisons are paired.
+    """
+    samples = {
+        loss: Neighbours(subject, study.rng("protocol", index), loss) for loss in study.losses
+    }
+    rows = []
+    for arm in arms(study):
+        pair = samples[arm[0]].train(training(subject, study, arm))
+        row = np.append(pair.distances, samples[arm[0]].falls(pair.run.last[None]))
+        rows.append(row * np.nan if pair.diverged else row)
+    return rows
+
+
+def distances(study: Study, repeats: Floats) -> dict[Arm, Floats]:
+    """Delta_t of each arm, by repeats and checkpoints."""
+    return {arm: repeats[:, index, :-1] for index, arm in enumerate(arms(study))}
+
+
+def curves(subject: Subject, study: Study, repeats: Floats) -> list[dict[str, Any]]:
+    return [
+        {
+            "data": subject.name,
+            "loss": arm[0],
+            "algorithm": arm[1],
+            "eta": arm[2],
+            "passes": training(subject, study, arm).stops / subject.n,
+            "mean": deltas.mean(axis=0),
+            "deviation": deltas.std(axis=0, ddof=1),
+            "risk_fall": repeats[:, index, -1].mean(),
+            "diverged": np.isnan(deltas[:, 0]).sum(),
+        }
+        for index, (arm, deltas) in enumerate(distances(study, repeats).items())
+    ]

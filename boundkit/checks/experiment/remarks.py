@@ -1,0 +1,88 @@
+"""A verdict on each thing that the paper says of its figures.
+
+A remark is a set of comparisons "this mean Delta is larger than that one". It holds if every
+ratio's interval lies above 1, and is refuted if one lies below. The error rate is shared evenly
+among all comparisons of all remarks (Bonferroni).
+"""
+
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from boundkit.checks.experiment.intervals import ratio_interval
+from boundkit.checks.experiment.protocol import Arm
+from boundkit.terms import Algorithm, Floats, Verdict
+
+REMARKS = {
+    "experiment.time": "Δ grows with the number of updates",
+    "experiment.step": "Δ grows with the step η",
+    "experiment.sgd": "RCD is more stable than SGD, at equal steps",
+    "experiment.loss": "The logistic loss is more stable than the hinge",
+}
+_STRETCHES = 6
+
+
+class _Comparison(NamedTuple):
+    remark: str
+    group: str
+    case: str
+    larger: Floats
+    smaller: Floats
+
+
+def judge(
+    deltas: Mapping[str, Mapping[Arm, Floats]], error_rate: float
+) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+    """From each data set's distances: a check record for each remark, and every comparison."""
+    found = [(name, c) for name, arms in deltas.items() for c in _comparisons(arms)]
+    rows = []
+    for name, (remark, group, case, larger, smaller) in found:
+        ratio = ratio_interval(larger, smaller, error_rate / len(found))
+        verdict = Verdict.HOLDS if ratio["low"] > 1 else Verdict.INCONCLUSIVE
+        verdict = Verdict.REFUTED if ratio["high"] < 1 else verdict
+        place = {"remark": remark, "data": name, "group": group, "case": case}
+        rows.append(place | ratio | {"verdict": verdict})
+    return [_check(remark, [r for r in rows if r["remark"] == remark]) for remark in REMARKS], rows
+
+
+def _comparisons(arms: Mapping[Arm, Floats]) -> Iterator[_Comparison]:
+    for (loss, algorithm, eta), delta in arms.items():
+        if algorithm is Algorithm.RCD:
+            count = delta.shape[1]
+            stops = np.unique(
+                np.ceil(np.arange(1, _STRETCHES + 1) * count / _STRETCHES).astype(int)
+            )
+            for early, late in pairwise(stops):
+                case = f"η = {eta:g}, t/T = {late / count:.2g} over {early / count:.2g}"
+                yield _Comparison("experiment.time", loss, case, *delta.T[[late - 1, early - 1]])
+            for _, _, lower in [a for a in arms if a[:2] == (loss, algorithm) and a[2] < eta][-1:]:
+                case, other = f"η = {eta:g} over {lower:g}", arms[loss, algorithm, lower]
+                yield _Comparison("experiment.step", loss, case, delta[:, -1], other[:, -1])
+        else:
+            case, other = f"SGD over RCD, η = {eta:g}", arms[loss, Algorithm.RCD, eta]
+            yield _Comparison("experiment.sgd", loss, case, delta[:, -1], other[:, -1])
+        if loss == "hinge" and ("logistic", algorithm, eta) in arms:
+            case, other = f"hinge over logistic, η = {eta:g}", arms["logistic", algorithm, eta]
+            yield _Comparison(
+                "experiment.loss", algorithm.upper(), case, delta[:, -1], other[:, -1]
+            )
+
+
+def _check(remark: str, rows: list[dict[str, Any]]) -> dict[str, Any]:
+    def count(verdict: Verdict) -> int:
+        return sum(row["verdict"] is verdict for row in rows)
+
+    held, against, total = count(Verdict.HOLDS), count(Verdict.REFUTED), len(rows)
+    if not rows:
+        verdict, finding = Verdict.NOT_APPLICABLE, "these settings make no such comparison"
+    elif against:
+        verdict, finding = Verdict.REFUTED, f"the opposite in {against} of {total} comparisons"
+    elif held == total:
+        verdict, finding = Verdict.HOLDS, f"so in {held} of {total} comparisons"
+    else:
+        verdict = Verdict.INCONCLUSIVE
+        finding = f"so in {held} of {total} comparisons, with the others undecided"
+    summary = f"{REMARKS[remark]}: {finding}."
+    return {"statement": remark, "method": "experiment", "verdict": verdict, "summary": summary}

@@ -1,0 +1,120 @@
+"""When to stop: the T that each bound recommends, against the T that a holdout chooses.
+
+A bound needs no holdout, so its run trains on the whole training set. Every rule is then scored
+on the same test rows.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from boundkit.calculator.bounds import TITLES, Bound, bound
+from boundkit.calculator.setting import Setting, make_setting
+from boundkit.checks.experiment.intervals import mean_interval
+from boundkit.checks.experiment.study import Study, Subject, geometric
+from boundkit.engine.auc import auc_score
+from boundkit.engine.objective import Objective
+from boundkit.engine.plan import MOST_STEPS, Ints
+from boundkit.engine.runs import Training, run
+from boundkit.problems.problem import Problem
+from boundkit.terms import Algorithm, Floats
+
+_CHECKPOINTS = 40
+_MOST_HORIZONS = 4  # a recommended T further out than this is reported, but not run
+
+
+def advice(subject: Subject, study: Study) -> list[dict[str, Any]]:
+    """Without and with the ridge: what `boundkit rate --data` says of a training set."""
+    cases = []
+    for ridge in 0, study.ridge:
+        setting = _setting(subject, study, ridge)
+        found = [bound(name, setting) for name in TITLES]
+        rules = [
+            {"rule": b.name, "title": TITLES[b.name], "T": b.T, "guarantee": b.excess_risk}
+            | {"vacuous": b.vacuous}
+            for b in found
+            if isinstance(b, Bound)
+        ]
+        cases.append({"ridge": ridge, "eta": setting.eta, "rules": rules})
+    return cases
+
+
+def repeat(subject: Subject, study: Study, index: int, cases: list[dict[str, Any]]) -> list[Floats]:
+    """For each case: the validation and test AUC along the holdout's run, and each rule's AUC."""
+    rng, held = study.rng("stopping", index), round(study.holdout * subject.n)
+    fit, validation, test = subject.split(rng, subject.n - held, held, len(subject.y) - subject.n)
+    seed = int(rng.integers(2**63))
+
+    def path(case: dict[str, Any], rows: Ints, stops: Ints) -> Floats:
+        problem = Problem("auc", study.smooth_loss, case["ridge"])
+        training = Training.of(Algorithm.RCD, case["eta"], stops[-1], checkpoints=stops)
+        return run(Objective(problem, subject.X[rows], subject.y[rows]), training, seed).path
+
+    def aucs(models: Floats, rows: Ints) -> Floats:
+        scores = (subject.X[rows] @ models.T).T
+        return np.array([auc_score(subject.y[rows], row) for row in scores])
+
+    found, grid = [], _grid(subject, study)
+    for case in cases:
+        models = path(case, fit, grid)
+        longest = min(_MOST_HORIZONS * grid[-1], MOST_STEPS)
+        stops = np.unique([1, *(rule["T"] for rule in case["rules"] if rule["T"] <= longest)])
+        advised = aucs(path(case, np.concatenate([fit, validation]), stops), test)
+        by_stop = dict(zip(stops, advised, strict=True))
+        rules = np.full(len(TITLES), np.nan)
+        rules[: len(case["rules"])] = [by_stop.get(rule["T"], np.nan) for rule in case["rules"]]
+        found.append(np.concatenate([aucs(models, validation), aucs(models, test), rules]))
+    return found
+
+
+def summarise(
+    subject: Subject, study: Study, repeats: Floats, cases: list[dict[str, Any]]
+) -> list[dict[str, Any]]:
+    records, grid = [], _grid(subject, study)
+    for index, case in enumerate(cases):
+        validation, test, advised = np.split(repeats[:, index], [len(grid), 2 * len(grid)], axis=1)
+        choices = validation.argmax(axis=1)  # the earliest of equals
+        chosen = test[np.arange(len(test)), choices]
+        low, median, high = np.quantile(grid[choices], [0.25, 0.5, 0.75], method="lower")
+        holdout = {"T": median, "T_low": low, "T_high": high}
+        records.append(
+            case
+            | {
+                "data": subject.name,
+                "loss": study.smooth_loss,
+                "T": grid,
+                "auc": mean_interval(test, study.error_rate),
+                "holdout": holdout
+                | {
+                    "auc": mean_interval(chosen, study.error_rate),
+                    "at_horizon": np.sum(choices == len(grid) - 1),
+                },
+                "rules": [
+                    rule
+                    | {
+                        "auc": mean_interval(auc, study.error_rate),
+                        "minus_holdout": mean_interval(auc - chosen, study.error_rate),
+                    }
+                    for rule, auc in zip(case["rules"], advised.T, strict=False)
+                ],
+            }
+        )
+    return records
+
+
+def _grid(subject: Subject, study: Study) -> Ints:
+    return geometric(round(study.horizon * subject.n), _CHECKPOINTS)
+
+
+def _setting(subject: Subject, study: Study, ridge: float) -> Setting:
+    built = Problem("auc", study.smooth_loss, ridge).unit_constants(subject.d)
+    L = built.L if built.L and study.scale == "unit" else subject.L + ridge
+    return make_setting(
+        subject.n,
+        d=subject.d,
+        L=L,
+        sigma=ridge,
+        eta=study.step / L,
+        risk_start=built.risk_start,
+        radius=None if ridge else study.radius,
+    )
