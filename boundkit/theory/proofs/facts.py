@@ -1,0 +1,350 @@
+"""Everything that a certificate may use without proof, in the unknowns that it is about.
+
+Scalars and inner products are expectations over the samples, the draws, and the replaced
+indices i and i'. "After t updates" is the iterate w_{t+1}. sigma is a floor on the strong
+convexity of every empirical risk, so it is 0 when they are only convex.
+"""
+
+from functools import partial
+from typing import Any
+
+from sympy import Expr, Function, Sum, Symbol, sqrt
+
+from boundkit.terms import Algorithm, Assumption
+from boundkit.theory import functions
+from boundkit.theory import symbols as sym
+from boundkit.theory.proofs.algebra import Claim, defined, dot, norm2, t, vector
+from boundkit.theory.proofs.steps import Fact, Kind
+from boundkit.theory.symbols import G, L, T, d, j, n, path_risk, risk, sigma, stability
+
+FACTS: list[Fact] = []
+
+_SMOOTH, _CONVEX, _STRONG = Assumption.SMOOTH, Assumption.CONVEX, Assumption.STRONGLY_CONVEX
+_LAST_ITERATE = (Algorithm.RCD, Algorithm.GD)
+_AVERAGED = (Algorithm.SGD, Algorithm.POINTWISE_SGD)
+
+
+def _fact(
+    about: tuple[Algorithm, ...],
+    name: str,
+    kind: Kind,
+    claim: Claim,
+    *assumptions: Assumption,
+    **options: Any,
+) -> Fact:
+    FACTS.append(Fact(name, kind, claim, assumptions, about, **options))
+    return FACTS[-1]
+
+
+_function = partial(_fact, ())
+_any = partial(_fact, tuple(Algorithm))
+_descent = partial(_fact, _LAST_ITERATE)
+_sgd = partial(_fact, _AVERAGED)
+
+
+def _real(name: str) -> Symbol:
+    return Symbol(name, real=True)
+
+
+def _upper(end: Expr, start: Expr, slope: Expr, move: Expr) -> Claim:
+    """Smoothness, integrated along a segment."""
+    return Claim(end, "<=", start + dot(slope, move) + L * norm2(move) / 2)
+
+
+def _lower(end: Expr, start: Expr, slope: Expr, move: Expr, strength: Expr = 0) -> Claim:
+    return Claim(start + dot(slope, move) + strength * norm2(move) / 2, "<=", end)
+
+
+def _co_coercive(move: Expr, change: Expr) -> Claim:
+    lemma = functions.lemma3_convex
+    values = {sym.change: sqrt(norm2(change)), sym.alignment: dot(move, change)}
+    return Claim(lemma.left, "<=", lemma.right).replace(values)
+
+
+def _self_bounding(square: Expr, value: Expr) -> Claim:
+    lemma = functions.lemma4
+    values = {sym.gradient: sqrt(square), sym.value: value}
+    return Claim(lemma.left, "<=", lemma.right).replace(values)
+
+
+# A function g at w and w', and at three more points: w - change/L, w' + change/L, w - slope/L.
+apart, slope, change = vector("w - w'"), vector("g'(w)"), vector("g'(w) - g'(w')")
+other, near, far = _real("g(w')"), _real("g(near w)"), _real("g(near w')")
+lowered = _real("g(after a step)")
+_value, _other_slope = sym.value, slope - change
+
+distance, gradient, gradient_change, alignment = (
+    _function(f"the meaning of {symbol}", Kind.CONVENTION, Claim(symbol**power, "==", meaning))
+    for symbol, power, meaning in (
+        (sym.distance, 2, norm2(apart)),
+        (sym.gradient, 2, norm2(slope)),
+        (sym.change, 2, norm2(change)),
+        (sym.alignment, 1, dot(apart, change)),
+    )
+)
+sandwiches = tuple(
+    _function(name, Kind.ASSUMPTION, claim, assumption)
+    for name, claim, assumption in (
+        ("smoothness near w", _upper(near, _value, slope, -change / L), _SMOOTH),
+        ("convexity near w", _lower(near, other, _other_slope, apart - change / L), _CONVEX),
+        ("smoothness near w'", _upper(far, other, _other_slope, change / L), _SMOOTH),
+        ("convexity near w'", _lower(far, _value, slope, change / L - apart), _CONVEX),
+    )
+)
+strong_both_ways = tuple(
+    _function(f"strong convexity from {name}", Kind.ASSUMPTION, claim, _STRONG)
+    for name, claim in (
+        ("w", _lower(other, _value, slope, -apart, sigma)),
+        ("w'", _lower(_value, other, _other_slope, apart, sigma)),
+    )
+)
+gradient_step = _function(
+    "smoothness along a gradient step",
+    Kind.ASSUMPTION,
+    _upper(lowered, _value, slope, -slope / L),
+    _SMOOTH,
+)
+whole_space = _function(
+    "g is nonnegative on the whole space", Kind.CONVENTION, Claim(0, "<=", lowered)
+)
+
+# The output on S, on S_i and on S_ii', each less its mean over z_i and z_i', and the pair's loss.
+own, halfway, ghost = vector("own"), vector("halfway"), vector("ghost")
+pair_slope = vector("pair_slope")  # the gradient of f(.; z_i, z_i') at A(S)
+ghost_loss = _real("ghost_loss")  # f(A(S_ii'); z_i, z_i')
+second_l1, both_l1 = _real("second_l1"), _real("both_l1")  # |ghost - halfway|, |ghost - own|
+best = Symbol("best", nonnegative=True)  # F(w*) itself, of which risk_best is a ceiling
+
+symmetry = _any(
+    "symmetry: the pair is a fresh pair for the output on S_ii'",
+    Kind.PROBABILITY,
+    Claim(sym.gap, "==", ghost_loss - risk),
+)
+lipschitz = _any(
+    "the pair's loss is Lipschitz",
+    Kind.ASSUMPTION,
+    Claim(ghost_loss, "<=", risk + G * both_l1),
+    Assumption.LIPSCHITZ,
+)
+triangle = _any(
+    "the triangle inequality",
+    Kind.LITERATURE,
+    Claim(both_l1, "<=", sym.stability_l1 + second_l1),
+)
+second_like_first_l1 = _any(
+    "symmetry: a second replacement moves the output like the first, in l1",
+    Kind.PROBABILITY,
+    Claim(second_l1, "==", sym.stability_l1),
+)
+pair_smooth = _any(
+    "the pair's loss is smooth",
+    Kind.ASSUMPTION,
+    _upper(ghost_loss, risk, pair_slope, ghost - own),
+    _SMOOTH,
+)
+pair_self_bounding = _any(
+    "Lemma 4 for the pair's loss", Kind.LEMMA, _self_bounding(norm2(pair_slope), risk), _SMOOTH
+)
+first_replacement = _any(
+    "the meaning of stability", Kind.CONVENTION, Claim(norm2(halfway - own), "==", stability)
+)
+second_like_first, ghost_ignores_pair, ghost_ignores_own, ghost_like_own = (
+    _any(name, Kind.PROBABILITY, Claim(left, "==", right))
+    for name, left, right in (
+        (
+            "symmetry: a second replacement moves the output like the first",
+            norm2(ghost - halfway),
+            stability,
+        ),
+        ("independence of the output on S_ii' and the pair", dot(pair_slope, ghost), 0),
+        ("independence of the outputs on S and S_ii'", dot(own, ghost), 0),
+        ("symmetry: the outputs on S and S_ii' vary alike", norm2(ghost), norm2(own)),
+    )
+)
+efron_stein = _any(
+    "the Efron-Stein inequality in the pair", Kind.LITERATURE, Claim(norm2(own), "<=", stability)
+)
+decomposition = _any(
+    "the meaning of the excess risk",
+    Kind.CONVENTION,
+    Claim(sym.excess_risk, "==", sym.gap + risk - best),
+)
+
+# One run: x = w - w*, y = w - w_S, and g the gradient of F_S at w, after t updates.
+x, y, g = vector("x"), vector("y"), vector("g")
+eta, F, F_next = sym.step[t + 1], path_risk[t + 1], path_risk[t + 2]
+pull = _real("pull")  # <gradient of F at w*, w_1 - w*>
+noise = Function("noise", nonnegative=True)(t)  # the squared norm of SGD's drawn gradient
+
+two_points, largest_step, start_ceiling, best_ceiling, radius_ceiling, risk_sum = (
+    _any(name, Kind.CONVENTION, claim)
+    for name, claim in (
+        ("a sample has two points or more", Claim(2, "<=", n)),
+        ("the meaning of eta_max", Claim(eta, "<=", sym.eta_max)),
+        ("risk_start is a ceiling", Claim(path_risk[1], "<=", sym.risk_start)),
+        ("risk_best is a ceiling", Claim(best, "<=", sym.risk_best)),
+        ("radius is a ceiling", Claim(norm2(x, 0), "<=", sym.radius**2)),
+        ("the meaning of risk_sum", Claim(sym.risk_sum, "==", Sum(path_risk[j], (j, 1, T)))),
+    )
+)
+nonincreasing = _any(
+    "the steps do not increase",
+    Kind.CONVENTION,
+    Claim(sym.step[t + 2], "<=", eta),
+    nonincreasing_steps=True,
+)
+curvatures = _any("sigma <= L", Kind.ASSUMPTION, Claim(sigma, "<=", L), _SMOOTH, _CONVEX)
+convex = _any("convexity towards w*", Kind.ASSUMPTION, _lower(best, F, g, -x, sigma), _CONVEX)
+convex_least = _any(
+    "strong convexity towards the empirical minimiser",
+    Kind.ASSUMPTION,
+    _lower(sym.risk_least, F, g, -y, sigma),
+    _STRONG,
+)
+risk_self_bounding = _any(
+    "Lemma 4 for the empirical risk", Kind.LEMMA, _self_bounding(norm2(g), F), _SMOOTH
+)
+smooth_from_best = _any(
+    "smoothness from w* to the start",
+    Kind.ASSUMPTION,
+    Claim(path_risk[1], "<=", best + pull + L * norm2(x, 0) / 2),
+    _SMOOTH,
+)
+stationary = _any("w* minimises F if sigma > 0", Kind.CONVENTION, Claim(sigma * pull, "==", 0))
+output_risk, previous_risk = (
+    _descent(f"the meaning of {symbol}", Kind.CONVENTION, Claim(symbol, "==", path_risk[index]))
+    for symbol, index in ((risk, T + 1), (sym.risk_before, T))
+)
+
+
+def _coordinate_update(position: Expr, direction: Expr) -> Claim:
+    moved = norm2(position) - 2 * eta / d * dot(position, direction) + eta**2 / d * norm2(direction)
+    return Claim(norm2(position, t + 1), "==", moved)
+
+
+def _coordinate_descent(smoothness: Expr) -> Claim:
+    return Claim(F_next, "<=", F - eta / d * norm2(g) + smoothness * eta**2 / (2 * d) * norm2(g))
+
+
+update = _descent("the mean over the drawn coordinate", Kind.PROBABILITY, _coordinate_update(x, g))
+smooth_update = {
+    L: _descent("smoothness along the update", Kind.ASSUMPTION, _coordinate_descent(L), _SMOOTH),
+    sym.L_coordinate: _fact(
+        (Algorithm.RCD,),
+        "smoothness along the drawn coordinate",
+        Kind.ASSUMPTION,
+        _coordinate_descent(sym.L_coordinate),
+        Assumption.COORDINATE_SMOOTH,
+    ),
+}
+sgd_update = _sgd(
+    "SGD's gradient is unbiased",
+    Kind.PROBABILITY,
+    Claim(norm2(x, t + 1), "==", norm2(x) - 2 * eta * dot(x, g) + eta**2 * noise),
+)
+noise_self_bounding = _sgd(
+    "Lemma 4 for the drawn loss", Kind.LEMMA, _self_bounding(noise, F), _SMOOTH
+)
+averaged_risk = _sgd(
+    "Jensen's inequality for the averaged iterate's risk",
+    Kind.PROBABILITY,
+    Claim(T * risk, "<=", sym.risk_sum),
+    _CONVEX,
+)
+
+# Twin runs on S and S_i differ by delta. Their gradients differ by a, from the pairs that they
+# share, plus e, from the replaced point's pairs. For SGD, a is 0 when the replaced point is
+# drawn, and e and `hit` (which is otherwise delta) are 0 when it is not.
+delta, a, e, hit = vector("delta"), vector("a"), vector("e"), vector("hit")
+# Means over both runs' pairs that hold the replaced point: squared gradient, and loss.
+replaced_square = Function("replaced_square", nonnegative=True)(t)
+replaced_loss = Function("replaced_loss", nonnegative=True)(t)
+shared_sigma = sigma * (n - 2) / n
+s = defined(sym.s)
+
+same_start = _any("the twins start together", Kind.CONVENTION, Claim(norm2(delta, 0), "==", 0))
+output_stability = _descent(
+    "the output is the last iterate", Kind.CONVENTION, Claim(stability, "==", norm2(delta, T))
+)
+twin_update = _descent(
+    "the mean over the twins' drawn coordinate", Kind.PROBABILITY, _coordinate_update(delta, a + e)
+)
+shared_co_coercive = _descent(
+    "Lemma 3 for the shared pairs", Kind.LEMMA, _co_coercive(delta, a), _SMOOTH, _CONVEX
+)
+shared_monotone = _descent(
+    "convexity of the shared pairs, from both twins",
+    Kind.ASSUMPTION,
+    Claim(shared_sigma * norm2(delta), "<=", dot(delta, a)),
+    _CONVEX,
+)
+interpolation = _descent(
+    "Lemma 3 for the shared pairs less s |w|^2 / 2",
+    Kind.LEMMA,
+    Claim(norm2(a - s * delta), "<=", (L - s) * dot(delta, a - s * delta)),
+    _SMOOTH,
+    _CONVEX,
+    provided=(Claim(0, "<=", s), Claim(s, "<=", shared_sigma)),
+)
+replaced_jensen = _descent(
+    "Jensen's inequality over the 4 (n - 1) gradients of the replaced pairs",
+    Kind.PROBABILITY,
+    Claim(norm2(e), "<=", 16 * replaced_square / n**2),
+)
+replaced_self_bounding = _any(
+    "Lemma 4 for the replaced pairs",
+    Kind.LEMMA,
+    _self_bounding(replaced_square, replaced_loss),
+    _SMOOTH,
+)
+replaced_symmetry = _any(
+    "symmetry: the replaced pairs cost what any pair does",
+    Kind.PROBABILITY,
+    Claim(replaced_loss, "==", F),
+)
+sgd_twin_update = _sgd(
+    "the twins' update, with and without the replaced point",
+    Kind.CONVENTION,
+    Claim(
+        norm2(delta, t + 1),
+        "==",
+        norm2(delta) - 2 * eta * (dot(delta, a) + dot(hit, e)) + eta**2 * (norm2(a) + norm2(e)),
+    ),
+)
+drawn_co_coercive = _sgd(
+    "Lemma 3 for the drawn loss",
+    Kind.LEMMA,
+    _co_coercive(delta, a),
+    _SMOOTH,
+    Assumption.EACH_CONVEX,
+)
+averaged_stability = _sgd(
+    "Jensen's inequality for the averaged iterates' distance",
+    Kind.PROBABILITY,
+    Claim(T * stability, "<=", Sum(norm2(delta, j - 1), (j, 1, T))),
+)
+
+
+def _drawn(algorithm: Algorithm, points: int, *assumptions: Assumption) -> tuple[Expr, Fact, Fact]:
+    chance = points / n
+    fact = partial(_fact, (algorithm,))
+    return (
+        chance,
+        fact(
+            f"the replaced point is drawn with chance {chance}",
+            Kind.PROBABILITY,
+            Claim(norm2(hit), "==", chance * norm2(delta)),
+        ),
+        fact(
+            f"Jensen's inequality over the twins' two gradients, with chance {chance}",
+            Kind.PROBABILITY,
+            Claim(norm2(e), "<=", 4 * chance * replaced_square),
+            *assumptions,
+        ),
+    )
+
+
+drawn = {
+    Algorithm.SGD: _drawn(Algorithm.SGD, 2),
+    Algorithm.POINTWISE_SGD: _drawn(Algorithm.POINTWISE_SGD, 1, Assumption.POINTWISE),
+}

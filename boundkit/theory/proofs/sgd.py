@@ -1,0 +1,134 @@
+"""The averaged iterate of pairwise and pointwise SGD."""
+
+from sympy import E, Expr, Sum
+
+from boundkit.terms import Algorithm
+from boundkit.theory import symbols as sym
+from boundkit.theory.proofs import facts
+from boundkit.theory.proofs.algebra import Claim, defined, norm2, t
+from boundkit.theory.proofs.estimation import excess_risk
+from boundkit.theory.proofs.facts import F, a, best, delta, e, eta, hit, x
+from boundkit.theory.proofs.optimization import small_step
+from boundkit.theory.proofs.steps import (
+    At,
+    Combine,
+    Condition,
+    Multiples,
+    Premise,
+    Square,
+    Unfold,
+    conclude,
+    induction,
+)
+from boundkit.theory.symbols import L, T, j, path_risk, risk, risk_sum, stability, step
+
+_risks = Sum(step[j] ** 2 * path_risk[j], (j, 1, t))
+_opt, _risk_ceiling = defined(sym.opt_T, T), defined(sym.risk_T, T)
+
+
+def _stability(algorithm: Algorithm, small: Premise) -> tuple[Combine, Expr]:
+    """From `small`, which shows eta_t L <= 2; with the bound's factor on the weighted risks."""
+    chance, drawn, jensen = facts.drawn[algorithm]
+    span = 1 + chance * t
+    scale = 16 * L * chance * span
+    push = (1 + span) * eta**2
+    update = Combine(
+        "one update of the twins",
+        Claim(norm2(delta, t + 1), "<=", (1 + chance / span) * norm2(delta) + push * norm2(e)),
+        {
+            facts.sgd_twin_update: 1,
+            facts.drawn_co_coercive: 2 * eta,
+            small: eta * norm2(a) / L,
+            Square(hit + span * eta * e): 1 / span,
+            drawn: 1 / span,
+        },
+    )
+    path = induction(
+        "the twins' distance",
+        Claim(norm2(delta), "<=", scale * _risks),
+        base={facts.same_start: 1},
+        step={
+            update: 1,
+            jensen: push,
+            facts.replaced_self_bounding: 4 * chance * push,
+            facts.replaced_symmetry: 8 * L * chance * push,
+        },
+        keep=1 + chance / span,
+        slack=8 * L * chance**2 * (t + 2) * eta**2 * F,
+    )
+    total = induction(
+        "the sum of the twins' distances",
+        Claim(Sum(norm2(delta, j - 1), (j, 1, t)), "<=", t * scale * _risks),
+        base={},
+        step={path: 1},
+        slack=(t + 1) * 16 * L * chance * (chance * _risks + (span + chance) * eta**2 * F),
+    )
+    factor, risks = scale.xreplace({t: T}), _risks.xreplace({t: T})
+    return Combine(
+        "the stability of the averaged iterate",
+        Claim(stability, "<=", E / 2 * factor * risks),
+        {facts.averaged_stability: 1 / T, At(total, T): 1 / T},
+        (E - 2) * factor * risks / 2,
+    ), E / 2 * factor
+
+
+_room = Condition(Claim(eta * L, "<", 1))
+_distance = induction(
+    "the distance to w* pays for the risks",
+    Claim(
+        norm2(x) + 2 * eta * Sum((1 - eta * L) * path_risk[j] - best, (j, 1, t)),
+        "<=",
+        sym.radius**2,
+    ),
+    base={facts.radius_ceiling: 1},
+    step={facts.sgd_update: 1, facts.convex: 2 * eta, facts.noise_self_bounding: eta**2},
+    slack=eta * sym.sigma * norm2(x),
+)
+_weight = 1 / (2 * eta * T * (1 - eta * L))
+_mean_error = Combine(
+    "the mean optimization error",
+    Claim(risk_sum / T - best, "<=", _opt),
+    {
+        At(_distance, T): _weight,
+        facts.risk_sum: 1 / T,
+        facts.best_ceiling: eta * L / (1 - eta * L),
+        Unfold(sym.opt_T, T, given=(_room,)): -1,
+    },
+    _weight * norm2(x, T),
+    given=(_room,),
+)
+_mean_risk = Combine(
+    "the mean risk",
+    Claim(risk_sum / T, "<=", _risk_ceiling),
+    {_mean_error: 1, facts.best_ceiling: 1, Unfold(sym.risk_T, T): -1},
+)
+
+
+def _excess_risk(algorithm: Algorithm) -> Combine:
+    small = Combine("every step is small", Claim(eta * L, "<=", 2), {_room: 1}, 1)
+    stable, factor = _stability(algorithm, small)
+    below = Combine(
+        "the stability",
+        Claim(stability, "<=", defined(sym.v_T, T)),
+        {
+            stable: 1,
+            facts.risk_sum: -factor * eta**2,
+            _mean_risk: factor * eta**2 * T,
+            Unfold(sym.v_T, T): -1,
+        },
+    )
+    jensen: Multiples = {facts.averaged_risk: 1 / T}
+    error = Combine("the error", Claim(risk - best, "<=", _opt), {_mean_error: 1, **jensen})
+    training = Combine("the risk", Claim(risk, "<=", _risk_ceiling), {_mean_risk: 1, **jensen})
+    return excess_risk(error, (training, _risk_ceiling), below, sharp=True)
+
+
+CERTIFICATES = {
+    f"{prefix}.{name}": certificate
+    for prefix, algorithm in (("sgd", Algorithm.SGD), ("sgd.pointwise", Algorithm.POINTWISE_SGD))
+    for name, certificate in (
+        ("stability", conclude({_stability(algorithm, small_step(L, 2))[0]: 1})),
+        ("optimization", conclude({_mean_error: 1, facts.best_ceiling: 1})),
+        ("excess_risk", _excess_risk(algorithm)),
+    )
+}

@@ -1,0 +1,243 @@
+"""The steps that a certificate is made of. They are data: `checker` gives them their meaning."""
+
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from enum import StrEnum
+
+from sympy import Expr, Integer, Symbol, sqrt
+
+from boundkit.terms import Algorithm, Assumption
+from boundkit.theory.proofs.algebra import Claim, dot, t
+
+
+class Kind(StrEnum):
+    """Why a fact may be used without a proof."""
+
+    CONVENTION = "convention"  # the meaning of a symbol, or the algorithm's update
+    ASSUMPTION = "assumption"  # an assumption of the statement at named points, averaged
+    LEMMA = "lemma"  # Lemma 3 or 4, which have their own certificates, applied and averaged
+    PROBABILITY = "probability"  # symmetry, independence, Jensen's inequality
+    LITERATURE = "literature"
+
+
+@dataclass(frozen=True, eq=False)
+class Fact:
+    """Taken on trust, for a statement that has the assumptions and is about these algorithms."""
+
+    name: str
+    kind: Kind
+    claim: Claim
+    assumptions: tuple[Assumption, ...]
+    algorithms: tuple[Algorithm, ...]
+    provided: tuple[Claim, ...] = ()
+    nonincreasing_steps: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """`given` are earlier steps that show the signs of multipliers, denominators and radicands."""
+
+    _: KW_ONLY
+    given: tuple["Premise", ...] = ()
+
+
+Premise = Fact | Step
+Multiples = Mapping[Premise, Expr]
+
+
+@dataclass(frozen=True, eq=False)
+class Cite(Step):
+    """A fact whose provisos are among `given`. A fact that has none is a premise by itself."""
+
+    fact: Fact
+
+
+@dataclass(frozen=True, eq=False)
+class Condition(Step):
+    """One of the statement's conditions."""
+
+    claim: Claim
+
+
+@dataclass(frozen=True, eq=False)
+class Unfold(Step):
+    """The statement's definition of a symbol, or of its recurrence at time 0 or t + 1."""
+
+    symbol: Symbol
+    time: Expr = t
+
+
+@dataclass(frozen=True, eq=False)
+class AtMost(Step):
+    """A symbol that is defined as a minimum is at most `branch`, one of the terms."""
+
+    symbol: Symbol
+    branch: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class AtLeast(Step):
+    """`floor` is below a symbol, since one of `cases` puts it below each of the symbol's terms."""
+
+    name: str
+    floor: Expr
+    symbol: Symbol
+    cases: tuple[Premise, ...]
+    strict: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Suppose(Step):
+    """A hypothesis, which stays open until an induction or a case closes it."""
+
+    claim: Claim
+
+
+@dataclass(frozen=True, eq=False)
+class Square(Step):
+    """0 <= |vector|^2."""
+
+    vector: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Schwarz(Step):
+    """<u, v> <= |u| |v|."""
+
+    u: Expr
+    v: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Root(Step):
+    """sqrt(x) <= sqrt(y), from 0 <= x <= y."""
+
+    premise: Premise
+
+
+@dataclass(frozen=True, eq=False)
+class At(Step):
+    """A claim that holds for every t, at one time."""
+
+    premise: Premise
+    time: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Combine(Step):
+    """The claim's margin is `slack` plus these multiples of the premises' margins, exactly.
+
+    The slack and the multiples of inequalities are nonnegative. With no claim, the step is the
+    last of a certificate, and its claim is the statement itself.
+    """
+
+    name: str
+    claim: Claim | None
+    by: Multiples = field(default_factory=dict)
+    slack: Expr = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Induction(Step):
+    """The claim for every t: `base` shows it at 0, and `step`, supposing it, at t + 1."""
+
+    name: str
+    claim: Claim
+    base: Premise
+    step: Premise
+
+
+def conclude(by: Multiples, slack: Expr = 0, given: tuple[Premise, ...] = ()) -> Combine:
+    return Combine("the statement", None, by, slack, given=given)
+
+
+def induction(
+    name: str,
+    claim: Claim,
+    *,
+    base: Multiples,
+    step: Multiples,
+    keep: Expr = 1,
+    base_slack: Expr = 0,
+    slack: Expr = 0,
+    given: tuple[Premise, ...] = (),
+) -> Induction:
+    """An induction whose step adds `keep` times the hypothesis to the multiples in `step`."""
+    first = Combine(f"{name}: at the start", claim.at(0), base, base_slack, given=given)
+    by = {Suppose(claim, given=given): keep, **step}
+    further = Combine(f"{name}: one more update", claim.at(t + 1), by, slack, given=given)
+    return Induction(name, claim, first, further, given=given)
+
+
+def evident(name: str, claim: Claim, *given: Premise) -> Combine:
+    """A claim whose margin shows its own sign."""
+    return Combine(name, claim, slack=claim.margin, given=given)
+
+
+def nonnegative(name: str, small: Expr, large: Expr, premise: Premise) -> Combine:
+    """0 <= large, from the premise small <= large, where `small` is plainly nonnegative."""
+    return Combine(f"{name} is nonnegative", Claim(Integer(0), "<=", large), {premise: 1}, small)
+
+
+def schwarz(
+    u: Expr,
+    v: Expr,
+    ceilings: tuple[tuple[Premise, Expr], tuple[Premise, Expr]],
+    given: tuple[Premise, ...] = (),
+    time: Expr = t,
+) -> Combine:
+    """<u, v> <= sqrt(x) sqrt(y), from the premises |u|^2 <= x and |v|^2 <= y."""
+    (first, x), (second, y) = ceilings
+    # A squared norm is a sum of inner products, which does not show its sign.
+    given = (*given, At(Square(u), time), At(Square(v), time))
+    return Combine(
+        "Cauchy-Schwarz with ceilings on both norms",
+        Claim(dot(u, v, time), "<=", sqrt(x) * sqrt(y)),
+        {
+            At(Schwarz(u, v, given=(Square(u), Square(v))), time): 1,
+            Root(first, given=given): sqrt(dot(v, v, time)),
+            Root(second, given=given): sqrt(x),
+        },
+        given=given,
+    )
+
+
+def describe(step: Premise) -> str:
+    match step:
+        case Fact() | Combine() | Induction() | AtLeast():
+            return step.name
+        case Cite():
+            return step.fact.name
+        case Condition():
+            return f"the condition {step.claim.left} {step.claim.relation} {step.claim.right}"
+        case Unfold() | AtMost():
+            return f"the definition of {step.symbol}"
+    return type(step).__name__.lower()
+
+
+def premises(step: Premise) -> tuple[Premise, ...]:
+    """The steps that this one uses directly."""
+    match step:
+        case Fact():
+            return ()
+        case Cite():
+            own: tuple[Premise, ...] = (step.fact,)
+        case Combine():
+            own = tuple(step.by)
+        case Induction():
+            own = (step.base, step.step)
+        case AtLeast():
+            own = step.cases
+        case Root() | At():
+            own = (step.premise,)
+        case _:
+            own = ()
+    return (*step.given, *own)
+
+
+def facts_of(last: Step) -> list[Fact]:
+    """The facts that a certificate cites."""
+    found: list[Premise] = [last]
+    for step in found:
+        found += [x for x in dict.fromkeys(premises(step)) if x not in found]
+    return [step for step in found if isinstance(step, Fact)]

@@ -1,0 +1,150 @@
+"""Theorems 3 and 4. One induction gives (10) and the repaired (14), with no running maximum."""
+
+from sympy import Expr, Integer, Product, Rational, Sum
+
+from boundkit.theory import symbols as sym
+from boundkit.theory.proofs import facts
+from boundkit.theory.proofs.algebra import Claim, defined, dot, norm2, t
+from boundkit.theory.proofs.estimation import excess_risk
+from boundkit.theory.proofs.facts import F, a, best, delta, e, eta, shared_sigma
+from boundkit.theory.proofs.optimization import SMOOTH, Descent
+from boundkit.theory.proofs.steps import (
+    At,
+    Combine,
+    Condition,
+    Multiples,
+    Premise,
+    Square,
+    Unfold,
+    conclude,
+    evident,
+    induction,
+)
+from boundkit.theory.symbols import L, T, d, j, k, n, risk, risk_start, sigma, stability, step
+
+replaced_pairs = Combine(
+    "the size of the replaced pairs' gradients",
+    Claim(norm2(e), "<=", 32 * L * F / n**2),
+    {
+        facts.replaced_jensen: 1,
+        facts.replaced_self_bounding: 16 / n**2,
+        facts.replaced_symmetry: 32 * L / n**2,
+    },
+)
+
+_scale = 128 * L * (t + d) / (n * d) ** 2
+_last_scale = _scale.xreplace({t: T})
+
+
+class _Twins:
+    """Stability, from `small` (eta_t L <= beta) and `room` (beta <= 1). Theorem 3 has beta = 1."""
+
+    def __init__(self, beta: Expr, small: Premise, room: Premise) -> None:
+        self.rate = 2 * eta * (1 - beta) * shared_sigma / d
+        keep, half = 1 - self.rate, Rational(1, 2)
+        memory = Product(keep.xreplace({eta: step[k]}), (k, j + 1, t))
+        self.risks = Sum(memory * step[j] ** 2 * sym.path_risk[j], (j, 1, t))
+        slow = Combine(
+            "an update contracts by at most a half",
+            Claim(half, "<=", keep),
+            {small: 2 * (1 - beta), facts.curvatures: 2 * (1 - beta) * eta},
+            (1 - 2 * beta) ** 2 / 2 + 2 * (1 - beta) * eta * sigma * (n * (d - 1) + 2) / (n * d),
+            given=(room,),
+        )
+        self.keeps = Combine("and keeps a nonnegative part", Claim(0, "<=", keep), {slow: 1}, half)
+        coercive = Combine(
+            "the shared pairs pull the twins together",
+            Claim(eta * norm2(a) + (1 - beta) * shared_sigma * norm2(delta), "<=", dot(delta, a)),
+            {facts.shared_co_coercive: beta, facts.shared_monotone: 1 - beta, small: norm2(a) / L},
+            given=(room,),
+        )
+        young, push = 1 / (2 * (t + d)), 2 * eta**2 * (t + 2 * d) / d**2
+        update = Combine(
+            "one update of the twins",
+            Claim(norm2(delta, t + 1), "<=", (keep + young) * norm2(delta) + push * norm2(e)),
+            {
+                facts.twin_update: 1,
+                coercive: 2 * eta / d,
+                Square(a - e): eta**2 / d,
+                Square(delta + eta / (d * young) * e): young,
+            },
+        )
+        path = induction(
+            "the twins' distance",
+            Claim(norm2(delta), "<=", _scale * self.risks),
+            base={facts.same_start: 1},
+            step={update: 1, replaced_pairs: push},
+            keep=keep * (t + 1 + d) / (t + d),
+            slack=(keep - half) * norm2(delta) / (t + d)
+            + 64 * L * eta**2 * F * (t + 2) / (n * d) ** 2,
+            given=(slow, self.keeps),
+        )
+        self.stability: Multiples = {At(path, T): 1, facts.output_stability: 1}
+
+
+def _excess_risk(error: Multiples, stable: Multiples, signs: tuple[Premise, ...] = ()) -> Combine:
+    """Either theorem's excess risk, from what shows the right sides of opt_T and of v_T."""
+    opt = defined(sym.opt_T, T)
+    optimization = Combine(
+        "the optimization error",
+        Claim(risk - best, "<=", opt),
+        {**error, Unfold(sym.opt_T, T): -1},
+    )
+    ceiling = sym.risk_best + opt
+    training = Combine(
+        "the training risk", Claim(risk, "<=", ceiling), {optimization: 1, facts.best_ceiling: 1}
+    )
+    below = Combine(
+        "the stability",
+        Claim(stability, "<=", defined(sym.v_T, T)),
+        {**stable, Unfold(sym.v_T, T, given=signs): -1},
+        given=signs,
+    )
+    return excess_risk(optimization, (training, ceiling), below, sharp=False)
+
+
+def _strongly_convex() -> Combine:
+    beta = sym.beta
+    small = Combine(
+        "every step is small",
+        Claim(eta * L, "<=", beta),
+        {Condition(Claim(sym.eta_max * L, "<=", beta)): 1, facts.largest_step: L},
+    )
+    return conclude(_Twins(beta, small, Condition(Claim(beta, "<=", 1))).stability)
+
+
+def _strongly_convex_excess_risk() -> Combine:
+    room = Condition(Claim(eta * L, "<", 1))
+    twins = _Twins(eta * L, evident("beta is eta L", Claim(eta * L, "<=", eta * L)), room)
+    descent, rate = Descent(L, room), twins.rate
+    signs = (room, Condition(Claim(0, "<", sigma)), three_points)
+    discounted = induction(
+        "the discounted risks",
+        Claim(rate**2 * twins.risks, "<=", eta**2 * risk_start),
+        base={},
+        base_slack=eta**2 * risk_start,
+        step={descent.below_start: rate**2 * eta**2},
+        keep=1 - rate,
+        slack=eta**2 * risk_start * rate * (1 - rate),
+        given=(*signs, twins.keeps),
+    )
+    return _excess_risk(
+        {At(descent.linear_rate(), T): 1, facts.output_risk: 1},
+        {**twins.stability, At(discounted, T): _last_scale / rate**2},
+        signs,
+    )
+
+
+three_points = Combine(
+    "the twins share a pair", Claim(2, "<", n), {Condition(Claim(3, "<=", n)): 1}, 1
+)
+_convex = _Twins(Integer(1), SMOOTH.small, evident("beta is 1", Claim(1, "<=", 1)))
+
+CERTIFICATES = {
+    "theorem3.stability": conclude(_convex.stability),
+    "theorem3.excess_risk": _excess_risk(
+        {SMOOTH.last_iterate(): 1}, {**_convex.stability, SMOOTH.weighted_sum(): _last_scale / 2}
+    ),
+    "theorem4.stability": _strongly_convex(),
+    "theorem4.excess_risk": _strongly_convex_excess_risk(),
+}
