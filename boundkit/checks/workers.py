@@ -1,6 +1,7 @@
 """Runs jobs in this process, on local processes or on a Dask cluster, to the same values."""
 
 import hashlib
+import logging
 import os
 import signal
 import sys
@@ -13,6 +14,7 @@ from contextlib import contextmanager
 from functools import cache, partial
 from importlib import import_module
 from importlib.util import find_spec
+from multiprocessing import resource_tracker
 from pathlib import Path
 from typing import Any
 
@@ -104,6 +106,7 @@ def _interrupts_blocked() -> Iterator[None]:
     if sys.platform == "win32":
         yield
         return
+    resource_tracker.ensure_running()  # starting it later would lift the block
     before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
         yield
@@ -131,7 +134,7 @@ def _on_cluster(jobs: Sequence[Job], address: str) -> Finished:
         client = distributed.Client(address, timeout=_PATIENCE, set_as_default=False)
     except (OSError, ValueError, AssertionError) as error:
         raise InputError(f"`scheduler` {address} cannot be reached: {error}") from error
-    with client:
+    with _silenced(logging.getLogger("distributed.client")), client:
         if not client.nthreads():
             warnings.warn(f"the scheduler {address} has no workers; waiting for one", stacklevel=1)
         # Inside a partial, Dask cannot mistake a job's arguments for tasks or keys.
@@ -144,6 +147,16 @@ def _on_cluster(jobs: Sequence[Job], address: str) -> Finished:
             raise InputError(f"workers of `scheduler` keep dying on one cell; {_RESUME}") from error
         except (CancelledError, distributed.comm.CommClosedError) as error:
             raise InputError(f"`scheduler` {address} was lost; {_RESUME}") from error
+
+
+@contextmanager
+def _silenced(logger: logging.Logger) -> Iterator[None]:
+    """Dask's client logs a traceback for the failures that are reported here in one line."""
+    before, logger.disabled = logger.disabled, True
+    try:
+        yield
+    finally:
+        logger.disabled = before
 
 
 def _perform_as(expected: str, job: Job) -> Any:

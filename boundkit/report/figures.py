@@ -116,12 +116,14 @@ def _legend_shape(panel: Panel) -> tuple[int, int]:
 
 
 def _floats(values: Values) -> Floats:
-    return np.array(values, dtype=np.float64)
+    """A value that has diverged is a gap: the margins of its axis would overflow."""
+    array = np.array(values, dtype=np.float64)
+    return np.where(np.abs(array) < 1e100, array, np.nan)
 
 
 def _is_log(scale: Scale, curves: list[Values]) -> bool:
     values = np.concatenate([[], *map(_floats, curves)])
-    positive = values[(values > 0) & np.isfinite(values)]
+    positive = values[values > 0]
     if scale != "auto" or not positive.size:
         return scale == "log" and positive.size > 0
     # An axis that starts at zero is linear in spirit, and a log scale would hide what is below it.

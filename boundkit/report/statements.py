@@ -78,7 +78,8 @@ def name(statement: Record, statements: Iterable[Record]) -> str:
         return str(statement["source"])
     if sum(other["edition"] == statement["edition"] for other in twins) == 1:
         return f"{statement['source']}, {_EDITIONS.get(statement['edition'], 'as printed')}"
-    return str(statement["id"])
+    tail = statement["id"].partition(".")[2].replace(".", " ").replace("_", " ")
+    return f"{statement['source']}, {tail}" if tail else str(statement["id"])
 
 
 def about(statement_id: str, checks: Iterable[Record]) -> list[Record]:

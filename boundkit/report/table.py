@@ -11,7 +11,8 @@ from boundkit.report.text import Math as Math
 from boundkit.report.text import Text
 
 _NUMBER = re.compile(r"[-+]?(\d[\d,]*\.?\d*|\.\d+)(e[-+]?\d+)?[%×]?|[-–]?", re.IGNORECASE)
-_PAGE_CHARACTERS, _PAGE_ROWS = 80, 30  # what fits on a LaTeX page in \small
+_LATEX_SIZE = r"\footnotesize\setlength{\tabcolsep}{3pt}"
+_PAGE_CHARACTERS, _PAGE_ROWS = 80, 30  # what fits on a page of the article class at that size
 
 
 @dataclass(frozen=True)
@@ -63,10 +64,11 @@ class Table:
         top, columns = [r"\toprule", head, r"\midrule"], self._latex_columns()
         if len(body) > _PAGE_ROWS:
             title = [line + r" \\" for line in caption]
-            start = [rf"{{\small\begin{{longtable}}{{{columns}}}", *title, *top, r"\endfirsthead"]
+            opening = rf"{{{_LATEX_SIZE}\begin{{longtable}}{{{columns}}}"
+            start = [opening, *title, *top, r"\endfirsthead"]
             lines = [*start, *top, r"\endhead", *body, r"\bottomrule", r"\end{longtable}}"]
         else:
-            start = [r"\begin{table}[htbp]", r"\centering\small", *caption]
+            start = [r"\begin{table}[htbp]", r"\centering" + _LATEX_SIZE, *caption]
             tabular = [rf"\begin{{tabular}}{{{columns}}}", *top, *body, r"\bottomrule"]
             lines = [*start, *tabular, r"\end{tabular}", r"\end{table}"]
         return "\n".join(lines)
@@ -92,7 +94,7 @@ class Table:
         if sum(widths) + 2 * len(widths) <= _PAGE_CHARACTERS:
             return "".join("r" if right else "l" for right in numeric)
         columns = zip(*self._lines(spans.plain), strict=True)
-        least = [max(map(len, " ".join([*column, "."]).split())) + 3 for column in columns]
+        least = [max(map(len, " ".join([*column, "."]).split(" "))) + 2 for column in columns]
         spare = max(_PAGE_CHARACTERS - sum(least), 0) / sum(widths)
         wanted = [low + spare * width for low, width in zip(least, widths, strict=True)]
         return "".join(

@@ -1,0 +1,51 @@
+"""A small study, run as a program by the tests of long studies.
+
+Each cell leaves a trace of its start. The last cells wait while the file `hold` exists, so a test
+can strike at a known point.
+"""
+
+import json
+import os
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+
+from boundkit.api.report import study_runner
+from boundkit.checks.cells import Cell, run_cells, seed_for
+from boundkit.terms import InputError
+
+CELLS, QUICK = 8, 4
+
+
+def cell(home, index, seed):
+    home = Path(home)
+    with (home / "started").open("a") as trace:
+        trace.write(f"{index} {os.getpid()}\n")
+    if (home / "crash").exists():
+        os._exit(9)
+    while index >= QUICK and (home / "hold").exists():
+        time.sleep(0.02)
+    x = np.random.default_rng(seed).normal(size=200_000)
+    return {"square": x @ x, "first": x[:2]}  # a threaded BLAS would sum this in another order
+
+
+def main(home, options):
+    from toy_study import cell  # by the name that workers can import
+
+    cells = [
+        Cell(f"c{i}", cell, {"home": home, "index": i, "seed": seed_for(0, f"c{i}")}, cost=-i + 99)
+        for i in range(CELLS)
+    ]
+    try:
+        with study_runner(Path(home) / "out", **options) as runner:
+            print(json.dumps(run_cells(cells, runner)))
+    except InputError as error:
+        sys.exit(str(error))
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], json.loads(sys.argv[2]))

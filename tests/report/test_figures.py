@@ -1,0 +1,55 @@
+import math
+from xml.etree import ElementTree
+
+import matplotlib
+import pytest
+
+from boundkit.report.document import Figure, Mark, Panel, Series
+from boundkit.report.figures import draw, save_figure
+from boundkit.terms import InputError
+
+
+def figure(y, label="curve", **options):
+    series = Series(label, list(range(1, len(y) + 1)), y, [0.0] * len(y), y)
+    return Figure("f", [Panel("across", "up", [series], **options)])
+
+
+def texts(figure):
+    root = ElementTree.fromstring(draw(figure, ["svg"])[0])
+    return [text.text for text in root.findall(".//{*}text")]
+
+
+def test_axes_are_labelled_and_logarithmic_where_values_span_decades():
+    assert {"across", "up", "curve", "10⁻⁶", "10⁻⁴"} <= set(texts(figure([1e-6, 1e-5, 1e-3])))
+    assert {"0", "5", "10"} <= set(texts(figure([2, 5, 11])))
+
+
+def test_a_value_below_zero_is_not_hidden_by_a_log_scale():
+    assert "−50" in texts(figure([-60, 1e-6, 100]))
+
+
+def test_names_stay_text():
+    name = r'_$\x$ <b> d="1.23456" 中'
+    assert name in texts(figure([1, 2], name))
+
+
+@pytest.mark.parametrize("y", [[], [None, None], [0, 0], [3], [1e-300, 1e300], [1, math.inf]])
+@pytest.mark.filterwarnings("error")
+def test_degenerate_curves_draw_without_a_warning(y):
+    assert "up" in texts(figure(y, y_scale="log", marks=[Mark("best", x=1)]))
+
+
+def test_the_bytes_repeat_whatever_the_users_settings():
+    first = draw(figure([1, 2]), ["svg", "pdf"])
+    with matplotlib.rc_context({"text.usetex": True, "lines.linewidth": 9}):
+        assert draw(figure([1, 2]), ["svg", "pdf"]) == first
+    assert b"Type3" not in first[1]
+
+
+def test_saving_to_one_file(tmp_path):
+    save_figure(figure([1, 2]), tmp_path / "a.PNG")
+    assert (tmp_path / "a.PNG").read_bytes().startswith(b"\x89PNG")
+    with pytest.raises(InputError, match="must end in"):
+        save_figure(figure([1, 2]), tmp_path / "a.doc")
+    with pytest.raises(InputError, match="cannot be written"):
+        save_figure(figure([1, 2]), tmp_path / "absent" / "a.svg")
