@@ -24,7 +24,7 @@ Record = Mapping[str, Any]
 EVIDENCE = {
     "certificate": "each algebraic step of the proof is checked in exact arithmetic, "
     "for all parameter values",
-    "derivation": "the order is derived symbolically from the explicit bound",
+    "derivation": "a step of the paper's own proof is retraced, to see whether it follows",
     "enumeration": "a step from probability is checked by summing over every sample "
     "of small problems",
     "exact": "both sides are computed with no sampling, on problems chosen to be near the worst",

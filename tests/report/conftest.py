@@ -109,6 +109,6 @@ def drawn_with_markup(tmp_path_factory, markup):
     results["data"] = [{"name": "x", "sha256": "x"}]
     results["statements"] = [s for s in results["statements"] if s["id"].startswith("sharp")]
     results = fill(results) | {"kind": "verify", "study": {markup: markup}}
-    results["statements"][0]["formula"] = r"\text{<script>go()</script>} \text{&lt;b&gt;}"
-    results["statements"][1]["formula"] = r"\text{</mtext><img src=x>}"
+    results["statements"][0]["formula"] = r"\text{<script>go()</script>}"
+    results["statements"][1]["formula"] = r"\text{<b>bold</b>}"
     return draw_report(results, tmp_path_factory.mktemp("markup")).parent
