@@ -14,10 +14,10 @@ from boundkit.terms import Floats
 Interval = dict[str, Any]  # "mean", "low" and "high": floats, or arrays of one shape
 
 
-def mean_interval(values: Floats, error_rate: float) -> Interval:
+def mean_interval(values: Floats, error_rate: float, least: float = -np.inf) -> Interval:
     count, mean = len(values), values.mean(axis=0)
     reach = -stdtrit(count - 1, error_rate / 2) * values.std(axis=0, ddof=1) / np.sqrt(count)
-    return {"mean": mean, "low": mean - reach, "high": mean + reach}
+    return {"mean": mean, "low": np.maximum(mean - reach, least), "high": mean + reach}
 
 
 def ratio_interval(above: Floats, below: Floats, error_rate: float) -> Interval:

@@ -80,7 +80,7 @@ def summarise(
     return [
         record
         | {
-            Quantity.STABILITY: mean_interval(repeats[:, case, 0], error_rate),
+            Quantity.STABILITY: mean_interval(repeats[:, case, 0], error_rate, least=0),
             Quantity.EXCESS_RISK: mean_interval(
                 repeats[:, case, 1] - record["inputs"]["risk_best"], error_rate
             ),
@@ -103,8 +103,8 @@ def checks(records: list[dict[str, Any]], study: Study) -> list[dict[str, Any]]:
         verdict = Verdict.HOLDS if max(high) <= 1 else Verdict.INCONCLUSIVE
         verdict = Verdict.REFUTED if max(low) > 1 else verdict
         summary = (
-            f"{title if title.istitle() else f'The {title} bound'} ({verdict}): the stability "
-            f"reaches {mean[0]:.2g} of its ceiling, and the excess risk {mean[1]:.2g}."
+            f"{title if title.istitle() else f'The {title} bound'}: the stability "
+            f"is at most {mean[0]:.2g} of its ceiling, and the excess risk {mean[1]:.2g}."
         )
         statement = covered[0]["bounds"][name]["statement"]
         found.append(_check(statement, verdict, summary) | {"share": max(mean)})

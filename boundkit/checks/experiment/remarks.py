@@ -78,11 +78,14 @@ def _check(remark: str, rows: list[dict[str, Any]]) -> dict[str, Any]:
     if not rows:
         verdict, finding = Verdict.NOT_APPLICABLE, "these settings make no such comparison"
     elif against:
-        verdict, finding = Verdict.REFUTED, f"the opposite in {against} of {total} comparisons"
+        verdict, finding = (
+            Verdict.REFUTED,
+            f"the opposite was found in {against} of {total} comparisons",
+        )
     elif held == total:
-        verdict, finding = Verdict.HOLDS, f"so in {held} of {total} comparisons"
+        verdict, finding = Verdict.HOLDS, f"confirmed in {held} of {total} comparisons"
     else:
         verdict = Verdict.INCONCLUSIVE
-        finding = f"so in {held} of {total} comparisons, with the others undecided"
+        finding = f"confirmed in {held} of {total} comparisons, with the others undecided"
     summary = f"{REMARKS[remark]}: {finding}."
     return {"statement": remark, "method": "experiment", "verdict": verdict, "summary": summary}

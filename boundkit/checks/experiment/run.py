@@ -19,6 +19,7 @@ _REPEAT: dict[str, Callable[..., Any]] = {
 }
 _CELL_WORK = 1e9  # rows visited: a few seconds
 _MOST_REPEATS = 25  # in a cell
+_MOST_CELLS = 24  # of a part: each carries the data to its worker
 
 
 def run_experiment(subjects: Sequence[Subject], study: Study, runner: Runner) -> dict[str, Any]:
@@ -90,7 +91,7 @@ def _cells(subject: Subject, study: Study, cases: list[dict[str, Any]]) -> dict[
     shared = {"subject": subject, "study": study}
     cells = {"exact": [Cell(f"{subject.name}/exact", _exact, shared, run * 5)] if extra else []}
     for part, (count, work, more) in parts.items():
-        size = int(np.clip(_CELL_WORK / work, 1, _MOST_REPEATS))
+        size = max(min(int(_CELL_WORK / work), _MOST_REPEATS), count // _MOST_CELLS + 1)
         batches = [list(range(count)[first : first + size]) for first in range(0, count, size)]
         cells[part] = [
             Cell(

@@ -1,7 +1,8 @@
 """When to stop: the T that each bound recommends, against the T that a holdout chooses.
 
 A bound needs no holdout, so its run trains on the whole training set. Every rule is then scored
-on the same test rows.
+on the same test rows. As RCD may be far from done at the horizon, the minimiser of the risk with a
+ridge that the holdout tunes shows what a linear model can reach.
 """
 
 from typing import Any
@@ -15,11 +16,13 @@ from boundkit.checks.experiment.study import Study, Subject, geometric
 from boundkit.engine.auc import auc_score
 from boundkit.engine.objective import Objective
 from boundkit.engine.plan import MOST_STEPS, Ints
+from boundkit.engine.population import Population
 from boundkit.engine.runs import Training, run
 from boundkit.problems.problem import Problem
 from boundkit.terms import Algorithm, Floats
 
 _CHECKPOINTS = 40
+_RIDGES = (1e-2, 1e-3, 1e-4, 1e-5, 1e-6)  # times L
 _MOST_HORIZONS = 4  # a recommended T further out than this is reported, but not run
 
 
@@ -40,31 +43,41 @@ def advice(subject: Subject, study: Study) -> list[dict[str, Any]]:
 
 
 def repeat(subject: Subject, study: Study, index: int, cases: list[dict[str, Any]]) -> list[Floats]:
-    """For each case: the validation and test AUC along the holdout's run, and each rule's AUC."""
+    """For each case: validation and test AUC along the holdout's run, then test AUC with
+    the tuned ridge and at each rule's T.
+    """
     rng, held = study.rng("stopping", index), round(study.holdout * subject.n)
     fit, validation, test = subject.split(rng, subject.n - held, held, len(subject.y) - subject.n)
     seed = int(rng.integers(2**63))
-
-    def path(case: dict[str, Any], rows: Ints, stops: Ints) -> Floats:
-        problem = Problem("auc", study.smooth_loss, case["ridge"])
-        training = Training.of(Algorithm.RCD, case["eta"], stops[-1], checkpoints=stops)
-        return run(Objective(problem, subject.X[rows], subject.y[rows]), training, seed).path
 
     def aucs(models: Floats, rows: Ints) -> Floats:
         scores = (subject.X[rows] @ models.T).T
         return np.array([auc_score(subject.y[rows], row) for row in scores])
 
+    problems = [Problem("auc", study.smooth_loss, share * subject.L) for share in _RIDGES]
+    minimisers = np.array(
+        [Population(p, subject.X[fit], subject.y[fit]).best().w for p in problems]
+    )
+    tuned = aucs(minimisers[[aucs(minimisers, validation).argmax()]], test)
     found, grid = [], _grid(subject, study)
+    longest = min(_MOST_HORIZONS * grid[-1], MOST_STEPS)
     for case in cases:
-        models = path(case, fit, grid)
-        longest = min(_MOST_HORIZONS * grid[-1], MOST_STEPS)
+        problem = Problem("auc", study.smooth_loss, case["ridge"])
+        part, whole = (
+            Objective(problem, subject.X[rows], subject.y[rows])
+            for rows in (fit, np.concatenate([fit, validation]))
+        )
+        models = _path(part, case["eta"], grid, seed)
         stops = np.unique([1, *(rule["T"] for rule in case["rules"] if rule["T"] <= longest)])
-        advised = aucs(path(case, np.concatenate([fit, validation]), stops), test)
-        by_stop = dict(zip(stops, advised, strict=True))
+        by_stop = dict(zip(stops, aucs(_path(whole, case["eta"], stops, seed), test), strict=True))
         rules = np.full(len(TITLES), np.nan)
         rules[: len(case["rules"])] = [by_stop.get(rule["T"], np.nan) for rule in case["rules"]]
-        found.append(np.concatenate([aucs(models, validation), aucs(models, test), rules]))
+        found.append(np.concatenate([aucs(models, validation), aucs(models, test), tuned, rules]))
     return found
+
+
+def _path(objective: Objective, eta: float, stops: Ints, seed: int) -> Floats:
+    return run(objective, Training.of(Algorithm.RCD, eta, stops[-1], checkpoints=stops), seed).path
 
 
 def summarise(
@@ -72,7 +85,8 @@ def summarise(
 ) -> list[dict[str, Any]]:
     records, grid = [], _grid(subject, study)
     for index, case in enumerate(cases):
-        validation, test, advised = np.split(repeats[:, index], [len(grid), 2 * len(grid)], axis=1)
+        cuts = np.cumsum([len(grid), len(grid), 1])
+        validation, test, tuned, advised = np.split(repeats[:, index], cuts, axis=1)
         choices = validation.argmax(axis=1)  # the earliest of equals
         chosen = test[np.arange(len(test)), choices]
         low, median, high = np.quantile(grid[choices], [0.25, 0.5, 0.75], method="lower")
@@ -88,6 +102,10 @@ def summarise(
                 | {
                     "auc": mean_interval(chosen, study.error_rate),
                     "at_horizon": np.sum(choices == len(grid) - 1),
+                },
+                "tuned_ridge": {
+                    "auc": mean_interval(tuned[:, 0], study.error_rate),
+                    "minus_holdout": mean_interval(tuned[:, 0] - chosen, study.error_rate),
                 },
                 "rules": [
                     rule

@@ -1,4 +1,4 @@
-"""The report of `boundkit experiment`. Every sentence is computed from the results."""
+"""The report's outline, the paper's figures and the verdicts on its remarks."""
 
 import textwrap
 from dataclasses import replace
@@ -6,7 +6,6 @@ from string import ascii_lowercase
 
 from boundkit.checks.experiment.remarks import REMARKS
 from boundkit.checks.results import Results
-from boundkit.report import experiment_extras as extras
 from boundkit.report.document import (
     Block,
     Bullets,
@@ -20,7 +19,8 @@ from boundkit.report.document import (
     Paragraph,
     Series,
 )
-from boundkit.report.experiment_extras import Record, interval, select, span
+from boundkit.report.experiment import extras
+from boundkit.report.experiment.words import Record, columns, interval, percent, select, span
 from boundkit.report.table import Table
 from boundkit.report.text import Badge, number, printable
 from boundkit.terms import Verdict
@@ -100,6 +100,13 @@ def _notes(results: Results) -> list[tuple[str, str]]:
             f"by {span(falls['sgd'], '%')}. A run that moves less also drifts less."
         )
         notes.append(("Equal steps are not equal progress", text))
+    ratios = [row["mean"] for row in select(results["comparisons"], remark="experiment.loss")]
+    if ratios and all(ratio and abs(ratio - 2) < 0.2 for ratio in ratios):
+        text = (
+            "Hinge over logistic is within 10% of 2, the ratio of their slopes at 0. While a run "
+            "stays near w = 0, that alone gives the difference, whatever the smoothness."
+        )
+        notes.append(("A factor of two", text))
     if diverged := [c for c in curves if c["diverged"]]:
         where = "; ".join(f"{c['data']}, {c['loss']}, {_arm(c)}" for c in diverged)
         notes.append(("Diverged", f"No mean is given where a run diverged: {where}."))
@@ -146,7 +153,7 @@ def _figures(results: Results) -> list[Block]:
             for index, (heading, curves) in enumerate(parts)
         ]
         caption = f"{title}. {text} Mean and one standard deviation of {study['repeats']} repeats."
-        return Figure(title, panels, caption, columns=3 if len(names) == 3 else 2)
+        return Figure(title, panels, caption, columns(results))
 
     def runs(name: str, loss: str, **more: object) -> list[Record]:
         return select(results["curves"], data=name, loss=loss, **more)
@@ -196,7 +203,7 @@ def _evidence(results: Results) -> list[Block]:
         if shown != every:
             blocks.append(Details(f"All {len(rows)} comparisons", [Table(headers, every)]))
     ends = [
-        [c["data"], c["loss"], _arm(c), *last, extras.percent(c["risk_fall"])]
+        [c["data"], c["loss"], _arm(c), *last, percent(c["risk_fall"])]
         for c in results["curves"]
         for last in [(number(c["mean"][-1]), number(c["deviation"][-1]))]
     ]
