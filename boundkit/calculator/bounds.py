@@ -14,6 +14,7 @@ from boundkit.calculator.search import Scan, least_whole
 from boundkit.calculator.setting import LARGEST_N, SMALLEST, Setting
 from boundkit.terms import Algorithm, Floats
 from boundkit.theory.catalog import STATEMENTS
+from boundkit.theory.rates import RATES
 from boundkit.theory.statement import Statement
 from boundkit.theory.symbols import est_T, opt_T, v_T
 
@@ -113,6 +114,21 @@ def applicable(name: str, setting: Setting) -> Statement | Inapplicable:
             return Inapplicable(f"needs {assumption.description}")
     reason = unmet(statement, setting.values | {"eta": setting.eta or 0.5 / setting.L})
     return Inapplicable(reason) if reason else statement
+
+
+def paper_order(name: str, setting: Setting) -> float | None:
+    """The paper's own choice of T, which it gives only up to a constant, with that constant 1."""
+    if setting.algorithm is Algorithm.SGD:
+        rate = "sgd.rate"
+    elif name == "theorem3" and setting.risk_best <= setting.L / setting.n:
+        rate = "theorem3.rate.low_noise"
+    else:
+        rate = f"{name}.rate"
+    if rate not in RATES:
+        return None
+    block = {"d": 1} if setting.algorithm is Algorithm.GD else {}
+    order = float(formula(RATES[rate].printed_updates, FLOAT)(setting.inputs | block))
+    return order if order > 0 else None
 
 
 def terms(statement: Statement, setting: Setting, updates: Floats) -> tuple[Floats, Floats]:

@@ -65,6 +65,8 @@ class Setting:
     @property
     def trivial(self) -> float:
         """The ceiling on the excess risk that holds with no training."""
+        if Assumption.SMOOTH in self.missing:
+            return self.risk_start
         exact = {name: arb(x) for name, x in self.inputs.items() if x is not None}
         return ceiling(formula(TRIVIAL.expression, BALL)(exact))
 

@@ -7,6 +7,8 @@ from sympy.printing.latex import LatexPrinter
 from sympy.printing.str import StrPrinter
 
 from boundkit.theory import symbols as sym
+from boundkit.theory.catalog import STATEMENTS
+from boundkit.theory.rates import Rate
 from boundkit.theory.statement import Recurrence, Statement, Steps
 
 _NEXT = Symbol("v_{T+1}")
@@ -18,11 +20,25 @@ _STEPS = {
 }
 
 
-class _Text(StrPrinter):  # type: ignore[misc]
+class _PlusFirst:
+    """1 - L*eta, where sympy writes -L*eta + 1."""
+
+    def _as_ordered_terms(self, expression: Expr, order: str | None = None) -> list[Expr]:
+        return sorted(expression.as_ordered_terms(), key=lambda x: x.could_extract_minus_sign())
+
+
+class _Latex(_PlusFirst, LatexPrinter):  # type: ignore[misc]
+    pass
+
+
+class _Text(_PlusFirst, StrPrinter):  # type: ignore[misc]
     """Written as people type formulas, and as `boundkit check` reads them."""
 
     def _print_Exp1(self, _: Expr) -> str:
         return "exp(1)"
+
+    def _print_Indexed(self, expression: Expr) -> str:
+        return f"{expression.base}_{expression.indices[0]}"
 
     def _print_Min(self, expression: Expr) -> str:
         return f"min({self.stringify(expression.args, ', ')})"
@@ -43,7 +59,7 @@ class _Text(StrPrinter):  # type: ignore[misc]
 
 
 def latex(expression: Basic) -> str:
-    return str(LatexPrinter({"symbol_names": sym.LATEX}).doprint(expression))
+    return str(_Latex({"symbol_names": sym.LATEX, "long_frac_ratio": 3}).doprint(expression))
 
 
 def text(expression: Basic) -> str:
@@ -98,3 +114,29 @@ def record(statement: Statement) -> dict[str, Any]:
 def _line(left: Basic, relation: str, right: Basic, as_latex: bool) -> str:
     show = latex if as_latex else text
     return f"{show(left)} {relation} {show(right)}"
+
+
+def rate_record(rate: Rate) -> dict[str, Any]:
+    """A rate in the form of `record`. One that is only quoted has no "derived"."""
+    derived = rate.derived
+    where = [rf"T \asymp {latex(rate.printed_updates)}"]
+    if derived:
+        step = "" if derived.step == sym.eta else rf",\ \eta = {latex(derived.step)}"
+        where.append(rf"\text{{derived: }} T = {latex(derived.updates)}{step}")
+        where.append(
+            rf"\text{{derived: }} {latex(sym.excess_risk)} \lesssim {latex(derived.excess_risk)}"
+        )
+    return {
+        "id": rate.id,
+        "title": rate.title,
+        "source": rate.source,
+        "edition": "printed",
+        "sound": True,
+        "formula": rf"{latex(sym.excess_risk)} = O\left({latex(rate.printed)}\right)",
+        "text": f"excess_risk = O({text(rate.printed)}) at T ~ {text(rate.printed_updates)}",
+        "where": where,
+        "conditions": [],
+        "assumptions": assumptions(STATEMENTS[rate.statement]) if derived else [],
+        "erratum": rate.erratum,
+        "derived": derived and {name: text(x) for name, x in vars(derived).items()},
+    }

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 
-from sympy import Add, Dummy, Expr, Integer, Symbol, exp, factor, limit, log, oo, solve, sqrt
+from sympy import Add, Dummy, Expr, Integer, Symbol, factor, limit, log, oo, solve, sqrt
 
 from boundkit.theory.catalog import STATEMENTS
 from boundkit.theory.statement import Definition
@@ -116,8 +116,9 @@ def _logarithmic(statement: str) -> Derived:
     scale, power = optimization.as_independent(T)
     estimation = estimation.xreplace({optimization: Integer(0), 1 - eta * L: _SLACK, n - 2: n})
     estimation = _leading(estimation, n)
-    x = Dummy(real=True)
-    (updates,) = solve(scale * exp((power.base - 1) * x) - estimation.xreplace({T: Integer(0)}), x)
+    x, fall = Dummy(real=True), Dummy(positive=True)
+    (updates,) = solve((power.base - 1) * x + fall, x)
+    updates = updates.xreplace({fall: log(scale / estimation.xreplace({T: Integer(0)}))})
     return Derived(updates, _leading(estimation, T).xreplace({T: updates}))
 
 

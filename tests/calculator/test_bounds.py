@@ -1,5 +1,6 @@
 import math
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -49,7 +50,7 @@ def by_hand(setting, T, number=float):
     else:
         # A floor: sqrt(v) stays above the x of x' = (1 - eta mu/d) x + (eta/d) rho, as c d >= 1.
         x, knots = number(0), sorted({0, T, *map(int, np.geomspace(1, T, 4000)[:-1])})
-        for first, last in zip(knots, knots[1:], strict=False):
+        for first, last in pairwise(knots):
             kept = (1 - eta * mu / d) ** (last - first)
             reach = (1 - kept) / mu if mu > 0 else eta / d * (last - first)
             x = kept * x + reach * root(32 * L * risk(last)) / n

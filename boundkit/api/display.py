@@ -1,0 +1,30 @@
+"""What every answer of the calculator can do: become JSON, text, Markdown, LaTeX, CSV or HTML."""
+
+import json
+from typing import Any
+
+from boundkit.report.screen import Screen
+from boundkit.terms import choice
+
+FORMATS = ("table", "json", "csv", "markdown", "latex")
+
+
+class Displayed:
+    def to_dict(self) -> dict[str, Any]:
+        """The answer as `--format json` prints it."""
+        raise NotImplementedError
+
+    def _screen(self) -> Screen:
+        raise NotImplementedError
+
+    def format(self, kind: str = "table") -> str:
+        """The answer as table, json, csv, markdown or latex."""
+        if choice("format", kind, FORMATS) == "json":
+            return json.dumps(self.to_dict(), indent=2, allow_nan=False)
+        return self._screen().format(kind)
+
+    def __str__(self) -> str:
+        return self.format()
+
+    def _repr_html_(self) -> str:
+        return self._screen().format("html")

@@ -1,0 +1,21 @@
+from typing import Any
+
+import click
+
+from boundkit.cli.setting_options import RATE, given, stack
+
+
+@click.command("rate")
+@stack(*RATE)
+@click.option("--plot", metavar="FILE", help="Also draw the bounds, to a .png, .svg or .pdf file.")
+def command(kind: str, plot: str | None, **options: Any) -> None:
+    """What each theorem guarantees, and when to stop.
+
+    Any number may be a list (100,1000) or a range FIRST:LAST:COUNT (1e3:1e6:4), for a sweep.
+    """
+    from boundkit.api.rate import rate
+
+    answer = rate(**given(options))
+    if plot is not None:
+        answer.plot(plot)
+    click.echo(answer.format(kind))

@@ -1,0 +1,25 @@
+from typing import Any
+
+import click
+
+from boundkit.cli.setting_options import RATE, given, stack
+
+
+@click.command("solve")
+@click.option("--for", "for_", type=click.Choice(["n", "T"]), required=True, help="The unknown.")
+@click.option("--target", type=float, required=True, help="The expected excess risk to guarantee.")
+@click.option(
+    "--bound",
+    type=click.Choice(["sharp", "theorem3", "theorem4"]),
+    default="sharp",
+    show_default=True,
+)
+@stack(*RATE)
+def command(for_: str, target: float, bound: str, kind: str, **options: Any) -> int:
+    """The least n, or the least T, that guarantees a target."""
+    from boundkit.api.solve import Solutions, solve
+
+    answer = solve(for_, target, bound=bound, **given(options))
+    click.echo(answer.format(kind))
+    solutions = answer.solutions if isinstance(answer, Solutions) else [answer]
+    return int(any(solution.value is None for solution in solutions))

@@ -1,0 +1,145 @@
+"""The layout of `show`: each function gives the JSON form and the screen."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from sympy import Basic
+
+from boundkit.calculator.value import Value
+from boundkit.report.rate import up
+from boundkit.report.screen import Screen
+from boundkit.report.table import Table
+from boundkit.report.text import Math, Strong, Text, number
+from boundkit.theory import printing
+from boundkit.theory.catalog import STATEMENTS
+from boundkit.theory.lemmas import BUDGET, TRIVIAL
+from boundkit.theory.rates import Rate
+from boundkit.theory.statement import Edition, Statement
+from boundkit.theory.symbols import MEANING, eta
+
+Layout = tuple[dict[str, Any], Screen]
+
+_EDITIONS = {
+    Edition.PRINTED: "the paper's",
+    Edition.REPAIRED: "the paper's, repaired",
+    Edition.SHARP: "boundkit's own",
+}
+
+
+def _math(expression: Basic) -> Math:
+    return Math(printing.latex(expression), printing.text(expression))
+
+
+def _status(subject: Statement | Rate) -> str:
+    if isinstance(subject, Rate):
+        return "a rate"
+    if not subject.sound:
+        return "FALSE as printed"
+    return _EDITIONS[subject.edition] if subject.follows else "does not follow as derived"
+
+
+def listing(subjects: Sequence[Statement | Rate]) -> Layout:
+    headers = ["id", "source", "status", "title"]
+    rows = [[x.id, x.source.split(", citing")[0], _status(x), x.title] for x in subjects]
+    table = Table(headers, rows)
+    content = {"statements": [dict(zip(headers, row, strict=True)) for row in rows]}
+    return content, Screen(
+        [table, ["boundkit show ID prints one; show table1 prints Table 1."]], table
+    )
+
+
+def one(subject: Statement | Rate, value: Value | None) -> Layout:
+    content = (
+        printing.record(subject)
+        if isinstance(subject, Statement)
+        else printing.rate_record(subject)
+    )
+    head: list[Text] = [
+        Strong(f"{subject.id}: {subject.title}"),
+        f"{subject.source} ({_status(subject)})",
+    ]
+    body = _statement(subject) if isinstance(subject, Statement) else _rate(subject)
+    erratum: list[Text] = [f"Erratum: {subject.erratum}"] if subject.erratum else []
+    if value:
+        content |= {k: x for k, x in asdict(value).items() if k != "right"} | {"value": value.right}
+    flat = Table(
+        ["id", "formula", "value"], [[subject.id, content["text"], str(content.get("value") or "")]]
+    )
+    return content, Screen([head, *body, erratum, _value(subject, value) if value else []], flat)
+
+
+def _statement(statement: Statement) -> list[list[Text]]:
+    typeset, plain = (
+        [printing.formula(statement, as_latex=x), *printing.definitions(statement, as_latex=x)]
+        for x in (True, False)
+    )
+    first, *rest = map(Math, typeset, plain)
+    lines: list[Text] = [first, *(("where ", line) for line in rest)]
+    lines += [
+        ("by default ", _math(x.symbol), " = ", _math(x.expression)) for x in statement.defaults
+    ]
+    lines += [("if ", _math(condition)) for condition in statement.conditions]
+    needs = printing.assumptions(statement)
+    symbols = sorted((statement.left - statement.right).free_symbols, key=str)
+    return [
+        lines,
+        [f"Assumes: {'; '.join(needs)}."] if needs else [],
+        [(_math(x), f": {MEANING[x.name]}") for x in symbols if x.name in MEANING],
+    ]
+
+
+def _rate(rate: Rate) -> list[list[Text]]:
+    lines: list[Text] = [
+        ("- printed: order ", _math(rate.printed), " at T of order ", _math(rate.printed_updates))
+    ]
+    if derived := rate.derived:
+        step = () if derived.step == eta else (" and eta = ", _math(derived.step))
+        lines += [
+            ("- derived, as n grows: ", _math(derived.excess_risk)),
+            ("  at T = ", _math(derived.updates), *step),
+        ]
+        lines += [
+            ("  where ", _math(x.symbol), " = ", _math(x.expression))
+            for x in STATEMENTS[rate.statement].constant_step.where
+            if x.symbol in (BUDGET.symbol, TRIVIAL.symbol) and derived.excess_risk.has(x.symbol)
+        ]
+    return [lines]
+
+
+def _value(subject: Statement | Rate, value: Value) -> list[Text]:
+    inputs = ", ".join(
+        f"{name} = {number(x, 6)}{' (assumed)' * (name in value.assumed)}"
+        for name, x in value.inputs.items()
+    )
+    if value.right is None:
+        return [f"At {inputs}", Strong(f"it does not apply: it {value.reason}.")]
+    if isinstance(subject, Rate):
+        result = f"the leading term (no guarantee) is {number(value.right)}"
+        result += f" at T = {number(value.updates)}."
+    else:
+        left = "" if value.left is None else f"the left side is {number(value.left, 6)} and "
+        void = (
+            "" if subject.sound and subject.follows else "; see the erratum before you rely on it"
+        )
+        result = f"{left}the right side is {up(value.right)}{void}."
+    return [f"At {inputs}", Strong(result)]
+
+
+def table1(rates: Sequence[Rate]) -> Layout:
+    rows: list[list[Text]] = []
+    for rate in rates:
+        derived = rate.derived
+        ours: list[Text] = (
+            [_math(derived.updates), _math(derived.excess_risk)] if derived else ["", "quoted"]
+        )
+        rows.append([rate.title, _math(rate.printed_updates), _math(rate.printed), *ours])
+    flat = Table(["setting", "printed T", "printed rate", "derived T", "derived rate"], rows)
+    note: list[Text] = [
+        "Table 1 of the paper: orders of the expected excess risk. It credits pointwise SGD to Lei "
+        "and Ying (2020) and pairwise SGD to Lei, Liu and Ying (2021). The derived constants are "
+        "boundkit's own; a quoted row is not derived here."
+    ]
+    narrow = [[x.title + " (quoted)" * (not x.derived), *_rate(x)[0]] for x in rates]
+    content = {"rows": [printing.rate_record(x) for x in rates]}
+    return content, Screen([note, flat], flat, [note, *narrow])
