@@ -20,7 +20,7 @@ from boundkit.problems.rows import examples
 from boundkit.terms import Algorithm, Assumption, Floats, choice, real, whole
 
 # Work is counted in visits to one row or one pair, not in seconds, so that a result repeats.
-_WORK = 3e8
+_WORK = 1e9  # about a second
 _FEWEST_STEPS = 1000  # rows are left out sooner than do fewer updates than this
 _MOST_COORDINATES = 2_000_000
 _CLOSE = 1e-4

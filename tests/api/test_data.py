@@ -6,7 +6,6 @@ from scipy.optimize import minimize
 
 from boundkit.api import data
 from boundkit.api.data import data_constants
-from boundkit.engine.population import Population
 from boundkit.terms import Assumption, InputError
 
 rng = np.random.default_rng(0)
@@ -27,10 +26,11 @@ def test_unit_rows_give_constants_by_construction(task, d, L, risk_start):
     assert (found.n, found.d, found.sigma) == (24, d, 0.1)
     assert (found.L, found.risk_start) == pytest.approx((L, risk_start), rel=1e-13)
     assert found.by_construction == {"L", "sigma", "risk_start"}
+    rows = list(zip(X, Y, strict=True))
+    losses = [[found.problem.pair_loss(np.zeros(d), *a, *b)[0] for a in rows] for b in rows]
     for share in 0.01, 0.5, 0.9:  # whatever the class balance of the population
         chances = np.where(Y > 0, share / Y.sum(), (1 - share) / (24 - Y.sum()))
-        risk = Population(found.problem, X, Y, chances).risk(np.zeros(d))
-        assert risk <= found.risk_start * (1 + 1e-12)
+        assert chances @ losses @ chances <= found.risk_start * (1 + 1e-12)
 
 
 def test_unscaled_rows_give_the_largest_seen():

@@ -92,7 +92,7 @@ def test_a_diverged_run_is_named_and_has_no_mean():
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        ((), "labels are 0, 1, 2: name the positive ones with --positive"),
+        ((), "labels are 0, 1, 2 (label in column 5): name the positive ones with --positive"),
         (("--repeats", 1), "--repeats must be at least 2"),
         (("--etas", "1,fast"), "--etas must be numbers"),
         (("--etas", "nan"), "--etas must be finite"),

@@ -6,7 +6,7 @@ import re
 from boundkit.problems.files.contents import quoted
 
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
-_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _MISSING = {"", "?", "na", "n/a", "#n/a", "nan", "null", "<na>", "nat"}
 
 

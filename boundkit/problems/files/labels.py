@@ -25,8 +25,9 @@ def encode_labels(
     classes, codes = _classes(contents)
     text = isinstance(classes[0], str)
     shown = [quoted(c) if isinstance(c, str) else f"{c:.15g}" for c in classes]
+    column = "".join(f" ({note})" for note in contents.notes if note.startswith("label in"))
     if len(classes) == 1:
-        raise InputError(f"every label is {shown[0]}: one class only, so there is no pair to order")
+        raise InputError(f"every label is {shown[0]}{column}: one class only, so no pair to order")
     values = np.arange(float(len(classes))) if text else np.array(classes)
     if names := split_names(positive, [str(c) for c in classes]):
         chosen = _chosen(names, classes, shown, every_positive)
@@ -34,7 +35,7 @@ def encode_labels(
         chosen = np.array([False, True])
     elif task == "auc":
         raise InputError(
-            f"AUC needs two classes, but the labels are {listed(shown)}: "
+            f"AUC needs two classes, but the labels are {listed(shown)}{column}: "
             "name the positive ones with `positive`, or another column with `label`"
         )
     elif task == "ranking" and text:

@@ -15,7 +15,7 @@ from boundkit.terms import Floats, InputError
 # In order of preference: a comma beside another separator is a decimal comma.
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 _EMPTY = re.compile(r"""[\s;|,"]*|```\w*""")
-_TOP_ROWS = 100
+_TOP_ROWS = 100  # the later half of them must be data
 
 Row = tuple[int, list[str]]  # a line's number and its cells
 
@@ -27,13 +27,15 @@ def read_table(lines: list[str], label: str | int | None, drop: Names) -> Conten
     separator = _separator([lines[number - 1] for number in numbers[len(numbers) // 2 :][:15]])
     rows = _rows(lines, numbers, separator)
     top = [row for _, row in zip(range(_TOP_ROWS), rows, strict=False)]
-    above, names = _heading(top, label)
+    above, names = _heading(top, label, separator)
     columns = choose_columns(names, label, drop)
     body = numbers[numbers.index(top[len(above)][0]) :]
     X, labels, places = _plain_body(lines, body, separator, columns) or _any_body(
         _rows(lines, body, separator), columns
     )
     _refuse_lost_rows(above, columns, set(labels))
+    if separator == ";":
+        _refuse_thousands_points(_rows(lines, body, separator), columns)
     notes = [f"table with {_SEPARATORS[separator]} and {'a' if any(names) else 'no'} header"]
     if (skipped := len(above) - any(names)) > 0:
         notes.append(f"{skipped} other line{'s' * (skipped > 1)} above line {body[0]} skipped")
@@ -69,7 +71,9 @@ def _rows(lines: list[str], numbers: list[int], separator: str) -> Iterator[Row]
         raise InputError(f"line {numbers[taken]}: {error}") from error
 
 
-def _heading(top: list[Row], label: str | int | None) -> tuple[list[Row], list[str]]:
+def _heading(
+    top: list[Row], label: str | int | None, separator: str
+) -> tuple[list[Row], list[str]]:
     """The rows above the data (titles, header, units), and the columns' names."""
     sample = [cells for _, cells in top[len(top) // 2 :]]
     width = mode(len(cells) for cells in sample)
@@ -87,7 +91,7 @@ def _heading(top: list[Row], label: str | int | None) -> tuple[list[Row], list[s
 
     start = next((i for i, (_, cells) in enumerate(top) if is_data(cells)), None)
     if start is None:
-        raise InputError("it has no rows of numbers")
+        raise InputError(f"split at {_SEPARATORS[separator]}, it has no rows of numbers")
     if start + 1 < len(top) and _is_numbered_header(top[start:], label):
         start += 1
     above = top[:start]
@@ -124,6 +128,21 @@ def _refuse_lost_rows(above: list[Row], columns: Columns, labels: set[str]) -> N
                 raise InputError(
                     f"line {number} may be a header or data: {quoted(cell)} is a label"
                 )
+
+
+def _refuse_thousands_points(rows: Iterator[Row], columns: Columns) -> None:
+    """Where semicolons separate, 1.234 is often a thousand and more; 0.5 elsewhere settles it."""
+    doubtful = []
+    for number, cells in rows:
+        marked = [cells[c] for c in columns.features if "." in cells[c] or "," in cells[c]]
+        if any("," in cell or not may_be_thousands(cell) for cell in marked):
+            return
+        doubtful += [f"{quoted(cell)} on line {number}" for cell in marked[:1]]
+    if doubtful:
+        raise InputError(
+            f"the point of {doubtful[0]} may mark decimals or thousands; remove thousands "
+            "separators, or separate the cells by commas or tabs"
+        )
 
 
 def _plain_body(

@@ -96,7 +96,8 @@ def section(results: Results) -> list[Block]:
         Figure(
             "stopping",
             panels,
-            "Test AUC along the run, and where each rule stops.",
+            "Mean test AUC along the run, and where each rule stops. The holdout chooses anew in "
+            "each repeat, so its mark can lie off the mean curve.",
             columns(results),
         ),
         Table(headers, rows, caption, "stopping"),

@@ -59,6 +59,11 @@ def test_a_first_row_is_not_lost_to_a_class_called_target(saved):
         read_data(saved("1,2,target\n" + "3,4,decoy\n" * 200 + "5,6,target\n"))
 
 
+def test_one_plain_decimal_settles_the_others(saved):
+    for text in "1.234;0\n0.5;1\n", "1,234;0\n0,5;1\n":
+        assert read_data(saved(text))[0].tolist() == [[1.234], [0.5]]
+
+
 def test_the_numbered_header_that_pandas_writes(saved):
     assert read_data(saved("0,1,2,3\n5,6,7,1\n8,9,9,0\n"))[0].tolist() == [[5, 6, 7], [8, 9, 9]]
 
@@ -92,6 +97,7 @@ def test_columns_by_name_or_position(saved, label, drop):
         (HEADED.replace("2,no", '2,"no') + BODY, {}, "line 2: a quote"),
         ("a,b\n" + BODY, {}, "line 1: the header has 2 names"),
         ("1,234;1;0\n950;2;1\n", {}, "'1,234' on line 1 may mark decimals or thousands"),
+        ("950;2;1\n1.234;1;0\n", {}, "'1.234' on line 2 may mark decimals or thousands"),
         ("1;1;1,234\n9;2;950\n", {}, "'1,234' may mark decimals or thousands"),
         ("1.234;1;0\n9,5;2;1\n", {}, "'1.234' on line 1 has a point and '9,5' on line 2"),
         ("a,b,c\n", {}, "no rows of numbers"),
