@@ -97,9 +97,9 @@ def _notes(results: Results) -> list[tuple[str, str]]:
     if all(falls.values()):
         text = (
             f"At η = {eta:g}, RCD lowers the training risk by {span(falls['rcd'], '%')}, and SGD "
-            f"by {span(falls['sgd'], '%')}. A run that moves less also drifts less."
+            f"by {span(falls['sgd'], '%')}. Compare their Δ with that in mind."
         )
-        notes.append(("Equal steps are not equal progress", text))
+        notes.append(("Progress at equal steps", text))
     ratios = [row["mean"] for row in select(results["comparisons"], remark="experiment.loss")]
     if ratios and all(ratio and abs(ratio - 2) < 0.2 for ratio in ratios):
         text = (
