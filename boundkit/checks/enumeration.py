@@ -30,6 +30,8 @@ _Y = np.array([[0.3, -1.0], [0.8, -0.2]])
 
 # (w - z - z')^2 / 2 for z = +-1. Its outputs are linear in the points, so Efron-Stein is tight.
 _MEAN = TwoPoints(np.ones((2, 2, 1)), _SIGNS[:, None] + _SIGNS, 0.5)
+# (w - z z')^2 / 2. Replacing a point can reverse its pairs' gradients, which makes them add up.
+_PRODUCT = TwoPoints(np.ones((2, 2, 1)), _SIGNS[:, None] * _SIGNS, 0.5)
 _SQUARE = TwoPoints(_X, _Y, 0.3, ridge=0.4)
 _LOGISTIC = TwoPoints(2 * _X, _Y, 0.6, logistic=True)
 # Far out on its slope the logistic loss is nearly linear, which suits Lemma 1(a).
@@ -40,7 +42,8 @@ _UNEVEN = TwoPoints(_X / 4, np.array([[0.0, 0.0], [0.0, 4.0]]), 0.7, ridge=1.0)
 
 _CASES = (
     (_MEAN, Algorithm.GD, 4),
-    (_MEAN, Algorithm.SGD, 2),
+    (_PRODUCT, Algorithm.GD, 2),
+    (_PRODUCT, Algorithm.SGD, 2),
     (_SQUARE, Algorithm.RCD, 2),
     (_SQUARE, Algorithm.RCD, 4),
     (_SQUARE, Algorithm.GD, 3),

@@ -1,0 +1,160 @@
+from dataclasses import replace
+
+import pytest
+from sympy import Integer, Min, Piecewise
+
+from boundkit.terms import Algorithm, Assumption
+from boundkit.theory import symbols as sym
+from boundkit.theory.catalog import STATEMENTS
+from boundkit.theory.proofs.catalog import CERTIFICATES
+from boundkit.theory.proofs.checker import Checker, Rejected, check
+from boundkit.theory.proofs.facts import FACTS
+from boundkit.theory.proofs.flaws import FLAWS
+from boundkit.theory.proofs.steps import Combine, Fact, facts_of
+from boundkit.theory.statement import Definition, Recurrence, Steps
+
+each_certificate = pytest.mark.parametrize("name", CERTIFICATES)
+
+
+def accepted(statement, name=None):
+    try:
+        check(statement, CERTIFICATES[name or statement.id])
+    except Rejected:
+        return False
+    return True
+
+
+@each_certificate
+def test_it_proves_its_statement(name):
+    shown = check(STATEMENTS[name], CERTIFICATES[name])
+    assert shown[-1] is CERTIFICATES[name]
+    assert {step for step in shown if isinstance(step, Fact)} <= set(facts_of(shown[-1]))
+
+
+def test_only_the_cited_and_the_faulty_statements_have_none():
+    without = {name for name in STATEMENTS.keys() - CERTIFICATES if "assumption" not in name}
+    false = {name for name, statement in STATEMENTS.items() if not statement.sound}
+    assert without == false | {"lemma1c", "remark1.probability"}
+
+
+def test_every_fact_is_used():
+    assert {fact for last in CERTIFICATES.values() for fact in facts_of(last)} == set(FACTS)
+
+
+@pytest.mark.parametrize("name", ["theorem3.excess_risk", "theorem4.excess_risk"])
+def test_the_papers_bounds_cover_gradient_descent(name):
+    assert accepted(STATEMENTS[name].for_gradient_descent)
+
+
+@each_certificate
+def test_it_fails_for_its_statement_over_32(name):
+    assert not accepted(replace(STATEMENTS[name], right=STATEMENTS[name].right / 32))
+
+
+@each_certificate
+def test_it_fails_for_another_power_or_left_side(name):
+    statement = STATEMENTS[name]
+    assert not accepted(replace(statement, left=statement.left + sym.risk_least))
+    for symbol in (sym.n, sym.T, sym.L):
+        assert not accepted(replace(statement, right=statement.right / symbol))
+
+
+def halved(expression):
+    """The expression with one of its terms halved, for each term of each minimum and case."""
+    if not isinstance(expression, Min | Piecewise):
+        yield expression / 2
+        return
+    for i, part in enumerate(expression.args):
+        is_case = isinstance(expression, Piecewise)
+        for changed in halved(part[0] if is_case else part):
+            parts = list(expression.args)
+            parts[i] = (changed, part[1]) if is_case else changed
+            yield expression.func(*parts, evaluate=False)
+
+
+@each_certificate
+def test_it_fails_when_any_definition_changes(name):
+    statement = STATEMENTS[name]
+    for i, part in enumerate(statement.where):
+        if isinstance(part, Recurrence):
+            fields = ("decay", "cross", "noise", "drive")
+            changes = [replace(part, **{x: getattr(part, x) / 2}) for x in fields]
+        else:
+            changes = [Definition(part.symbol, x) for x in halved(part.expression)]
+        for changed in changes:
+            where = (*statement.where[:i], changed, *statement.where[i + 1 :])
+            assert not accepted(replace(statement, where=where)), changed
+
+
+@each_certificate
+def test_it_needs_each_condition_and_assumption(name):
+    statement = STATEMENTS[name]
+    for dropped in statement.conditions:
+        rest = tuple(x for x in statement.conditions if x != dropped)
+        # The paper assumes sigma > 0 in (14), which also holds at sigma = 0.
+        spare = name == "theorem4.stability" and dropped.lhs == sym.sigma
+        assert accepted(replace(statement, conditions=rest)) is spare
+    for dropped in statement.assumptions:
+        rest = tuple(x for x in statement.assumptions if x != dropped)
+        spare = dropped is Assumption.COORDINATE_SMOOTH and Assumption.SMOOTH in rest
+        spare |= dropped is Assumption.POINTWISE and name.endswith("optimization")
+        assert accepted(replace(statement, assumptions=rest)) is spare
+
+
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [
+        ("sharp.excess_risk", {"algorithms": (Algorithm.SGD,)}),
+        ("sharp.excess_risk", {"algorithms": (Algorithm.GD,)}),
+        ("gd.excess_risk", {"algorithms": (Algorithm.RCD,)}),
+        ("gd.excess_risk", {"algorithms": (Algorithm.GD, Algorithm.RCD)}),
+        ("sgd.pointwise.stability", {"algorithms": (Algorithm.SGD,)}),
+        ("sharp.optimization", {"steps": Steps.NONINCREASING}),
+        ("sgd.optimization", {"steps": Steps.ANY}),
+        ("lemma2.sum", {"steps": Steps.ANY}),
+        ("theorem3.excess_risk", {"steps": Steps.ANY}),
+        ("lemma1b", {"where": (Definition(sym.L, Integer(1)),)}),
+    ],
+)
+def test_it_fails_for_other_algorithms_steps_or_meanings(name, change):
+    assert not accepted(replace(STATEMENTS[name], **change))
+
+
+def test_coordinate_smoothness_does_not_cover_gradient_descent():
+    assert not accepted(STATEMENTS["lemma2.optimization"].for_gradient_descent)
+
+
+def test_the_repairs_certificate_does_not_prove_printed_14():
+    assert not accepted(STATEMENTS["theorem4.stability.printed"], "theorem4.stability")
+
+
+def test_tampering_with_any_term_of_any_step_is_rejected():
+    """A term that is 0 for one statement (eta_t <= eta_max, at a constant step) is left alone."""
+    seen = set()
+    for name, last in CERTIFICATES.items():
+        checker = Checker(STATEMENTS[name])
+        checker.show(last)
+        for step in [x for x in checker.shown if isinstance(x, Combine) and x not in seen]:
+            seen.add(step)
+            tampered = [replace(step, slack=step.slack + 1)] + [
+                replace(step, by={**step.by, premise: 0})
+                for premise, weight in step.by.items()
+                if weight * checker.shown[premise].claim.margin != 0
+            ]
+            for wrong in tampered:
+                with pytest.raises(Rejected, match="identity|strict"):
+                    checker.show(wrong)
+    assert len(seen) > 100
+
+
+@pytest.mark.parametrize("name", FLAWS)
+def test_each_faulty_step_has_a_counter_instance(name):
+    assert FLAWS[name].is_confirmed()
+    assert not STATEMENTS[name].follows
+
+
+@pytest.mark.parametrize("name", FLAWS)
+def test_a_counter_instance_must_meet_the_premises_and_break_the_conclusion(name):
+    flaw = FLAWS[name]
+    assert not replace(flaw, conclusion=flaw.premises[0]).is_confirmed()
+    assert not replace(flaw, premises=(*flaw.premises, flaw.conclusion)).is_confirmed()
