@@ -135,6 +135,13 @@ class Details:
     blocks: Sequence["Block"]
 
 
+@dataclass(frozen=True)
+class Beside:
+    """On a wide screen, the figures among these blocks stand beside the rest."""
+
+    blocks: Sequence["Block"]
+
+
 Block = (
     Heading
     | Paragraph
@@ -147,6 +154,7 @@ Block = (
     | Table
     | Figure
     | Details
+    | Beside
 )
 
 
@@ -162,5 +170,5 @@ def walk(blocks: Sequence[Block]) -> Iterator[Block]:
     """Every block in reading order, folded ones included."""
     for block in blocks:
         yield block
-        if isinstance(block, Details):
+        if isinstance(block, Details | Beside):
             yield from walk(block.blocks)

@@ -24,7 +24,7 @@ from boundkit.terms import Floats, InputError
 # Okabe and Ito's colours, told apart under each common kind of colour blindness.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _MARKERS = "os^Dv<>"
-_DASHES = ((5, 2), (6, 1.5, 1.5, 1.5), (2.5, 1.5), (9, 2))
+_DASHES = ((5, 2), (6, 1.5, 1.5, 1.5), (2.5, 1.5), (9, 2), (6, 1.5, 1, 1.5, 1, 1.5))
 _STYLE = {
     "font.size": 9,
     "font.sans-serif": ["DejaVu Sans", "Arial"],
@@ -105,7 +105,8 @@ def _lay_out(panels: Sequence[Panel], columns: int) -> Canvas:
 
 
 def _wrap(label: str, width: int = _CHARACTERS) -> list[str]:
-    return textwrap.wrap(printable(label), width, max_lines=3, placeholder=" …")
+    unbroken = printable(label).replace(" = ", "\xa0=\xa0")
+    return textwrap.wrap(unbroken, width, max_lines=3, placeholder=" …")
 
 
 def _legend_shape(panel: Panel) -> tuple[int, int]:
@@ -126,8 +127,9 @@ def _is_log(scale: Scale, curves: list[Values]) -> bool:
     positive = values[values > 0]
     if scale != "auto" or not positive.size:
         return scale == "log" and positive.size > 0
-    # An axis that starts at zero is linear in spirit, and a log scale would hide what is below it.
-    return bool(positive.max() > 30 * positive.min() and not np.any(values <= 0))
+    # A log scale hides what is not positive, so a zero calls for a much wider span.
+    span = 1000 if np.any(values == 0) else 30
+    return bool(positive.max() > span * positive.min() and not np.any(values < 0))
 
 
 def _draw_panel(axes: Axes, panel: Panel) -> None:
@@ -191,6 +193,8 @@ def _draw_series(axes: Axes, series: Series, index: int) -> Line2D:
         color=_colour(series, index),
         linestyle=patterns.get(series.style, "-"),
         marker=_MARKERS[turn % len(_MARKERS)] if marked else "",
+        # Where curves coincide, dashes lie on top, and then the first.
+        zorder=3 + (series.style == "dashed") - index / 1000,
     )[0]
 
 

@@ -43,6 +43,8 @@ def _block(block: d.Block) -> str:
             image = f"![{markdown(block.panels[0].description)}](figures/{block.name}.svg)"
             linked = f"[{image}](figures/{block.name}.pdf)"
             return f"{linked}\n\n{markdown(block.caption)}" if block.caption else linked
+        case d.Beside():
+            return "\n\n".join(map(_block, block.blocks))
         case d.Details():
             summary = f"<details><summary>{html.escape(printable(block.summary))}</summary>"
             return "\n\n".join([summary, *map(_block, block.blocks), "</details>"])

@@ -90,6 +90,14 @@ def _block(block: d.Block, pictures: Pictures) -> str:
             images = "".join(map(_image, block.panels, pictures[block.name]))
             caption = f"<figcaption>{html(block.caption)}</figcaption>"
             return f"<figure>{images}{caption}</figure>" if block.caption else images
+        case d.Beside():
+            left, right = (
+                "\n".join(
+                    _block(b, pictures) for b in block.blocks if isinstance(b, d.Figure) == side
+                )
+                for side in (False, True)
+            )
+            return f'<div class="beside"><div>{left}</div><div>{right}</div></div>'
         case d.Details():
             inner = "\n".join(_block(part, pictures) for part in block.blocks)
             return f"<details><summary>{html(block.summary)}</summary>\n{inner}\n</details>"

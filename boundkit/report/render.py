@@ -9,6 +9,7 @@ from importlib import import_module
 from boundkit.checks.results import Results, to_json
 from boundkit.report import figures, markdown, page
 from boundkit.report.document import (
+    Beside,
     Block,
     Details,
     Document,
@@ -81,7 +82,7 @@ def _named(blocks: Sequence[Block], taken: dict[tuple[type, str], str]) -> list[
     """The blocks, with names that are safe as file names, and shared only by equal blocks."""
     named: list[Block] = []
     for block in blocks:
-        if isinstance(block, Details):
+        if isinstance(block, Details | Beside):
             block = replace(block, blocks=_named(block.blocks, taken))
         elif isinstance(block, Figure) or (isinstance(block, Table) and block.name):
             name, count = slug(block.name), 1

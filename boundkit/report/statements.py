@@ -5,8 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from boundkit.report.document import (
+    Beside,
     Block,
     Details,
+    Figure,
     Finding,
     Formula,
     Heading,
@@ -24,7 +26,7 @@ Record = Mapping[str, Any]
 EVIDENCE = {
     "certificate": "each algebraic step of the proof is checked in exact arithmetic, "
     "for all parameter values",
-    "derivation": "a step of the paper's own proof is retraced, to see whether it follows",
+    "derivation": "a rate or a step of the paper is derived again, to see whether it follows",
     "enumeration": "a step from probability is checked by summing over every sample "
     "of small problems",
     "exact": "both sides are computed with no sampling, on problems chosen to be near the worst",
@@ -42,10 +44,13 @@ def anchor(statement_id: str) -> str:
     return f"s-{statement_id}"
 
 
-def statement_blocks(statement: Record, checks: Sequence[Record]) -> list[Block]:
+def statement_blocks(
+    statement: Record, checks: Sequence[Record], figures: Sequence[Figure] = ()
+) -> list[Block]:
     """The section on `statement`; of `checks`, it takes those that are about it."""
     edition = _EDITIONS.get(statement["edition"], "as printed")
-    heading = (statement["source"], ": ", statement["title"], " ", Badge(statement["verdict"]))
+    source = statement["source"] + (", repaired" if statement["edition"] == "repaired" else "")
+    heading = (source, ": ", statement["title"], " ", Badge(statement["verdict"]))
     blocks: list[Block] = [
         Heading(heading, 3, anchor(statement["id"])),
         Paragraph((Code(statement["id"]), " · ", edition), aside=True),
@@ -58,9 +63,9 @@ def statement_blocks(statement: Record, checks: Sequence[Record]) -> list[Block]
         blocks.append(Paragraph((Strong("Needs"), " ", *joined(needs, "; "), ".")))
     if statement["erratum"]:
         blocks.append(Note("Erratum", statement["erratum"]))
-    for method, group in by_method(about(statement["id"], checks)).items():
-        blocks += _evidence(method, group)
-    return blocks
+    groups = by_method(about(statement["id"], checks)).items()
+    evidence = [block for method, group in groups for block in _evidence(method, group)]
+    return [*blocks, Beside([*evidence, *figures])] if figures else blocks + evidence
 
 
 def link(statement_id: str, statements: Iterable[Record]) -> Span:
@@ -121,8 +126,7 @@ def _steps(steps: Sequence[Record]) -> Details:
         [str(place), step["name"], step["kind"], "yes" if step["follows"] else fault]
         for place, step in enumerate(steps, 1)
     ]
-    summary = f"The proof's {len(steps)} steps" if len(steps) > 1 else "The proof's one step"
-    return Details(summary, [Table(["", "Step", "Kind", "Follows"], rows)])
+    return Details("The proof, line by line", [Table(["", "Step", "Kind", "Follows"], rows)])
 
 
 def settings(values: Record) -> str:

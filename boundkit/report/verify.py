@@ -28,7 +28,7 @@ from boundkit.report.statements import (
     statement_blocks,
 )
 from boundkit.report.table import Table
-from boundkit.report.text import Badge, Math, Strong, joined, number
+from boundkit.report.text import Badge, Math, Strong, joined, number, plain
 from boundkit.terms import Verdict
 
 _SECTIONS = {
@@ -40,7 +40,7 @@ _SECTIONS = {
 _VERDICTS = {
     Verdict.PROVED: "a certificate covers every algebraic step; steps that it takes from "
     "probability or from the literature are listed as such",
-    Verdict.HOLDS: "no violation on the problems tried, which is not a proof",
+    Verdict.HOLDS: "it passed the checks that were tried, which is not a proof",
     Verdict.INCONCLUSIVE: "the evidence decides neither way",
     Verdict.NOT_APPLICABLE: "an assumption or a condition is not met",
     Verdict.REFUTED: "a counterexample was found; one decides, whatever else held",
@@ -57,6 +57,20 @@ def compose(results: Results) -> Document:
         *verify_studies.stopping(results),
     ]
     return Document(results["title"], blocks)
+
+
+def overview(results: Results) -> str:
+    """The verdicts, for a terminal."""
+    rows, mutants = [], results["mutants"]
+    for statement in results["statements"]:
+        kinds, share = _evidence(statement, results["checks"])
+        rows.append([statement["id"], statement["verdict"], kinds, share])
+    lines = [Table(["statement", "verdict", "evidence", "largest share"], rows).text(), ""]
+    if mutants:
+        caught = sum(mutant["verdict"] == Verdict.REFUTED for mutant in mutants)
+        lines.append(f"{caught} of {len(mutants)} mutants are refuted; the report lists the rest.")
+    passed = "Passed: nothing is refuted but what is known to be false as printed."
+    return "\n".join(lines + ([plain(f"FAILED: {why}") for why in results["failures"]] or [passed]))
 
 
 def _summary(results: Results) -> list[Block]:
@@ -99,7 +113,7 @@ def _counts(statements: Sequence[Record]) -> list[Card]:
     having = {verdict: [s for s in statements if s["verdict"] == verdict] for verdict in Verdict}
     proved, held, false = (having[v] for v in (Verdict.PROVED, Verdict.HOLDS, Verdict.REFUTED))
     undecided = len(statements) - len(proved) - len(held) - len(false)
-    standing = f"{len(proved)} proved by certificate, {len(held)} on the problems tried"
+    standing = f"{len(proved)} proved by certificate, {len(held)} by other checks"
     standing += f"; {undecided} more undecided." if undecided else "."
     sources = "; ".join(name(statement, statements) for statement in false[:3])
     falling = sources + ("; and more." if false[3:] else ".") if false else "No check refuted any."
@@ -149,22 +163,23 @@ def _sharpness(rows: Sequence[Record]) -> list[Block]:
     return [Table(headers, lines, caption, "sharpness")] if rows else []
 
 
+def _evidence(statement: Record, checks: Sequence[Record]) -> tuple[str, str]:
+    """The kinds of evidence that back the verdict, and the largest share that any reached."""
+    own, verdict = about(statement["id"], checks), statement["verdict"]
+    backing = {verdict, Verdict.HOLDS} if verdict == Verdict.PROVED else {verdict}
+    kinds = by_method([check for check in own if check["verdict"] in backing])
+    shares = [check["share"] for check in own if check.get("share") is not None]
+    return ", ".join(kinds), number(max(shares, default=None))
+
+
 def _verdicts(results: Results) -> list[Block]:
     statements, rows = results["statements"], []
     for statement in statements:
-        checks = about(statement["id"], results["checks"])
-        # The kinds of evidence that back this verdict; a check that held backs a proof too.
-        backing = {statement["verdict"]} | (
-            {Verdict.HOLDS} if statement["verdict"] == Verdict.PROVED else set()
-        )
-        kinds = by_method([check for check in checks if check["verdict"] in backing])
-        shares = [check["share"] for check in checks if check.get("share") is not None]
         rows.append(
             [
                 link(statement["id"], statements),
                 Badge(statement["verdict"]),
-                ", ".join(kinds),
-                number(max(shares, default=None)),
+                *_evidence(statement, results["checks"]),
                 statement["title"],
             ]
         )
@@ -199,15 +214,15 @@ def _statements(results: Results) -> list[Block]:
     statements = results["statements"]
     sections: dict[str, list[Block]] = {title: [] for title in _SECTIONS.values()}
     for statement in statements:
-        blocks = sections[_SECTIONS[statement["edition"]]]
-        blocks += statement_blocks(statement, results["checks"])
-        curves = [c for c in results.get("curves", []) if statement["id"] in c["statements"]]
-        for curve in curves:
-            file_name = f"{curve['statements'][0]} {curve['title']}"
-            blocks.append(Figure(file_name, [_panel(curve, statements)]))
-        if curves:
-            legend = "The measured mean, with its interval shaded, against the bounds (dashed)."
-            blocks.append(Paragraph(legend, aside=True))
+        own = statement["id"]
+        caption = "The measured mean, with its interval shaded, against the bounds (dashed)."
+        figures = [
+            Figure(curve["statements"][0], [_panel(curve, statements)], caption)
+            for curve in results.get("curves", [])
+            if own in curve["statements"]
+        ]
+        section = sections[_SECTIONS[statement["edition"]]]
+        section += statement_blocks(statement, results["checks"], figures)
     return [block for title, own in sections.items() if own for block in (Heading(title), *own)]
 
 
@@ -215,7 +230,7 @@ def _panel(curve: Record, statements: Sequence[Record]) -> Panel:
     names = {statement["id"]: name(statement, statements) for statement in statements}
     x = curve["x"]
     series = [Series("measured", x, curve["mean"], curve["low"], curve["high"], "line-points")]
-    sharp = {statement["id"] for statement in statements if statement["edition"] == "sharp"}
-    for bound in sorted(curve["bounds"], key=lambda bound: bound not in sharp):  # keeps its colour
+    # The bounds that the plot is about come first, and so always have the same colours.
+    for bound in sorted(curve["bounds"], key=lambda bound: bound not in curve["statements"]):
         series.append(Series(names.get(bound, bound), x, curve["bounds"][bound], style="dashed"))
     return Panel(curve["x_label"], curve["y_label"], series, curve["title"])

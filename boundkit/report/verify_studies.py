@@ -19,7 +19,7 @@ def mutations(results: Results) -> list[Block]:
         own = about(original, mutants)
         refuted = [_change(m) for m in own if m["verdict"] == Verdict.REFUTED]
         surviving = [_change(m) for m in own if m["verdict"] != Verdict.REFUTED]
-        rows.append([link(original, statements), joined(refuted, ", "), joined(surviving, ", ")])
+        rows.append([link(original, statements), joined(refuted, "; "), joined(surviving, "; ")])
     every: list[list[Text]] = [
         [
             link(mutant["statement"], statements),
@@ -61,7 +61,7 @@ def exponents(results: Results) -> list[Block]:
             fit["family"],
             _words(fit["quantity"]),
             number(fit["measured"]),
-            f"{number(fit['low'])} to {number(fit['high'], up=True)}",
+            f"{number(fit['low'])} to {number(fit['high'])}",
             fit["paper"] if isinstance(fit["paper"], str) else number(fit["paper"]),
         ]
         for fit in fits

@@ -21,6 +21,7 @@ def texts(figure):
 
 def test_axes_are_labelled_and_logarithmic_where_values_span_decades():
     assert {"across", "up", "curve", "10⁻⁶", "10⁻⁴"} <= set(texts(figure([1e-6, 1e-5, 1e-3])))
+    assert "10⁻⁴" in texts(figure([0, 1e-6, 1e-2]))
     assert {"0", "5", "10"} <= set(texts(figure([2, 5, 11])))
 
 

@@ -55,10 +55,10 @@ def test_a_shared_curve_is_shown_twice_and_written_once(drawn):
     assert len(list(drawn.glob("figures/theorem3*.pdf"))) == 1
 
 
-def test_curves_with_one_title_get_a_file_each(results, tmp_path):
-    curve = results["curves"][0] | {"title": "../../x"}
+def test_two_curves_of_one_statement_get_a_file_each_inside_the_folder(results, tmp_path):
+    curve = results["curves"][0] | {"statements": ["../../x", "sharp.stability"]}
     draw_report(results | {"curves": [curve, curve | {"mean": [1, 2, 3]}]}, tmp_path)
-    assert len(list(tmp_path.glob("figures/theorem3-stability-x*.svg"))) == 2
+    assert len(list(tmp_path.glob("figures/x*.svg"))) == 2
 
 
 def test_markup_in_the_results_stays_text_in_markdown(drawn_with_markup):
