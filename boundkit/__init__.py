@@ -8,10 +8,48 @@ from boundkit.terms import InputError as InputError
 # Each name is imported on first use, so that `rate` does not pay for numba or matplotlib.
 _PUBLIC = {
     "rate": "api.rate",
+    "solve": "api.solve",
+    "show": "api.show",
+    "verify": "api.verify",
+    "check": "api.check",
+    "check_assumptions": "api.assumptions",
+    "data_constants": "api.data",
+    "experiment": "api.experiment",
+    "draw_report": "api.report",
+    "replay": "api.replay",
+    "read_data": "problems.files.dataset",
+    "rcd": "api.train",
+    "gd": "api.train",
+    "sgd": "api.train",
+    "measure": "api.train",
+    "auc_score": "engine.auc",
+    "Loss": "problems.losses",
+    "Problem": "problems.problem",
+    "Population": "engine.population",
+    "family": "engine.population",
 }
 
 if TYPE_CHECKING:
+    from boundkit.api.assumptions import check_assumptions as check_assumptions
+    from boundkit.api.check import check as check
+    from boundkit.api.data import data_constants as data_constants
+    from boundkit.api.experiment import experiment as experiment
     from boundkit.api.rate import rate as rate
+    from boundkit.api.replay import replay as replay
+    from boundkit.api.report import draw_report as draw_report
+    from boundkit.api.show import show as show
+    from boundkit.api.solve import solve as solve
+    from boundkit.api.train import gd as gd
+    from boundkit.api.train import measure as measure
+    from boundkit.api.train import rcd as rcd
+    from boundkit.api.train import sgd as sgd
+    from boundkit.api.verify import verify as verify
+    from boundkit.engine.auc import auc_score as auc_score
+    from boundkit.engine.population import Population as Population
+    from boundkit.engine.population import family as family
+    from boundkit.problems.files.dataset import read_data as read_data
+    from boundkit.problems.losses import Loss as Loss
+    from boundkit.problems.problem import Problem as Problem
 
 __all__ = ["InputError", *_PUBLIC]
 

@@ -87,7 +87,7 @@ def step_sizes(eta: ArrayLike, steps: int, schedule: str = Schedule.CONSTANT) ->
     if np.ndim(eta) == 0:
         size = real("eta", eta, above=0)
         if kind is Schedule.DECAY:
-            return size / np.sqrt(np.arange(1.0, steps + 1))
+            return np.asarray(size / np.sqrt(np.arange(1.0, steps + 1)))
         return np.full(steps, size / math.sqrt(max(steps, 1)) if kind is Schedule.SQRT else size)
     sizes = np.asarray(eta)
     if kind is not Schedule.CONSTANT:

@@ -65,13 +65,15 @@ def settings(n: Numbers, inputs: Inputs) -> tuple[list[Setting], list[str], "Dat
     axes = {
         name: list(value)
         for name, value in given.items()
-        if isinstance(value, Iterable) and not isinstance(value, str) and getattr(value, "ndim", 1)
+        if isinstance(value, Iterable)
+        and not isinstance(value, str)
+        and getattr(value, "ndim", True)
     }
     size = math.prod(map(len, axes.values()))
     if not 0 < size <= LARGEST_SWEEP:
         raise InputError(f"a sweep has from 1 to {LARGEST_SWEEP} settings, got {size}")
     found = [
-        make_setting(**({"n": None} | given | fixed | dict(zip(axes, values, strict=True))))
+        make_setting(**given | fixed | dict(zip(axes, values, strict=True)))
         for values in product(*axes.values())
     ]
     for setting in found if constants else ():

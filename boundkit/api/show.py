@@ -9,7 +9,8 @@ from boundkit.report import show as layout
 from boundkit.report.screen import Screen
 from boundkit.terms import InputError, suggestion
 from boundkit.theory.catalog import STATEMENTS
-from boundkit.theory.rates import RATES, TABLE1
+from boundkit.theory.rates import RATES, TABLE1, Rate
+from boundkit.theory.statement import Statement
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ def show(id: str | None = None, **values: Any) -> Shown:
     With `values`, named as its symbols are, the statement is evaluated. Those that `rate` has
     defaults for get the same ones. Training risks that are not given are put at their ceiling.
     """
-    known = {**STATEMENTS, **RATES}
+    known: dict[str, Statement | Rate] = {**STATEMENTS, **RATES}
     values = {name: value for name, value in values.items() if value is not None}
     if id in known:
         found = value_of(known[id], values) if values else None

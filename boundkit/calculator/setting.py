@@ -72,7 +72,7 @@ class Setting:
 
 
 def make_setting(
-    n: float | None,
+    n: float | None = None,
     *,
     d: float | None = None,
     L: float | None = None,

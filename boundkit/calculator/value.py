@@ -64,7 +64,7 @@ def _complete(
     """The values for `evaluate`, and the names of those that were assumed. Adds to `needed`."""
     for name in given.keys() - {*sym.MEANING, "schedule", "risks"}:
         raise InputError(f"there is no symbol {name!r}{suggestion(name, sym.MEANING)}")
-    setting = make_setting(**{"n": 2} | {k: x for k, x in given.items() if k in _SETTING})
+    setting = make_setting(**{k: x for k, x in ({"n": 2} | given).items() if k in _SETTING})
     values = setting.values | {"T": setting.T or 1}
     assumed = setting.assumed
     for name in given.keys() - {*_SETTING, "risks"}:
@@ -102,7 +102,7 @@ def _ceiling_risks(values: dict[str, Any]) -> dict[str, Any]:
     """RCD descends, so that every F_j is at most the risk at the start."""
     start, updates = values["risk_start"], values["T"]
 
-    def discounted(rate: arb) -> arb:
+    def discounted(rate: arb) -> Any:
         if 0 in rate:
             return arb(start) * updates
         return -start * (updates * (-rate).log1p()).expm1() / rate

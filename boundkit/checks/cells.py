@@ -57,7 +57,7 @@ def run_cells(cells: Sequence[Cell], runner: Runner | None = None) -> dict[str, 
     values = {name: saved[0] for name, path in paths.items() if (saved := _load(path))}
     waiting = sorted((c for c in cells if c.name not in values), key=lambda cell: -cell.cost)
     total = sum(cell.cost for cell in cells)
-    done = total - sum(cell.cost for cell in waiting)
+    done = sum(cell.cost for cell in cells if cell.name in values)
     runner.progress(done, total)
     jobs = [(cell.function, cell.arguments) for cell in waiting]
     with closing(workers.run(jobs, runner.workers, runner.scheduler)) as finished:

@@ -19,7 +19,7 @@ def _number(text: str) -> float:
         return float(text)
 
 
-class Numbers(click.ParamType):
+class Numbers(click.ParamType[Any]):
     """A number, a list A,B,C, or a range FIRST:LAST[:COUNT] with equal ratios (steps, from 0)."""
 
     name = "number"

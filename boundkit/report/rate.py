@@ -135,19 +135,22 @@ def meaning(answer: Answer) -> list[Text]:
 
 
 def _comparison(answer: Answer) -> list[Text]:
-    gain = answer.get("data", {}).get("gain")
-    if not gain:
+    if "data" not in answer or answer["best"] is None:
         return []
+    gain = answer["data"]["gain"]
+    if not gain:
+        return ["Training was not tried on the file: the steps vary, or the model is too large."]
     best = answer["bounds"][answer["best"]]
     rows = "this file" if gain["rows"] == answer["data"]["rows"] else f"{gain['rows']} of its rows"
     fall = "diverge" if gain["trained"] is None else f"lower the risk by {number(gain['trained'])}"
     judged = (
         "The guarantee is larger than that, so it tells you little."
         if best["excess_risk"] >= gain["most"]
-        else f"The guarantee is {best['excess_risk'] / gain['most']:.1%} of that."
+        else f"The guarantee is {best['excess_risk'] / gain['most']:.1%} of that ceiling."
     )
+    steps = "the first " * (gain["steps"] < best["T"]) + str(gain["steps"])
     return [
-        f"Measured on {rows}: {gain['steps']} updates {fall} from {number(gain['start'])}, and no "
+        f"Measured on {rows}: {steps} updates {fall} from {number(gain['start'])}, and no "
         f"training lowers it by more than {number(gain['most'], up=True)}. {judged}"
     ]
 

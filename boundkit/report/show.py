@@ -13,9 +13,8 @@ from boundkit.report.table import Table
 from boundkit.report.text import Math, Strong, Text, number
 from boundkit.theory import printing
 from boundkit.theory.catalog import STATEMENTS
-from boundkit.theory.lemmas import BUDGET, TRIVIAL
 from boundkit.theory.rates import Rate
-from boundkit.theory.statement import Edition, Statement
+from boundkit.theory.statement import Definition, Edition, Statement
 from boundkit.theory.symbols import MEANING, eta
 
 Layout = tuple[dict[str, Any], Screen]
@@ -102,7 +101,7 @@ def _rate(rate: Rate) -> list[list[Text]]:
         lines += [
             ("  where ", _math(x.symbol), " = ", _math(x.expression))
             for x in STATEMENTS[rate.statement].constant_step.where
-            if x.symbol in (BUDGET.symbol, TRIVIAL.symbol) and derived.excess_risk.has(x.symbol)
+            if isinstance(x, Definition) and derived.excess_risk.has(x.symbol)
         ]
     return [lines]
 

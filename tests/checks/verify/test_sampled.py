@@ -1,0 +1,82 @@
+import numpy as np
+import pytest
+
+import boundkit
+from boundkit.calculator.evaluate import sides
+from boundkit.checks.intervals import jackknife_interval, leave_one_out
+from boundkit.checks.results import jsonable
+from boundkit.checks.verify.sampled import check_problem, summarise, trials_of
+from boundkit.checks.verify.study import checked, problems
+from boundkit.engine.exact.expectations import Expectations
+from boundkit.engine.exact.moments import Run
+from boundkit.engine.exact.square_loss import square_loss_problem
+from boundkit.engine.measure import Measurement, measure
+from boundkit.terms import Quantity
+from boundkit.theory.catalog import STATEMENTS
+
+X, Y, CHANCES = np.array([[0.5, 0.25], [-0.5, 0.5], [0.25, -0.5]]), [1, -1, -1], [0.25, 0.5, 0.25]
+WANTED = [Quantity.STABILITY, Quantity.GAP, Quantity.RISK, Quantity.EXCESS_RISK]
+
+
+@pytest.mark.parametrize("algorithm", ["rcd", "sgd"])
+def test_the_limits_cover_the_exact_expectations(algorithm):
+    n, steps, eta, studies, trials = 12, 10, 0.25, 400, 200
+    exact = Expectations(
+        square_loss_problem(X, Y, CHANCES, "auc", 0.125), Run.of(algorithm, n, steps, eta)
+    )
+    truth = {str(q): float(exact[q]) for q in WANTED}
+    population = boundkit.Population(boundkit.Problem("auc", "square", 0.125), X, Y, CHANCES)
+    found = measure(
+        population,
+        algorithm,
+        n,
+        steps,
+        eta,
+        trials=studies * trials,
+        neighbours=4,
+        checkpoints=[0, steps],
+        quantities=WANTED,
+    )
+
+    def targets(values):
+        left, right = sides(STATEMENTS["sharp.estimation"], values | {"L": 3.0})
+        return [*values.values(), right - left]
+
+    misses = np.zeros((2, len(WANTED) + 1))
+    for part in np.split(np.arange(studies * trials), studies):
+        one = Measurement(
+            found.checkpoints, {q: x[part] for q, x in found.values.items()}, None, None
+        )
+        means = {str(q): leave_one_out(trials_of(one, q)[:, 1]) for q in WANTED}
+        limits = jackknife_interval(np.column_stack(targets(means)), 0.1)
+        misses += [limits["low"] > targets(truth), limits["high"] < targets(truth)]
+    # Each limit may miss 5% of the time: 20 of 400, give or take 4.4. It must not be idly wide.
+    assert misses.max() <= 20 + 3 * 4.4
+    assert misses.sum(axis=0).min() >= 15
+
+
+def outcome(claim, **grid):
+    study = checked({"statements": [], "claim": [{"claim": claim}], "sampled": [grid]})
+    problem = problems(study)[0]
+    found = jsonable(check_problem(problem, study, 1, 1e-4))
+    return summarise("claim1", [(problem, found["claim1"])])[0]
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict"),
+    [
+        ("stability <= 128*L*eta^2*risk_sum*(T/d + 1)/(n^2*d)", "holds"),
+        ("stability <= L*eta^2*risk_sum/(100*n^3*d)", "refuted"),
+        ("excess_risk <= risk_start/T^3", "refuted"),
+        ("excess_risk >= 0", "holds"),
+        ("excess_risk <= L/(n*sigma)", "not applicable"),
+    ],
+)
+def test_sampled_verdicts(claim, verdict):
+    assert outcome(claim)["verdict"] == verdict
+
+
+def test_not_applicable_names_the_assumption():
+    found = outcome("stability <= 1", loss="hinge")
+    assert found["verdict"] == "not applicable"
+    assert "Assumption 2" in found["summary"]
