@@ -16,6 +16,10 @@ MAX_COUNTS = 100_000
 _ALIASING = 40  # a thinned sum of smooth terms errs by about exp(-40)
 
 
+class TooLarge(InputError):
+    """The exact sum would take too long."""
+
+
 @dataclass(frozen=True)
 class Counts:
     """The likely rows of counts, their chances, and the chance of all the rows left out."""
@@ -36,7 +40,7 @@ def likely_counts(size: int, chances: tuple[fmpq, ...], depth: int, thin: bool) 
     with ctx.workprec(80 + size.bit_length() + (0 if thin else 2 * depth)):
         found = list(islice(_rows(size, chances, depth, thin), MAX_COUNTS + 1))
         if len(found) > MAX_COUNTS:
-            raise InputError(
+            raise TooLarge(
                 f"an exact sum over samples of {size} from {len(chances)} points needs more than "
                 f"{MAX_COUNTS} terms; lower `n`"
             )

@@ -10,14 +10,15 @@ import numpy as np
 from flint import arb, ctx
 
 from boundkit.engine.exact.arithmetic import BALLS, FLOATS, Numbers
-from boundkit.engine.exact.counts import likely_counts
-from boundkit.engine.exact.moments import Run, System
+from boundkit.engine.exact.counts import TooLarge, likely_counts
+from boundkit.engine.exact.moments import Run, System, state_size
 from boundkit.engine.exact.problem import QuadraticProblem
 from boundkit.terms import Algorithm, Assumption, InputError, Quantity
 
 _TAIL_SHARE = 1e-10  # of a value, that the samples left out may add to it
 _DEEPEST = 700  # exp(-700) is about the least float
-_BATCH = 256
+_BATCH = 2**17  # entries of the matrices that are held at once
+_MOST_PRODUCTS = {True: 4e9, False: 4e11}  # in balls and in floats: each about two minutes
 _OF_THE_OUTPUT = (Quantity.RISK, Quantity.GAP, Quantity.EXCESS_RISK)
 
 Rows = tuple[tuple[int, ...], ...]
@@ -131,10 +132,11 @@ class Expectations:
         with ctx.workprec(self.bits), np.errstate(all="ignore"):
             while True:
                 counts = likely_counts(size, self.problem.chances, depth, not self.balls)
+                batch = self._batch(len(counts.rows), twins=size < self.run.n)
                 weights = self._numerics.lift(counts.chances)
                 means = sum(
-                    np.array(terms(counts.rows[i : i + _BATCH])) @ weights[i : i + _BATCH]
-                    for i in range(0, len(weights), _BATCH)
+                    np.array(terms(counts.rows[i : i + batch])) @ weights[i : i + batch]
+                    for i in range(0, len(weights), batch)
                 )
                 least = min(arb(abs(x)).mid() for x in np.asarray(means))
                 needed = float((ceiling / (_TAIL_SHARE * least)).log())
@@ -145,6 +147,19 @@ class Expectations:
             if self.balls and not counts.complete:
                 means = np.asarray(means) + arb(0, (counts.missing * ceiling).abs_upper())
         return np.asarray(means)
+
+    def _batch(self, rows: int, twins: bool) -> int:
+        """How many rows of counts to take at once, if the work on all of them is within reach."""
+        points = len(self.problem.chances)
+        moments = math.comb(state_size(self.problem, self.run, twins) + 1, 2)
+        systems = rows * (math.comb(points, 2) if twins else 1)
+        products = systems * moments**2 * (moments * self.run.steps.bit_length() + 10 * points**2)
+        if products > _MOST_PRODUCTS[self.balls]:
+            raise TooLarge(
+                f"the exact sum needs about {products:.0e} products, and the limit is "
+                f"{_MOST_PRODUCTS[self.balls]:.0e}; lower `n`, or take fewer points or coordinates"
+            )
+        return max(_BATCH // moments**2, 1)
 
     @cached_property
     def _ceilings(self) -> tuple[arb, arb]:

@@ -47,6 +47,10 @@ class Run:
         return self.algorithm in (Algorithm.SGD, Algorithm.POINTWISE_SGD)
 
 
+def state_size(problem: QuadraticProblem, run: Run, twins: bool) -> int:
+    return 1 + len(problem.start) * (1 + twins + run.averages)
+
+
 class System:
     """The moments of a run on samples with the given counts.
 
@@ -64,7 +68,7 @@ class System:
         self._problem, self._run, self._numerics, self._swap = problem, run, numerics, swap
         self._forms = numerics.lift(problem.forms)
         self._d = d = len(problem.start)
-        self._size = d + 1 + d * (swap is not None) + d * run.averages
+        self._size = state_size(problem, run, swap is not None)
         self._last = np.arange(d) if swap is None else np.arange(d + 1, 2 * d + 1)
         self.iterate = np.arange(d + 1)
         # Where the output lies in x, followed by the constant 1.

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
+from decimal import Decimal
 from functools import cached_property, reduce
 from itertools import combinations_with_replacement
 from typing import Any
@@ -26,7 +26,9 @@ _CONSTANT_BITS = 512
 
 def rational(value: Any) -> fmpq:
     """A float counts as the decimal that it prints as, so 0.1 is 1/10."""
-    return value if isinstance(value, fmpq) else fmpq(*Fraction(str(value)).as_integer_ratio())
+    if isinstance(value, fmpq | int):
+        return fmpq(value)
+    return fmpq(*Decimal(str(value)).as_integer_ratio())
 
 
 def vector(values: Iterable[Any]) -> Vector:
@@ -160,17 +162,17 @@ class QuadraticProblem:
         hessians = self.forms[:, :, :-1, :-1]
         pairs = list(combinations_with_replacement(range(len(self.chances)), 2))
         two_point = [(hessians[a, b] + hessians[b, a]) / 2 for a, b in pairs]
-        each = {loss.hessian for row in self.losses for loss in row}
+        each = [loss.hessian for row in self.losses for loss in row]
         state, offset = self.first_state, self.first_state[:-1]
         with ctx.workprec(_CONSTANT_BITS):
             return {
                 "d": fmpq(self.dimension),
-                "L": _extreme(max, [x for hessian in each for x in _eigenvalues(hessian)]),
+                "L": extreme(max, [x for hessian in each for x in _eigenvalues(hessian)]),
                 "L_coordinate": max(max(hessian.diagonal()) for hessian in two_point),
-                "sigma": _extreme(min, [x for h in two_point for x in _eigenvalues(h.tolist())]),
+                "sigma": extreme(min, [x for h in two_point for x in _eigenvalues(h.tolist())]),
                 "risk_start": state @ self.population_form @ state / 2,
                 "risk_best": self.population_form[-1, -1] / 2,
-                "radius": _square_root(offset @ offset),
+                "radius": square_root(offset @ offset),
             }
 
     @cached_property
@@ -188,8 +190,7 @@ class QuadraticProblem:
         return frozenset(assumption for assumption, holds in met.items() if holds)
 
     def _forms(self, origin: Rationals) -> Rationals:
-        forms = {loss: loss.form(origin) for loss in set().union(*self.losses)}
-        return np.array([[forms[loss] for loss in row] for row in self.losses])
+        return np.array([[loss.form(origin) for loss in row] for row in self.losses])
 
     def _mean(self, forms: Rationals) -> Rationals:
         chances = _array(self.chances)
@@ -222,7 +223,7 @@ def _eigenvalues(matrix: Any) -> list[Constant]:
     return found
 
 
-def _extreme(which: Callable[..., Any], values: list[Constant]) -> Constant:
+def extreme(which: Callable[..., Any], values: Sequence[Constant]) -> Constant:
     """The `min` or `max`, kept rational when a rational value is certainly the extreme one."""
     exact = [x for x in values if isinstance(x, fmpq)]
     balls = [x for x in values if isinstance(x, arb)]
@@ -234,6 +235,6 @@ def _extreme(which: Callable[..., Any], values: list[Constant]) -> Constant:
     return reduce(arb.max if which is max else arb.min, balls)
 
 
-def _square_root(value: fmpq) -> Constant:
+def square_root(value: fmpq) -> Constant:
     root = fmpq(value.p.isqrt(), value.q.isqrt())
     return root if root * root == value else arb(value).sqrt()

@@ -1,0 +1,1 @@
+"""Statements against exact expectations: near-worst problems, and mutants."""

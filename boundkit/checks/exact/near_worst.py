@@ -1,0 +1,81 @@
+"""Designs (see `family`) on which some bound, or some power in a bound, is nearly attained.
+
+Most were found by running the search of `boundkit check` on each statement and each mutant.
+"""
+
+from boundkit.checks.exact.family import Design
+from boundkit.terms import Algorithm
+from boundkit.theory.statement import Statement
+
+# Only the pair of two rare points has a loss that depends on w, or that pulls w from its start.
+_FLAT = {"h0": 0, "h1": 0, "x": 1}
+_RARE = {"p": 0.001, "x2": 1}
+
+_EVERY: dict[str, Design] = {
+    "estimating a mean": {"n": 1000, "x0": -2, "x2": 2},
+    "a rare outlier": {**_RARE, "T": 100, "step": 0.0001},
+    "one tiny step": {"x": 1, "step": 0.001},
+    "many tiny steps": {"x": 1, "n": 100, "T": 10_000, "step": 1e-5},
+    "two noisy pairs": {"x1": 1, "n": 10, "T": 10, "step": 0.0001},
+}
+_DESCENT: dict[str, Design] = {
+    "one full step in two dimensions": {"x": 1, "n": 10_000, "p": 1e-6, "d": 2},
+    "one pass over many coordinates": {
+        "x": 1,
+        "n": 10_000,
+        "p": 1e-6,
+        "d": 100,
+        "T": 100,
+        "step": 0.7,
+    },
+    "one long step among many coordinates": {"x": 1, "n": 10**6, "p": 1e-8, "d": 100, "step": 0.5},
+    "one tiny step on a large sample": {"x": 1, "n": 10**6, "p": 1e-8, "step": 0.001},
+    "a nearly flat direction": {"x": 1, "n": 10**6, "p": 1e-8, "h2": 0.1, "step": 0.1},
+    "a slow descent": {"n": 3, "T": 300, "step": 0.1, "x": 1, "h0": 0.1, "h1": 0, "x2": 0.2},
+    "a rare outlier among many coordinates": {**_RARE, "d": 1000, "step": 0.4},
+    "a rare outlier in a large sample": {"n": 10_000, "p": 1e-6, "x1": 1, "step": 0.1},
+    "a rare outlier on a nearly flat loss": {**_RARE, "T": 3, "step": 0.1, "h0": 0.001},
+    "a rare pull on a flat loss": {**_FLAT, "p": 0.001, "step": 0.01},
+    "a rare pull, run to convergence": {
+        "n": 10**6,
+        "p": 1e-9,
+        "T": 10**8,
+        "step": 0.0001,
+        "h0": 0.001,
+        "x1": 1,
+    },
+    "a noisy run to convergence": {"n": 10, "T": 100_000, "step": 0.0001, "x2": 1},
+}
+_STOCHASTIC: dict[str, Design] = {
+    "a rare pull on a flat loss, met once": {**_FLAT, "n": 10**6, "T": 1000, "p": 1e-6},
+    "a rare pull at the longest step": {**_FLAT, "n": 100_000, "T": 100, "p": 1e-5, "step": 2},
+    "a slow, noisy descent": {"T": 4000, "step": 0.01, "p": 0.1, "x": 1, "h0": 0.015, "x0": -1.1},
+    "a descent on a large sample": {"x": 1, "n": 100_000, "p": 1e-7, "T": 600, "step": 0.002},
+}
+
+NEAR_WORST = _EVERY | _DESCENT | _STOCHASTIC
+
+# tan(1/4) to 17 digits: the problem that is certified has this rational tilt.
+_TURN = 0.25534192122103627
+COUNTEREXAMPLES: dict[str, Design] = {
+    "the rotated counterexample to (14)": {
+        **{"n": 10_000, "d": 2, "T": 400_000, "step": 1e-4, "plane": 1, "additive": 1},
+        **{"x": 1, "k0": 0.4, "k2": 0.4, "t0": -_TURN, "t2": _TURN},
+    },
+    "the one-dimensional counterexample to (14)": {
+        **{"n": 1000, "T": 10**18, "step": 8e-16, "p": 0.04, "x": 1, "h0": 0.08},
+    },
+}
+
+_PROBLEMS = {
+    Algorithm.RCD: _EVERY | _DESCENT | COUNTEREXAMPLES,
+    Algorithm.GD: _EVERY | _DESCENT,
+    Algorithm.SGD: _EVERY | _STOCHASTIC,
+    Algorithm.POINTWISE_SGD: _EVERY | _STOCHASTIC,
+}
+
+
+def problems_for(statement: Statement) -> list[tuple[str, Algorithm]]:
+    return [
+        (name, algorithm) for algorithm in statement.algorithms for name in _PROBLEMS[algorithm]
+    ]

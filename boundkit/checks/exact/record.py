@@ -1,0 +1,61 @@
+"""A problem and its run as JSON, with every number exact, and back."""
+
+import re
+from decimal import Context
+from typing import Any
+
+from flint import fmpq
+
+from boundkit.engine.exact.moments import Run
+from boundkit.engine.exact.problem import Quadratic, QuadraticProblem, rational
+from boundkit.terms import InputError
+
+_NUMBER = re.compile(r"-?\d{1,400}(/[1-9]\d{0,400}|(\.\d{1,400})?(e-?\d{1,2})?)", re.ASCII)
+
+
+def exact_text(value: fmpq | int) -> str:
+    """As a decimal if it is a short one, and otherwise as a fraction."""
+    value = fmpq(value)
+    decimal = Context(prec=15).divide(int(value.p), int(value.q)).normalize()
+    if abs(decimal.adjusted()) >= 100 or rational(decimal) != value:
+        return str(value)
+    return format(decimal, "f" if -4 <= decimal.adjusted() < 7 else "e").replace("e+", "e")
+
+
+def to_record(problem: QuadraticProblem, run: Run) -> dict[str, Any]:
+    def loss(quadratic: Quadratic) -> dict[str, Any]:
+        return {
+            "hessian": [list(map(exact_text, row)) for row in quadratic.hessian],
+            "centre": list(map(exact_text, quadratic.centre)),
+            "floor": exact_text(quadratic.floor),
+        }
+
+    return {
+        "algorithm": str(run.algorithm),
+        "n": run.n,
+        "T": run.steps,
+        "eta": exact_text(run.eta),
+        "chances": list(map(exact_text, problem.chances)),
+        "losses": [list(map(loss, row)) for row in problem.losses],
+        "start": list(map(exact_text, problem.start)),
+        "idle": problem.idle,
+    }
+
+
+def from_record(record: Any) -> tuple[QuadraticProblem, Run]:
+    def loss(a: int, b: int) -> Quadratic:
+        entry = record["losses"][a][b]
+        hessian = [map(exact_number, row) for row in entry["hessian"]]
+        return Quadratic.of(
+            hessian, map(exact_number, entry["centre"]), exact_number(entry["floor"])
+        )
+
+    chances, start = (map(exact_number, record[name]) for name in ("chances", "start"))
+    run = Run.of(record["algorithm"], record["n"], record["T"], exact_number(record["eta"]))
+    return QuadraticProblem.of(chances, loss, start, record["idle"]), run
+
+
+def exact_number(text: object) -> fmpq:
+    if not (isinstance(text, str) and _NUMBER.fullmatch(text)):
+        raise InputError(f'{text!r:.40} is not an exact number in quotes, such as "0.25" or "1/3"')
+    return fmpq(text) if "/" in text else rational(text)

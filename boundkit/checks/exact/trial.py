@@ -1,0 +1,135 @@
+"""One problem and one run, measured once, against any number of statements."""
+
+import math
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+from flint import arb, ctx, fmpq, fmpq_mat
+
+from boundkit.calculator.evaluate import BALL, inputs, sides, unmet
+from boundkit.checks.exact.ties import TIES
+from boundkit.engine.exact.expectations import Expectations
+from boundkit.engine.exact.moments import Run
+from boundkit.engine.exact.problem import Constant, QuadraticProblem
+from boundkit.terms import Quantity
+from boundkit.theory.statement import Statement
+
+CONSTANTS = (
+    "n",
+    "d",
+    "T",
+    "eta",
+    "L",
+    "L_coordinate",
+    "sigma",
+    "risk_start",
+    "risk_best",
+    "radius",
+)
+QUANTITIES = tuple(quantity for quantity in Quantity if quantity is not Quantity.STABILITY_L1)
+
+_PARTS = (Quantity.RISK, Quantity.EXCESS_RISK)
+
+
+@lru_cache(maxsize=1024)
+def names(statement: Statement) -> frozenset[str]:
+    """All that must be known to compare the two sides."""
+    left = {symbol.name for symbol in statement.constant_step.left.free_symbols}
+    return frozenset(inputs(statement) | left)
+
+
+def measurable(statement: Statement) -> bool:
+    """Whether the exact engine gives all that the statement is about."""
+    return bool(statement.algorithms) and names(statement) <= {*CONSTANTS, *QUANTITIES}
+
+
+@dataclass(frozen=True)
+class Comparison:
+    left: arb
+    right: arb
+
+    @property
+    def defined(self) -> bool:
+        return self.left.is_finite() and self.right.is_finite()
+
+    @property
+    def violated(self) -> bool:
+        """For certain: a tie, or balls that overlap, is no violation."""
+        return self.defined and self.left > self.right
+
+    @property
+    def share(self) -> float | None:
+        """left / right, where the right side is certainly positive."""
+        return float(self.left / self.right) if self.defined and self.right > 0 else None
+
+
+class Trial:
+    """With `rough`, the measurements are floats with a guessed error, which decide nothing."""
+
+    def __init__(
+        self, problem: QuadraticProblem, run: Run, *, rough: bool = False, extra_bits: int = 0
+    ) -> None:
+        self.problem, self.run, self._rough = problem, run, rough
+        self._exact = Expectations(problem, run, balls=not rough, extra_bits=extra_bits)
+        self.bits = self._exact.bits
+
+    @cached_property
+    def constants(self) -> dict[str, Constant]:
+        own = {"n": fmpq(self.run.n), "T": fmpq(self.run.steps), "eta": self.run.eta}
+        return own | self.problem.constants
+
+    def obstacle(self, statement: Statement) -> str | None:
+        """Why the statement does not certainly apply here, as "needs ..."."""
+        if self.run.algorithm not in statement.algorithms:
+            return f"needs the algorithm {' or '.join(statement.algorithms)}"
+        for assumption in statement.assumptions:
+            if assumption not in self.problem.assumptions:
+                return f"needs {assumption.description}"
+        if not self._exact.quantities >= statement.measured:
+            return "needs a strongly convex problem, whose least empirical risk can be computed"
+        # With several minimisers, a claim could mean the distance to any of them.
+        if "radius" in names(statement) and not self.problem.has_one_minimiser:
+            return "needs a single best model"
+        with ctx.workprec(self.bits):
+            return unmet(statement, self.constants, TIES)
+
+    def compare(self, statement: Statement) -> Comparison:
+        with ctx.workprec(self.bits):
+            return Comparison(*sides(statement, self.values(statement.measured), BALL))
+
+    def values(self, wanted: Collection[str]) -> dict[str, Any]:
+        """The constants, and the quantities among `wanted`, as balls."""
+        known = {name: arb(value) for name, value in self.constants.items()}
+        known |= {str(x): self._measure(x) for x in QUANTITIES if x in wanted}
+        return known | {"discounted_risk_sum": self._discounted_risk_sum}
+
+    def _measure(self, quantity: Quantity) -> arb:
+        value, best = self._exact[quantity], self.constants["risk_best"]
+        if quantity in (Quantity.RISK, Quantity.GAP):
+            return self._ball(value, sum(self._exact[x] for x in _PARTS) + float(best))
+        risks = {Quantity.RISK_SUM: self.run.steps, Quantity.RISK_BEFORE: 1, Quantity.RISK_LEAST: 1}
+        return self._ball(value, risks.get(quantity, 0) * best)
+
+    def _discounted_risk_sum(self, rate: arb) -> arb:
+        total = self._exact.discounted_risk_sum(float(rate) if self._rough else rate)
+        return self._ball(total, self.run.steps * self.constants["risk_best"])
+
+    def _ball(self, value: Any, terms: Any) -> arb:
+        """A search would climb rounding errors if it took floats at their word.
+
+        `terms` is the size of the terms that cancel in the value.
+        """
+        if not self._rough:
+            return arb(value)
+        size = abs(float(value))
+        error = 1e-9 * size + 1e-13 * self._skew * (size + float(terms)) + 1e-280
+        return float(value) + arb(0, 1) * error
+
+    @cached_property
+    def _skew(self) -> float:
+        """Hadamard's ratio: large when F is nearly flat along no axis, where its terms cancel."""
+        hessian = self.problem.population_form[:-1, :-1]
+        diagonal, volume = hessian.diagonal().prod(), fmpq_mat(hessian.tolist()).det()
+        return float(diagonal / volume) if volume else math.inf if diagonal else 1.0

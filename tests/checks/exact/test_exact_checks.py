@@ -1,0 +1,89 @@
+from dataclasses import replace
+
+import pytest
+from flint import fmpq
+
+from boundkit.checks.exact.checks import exact_checks, measurable, mutation_rows
+from boundkit.checks.exact.family import build
+from boundkit.checks.exact.record import exact_text, from_record, to_record
+from boundkit.checks.exact.trial import Trial
+from boundkit.checks.search.claim import parse_claim
+from boundkit.checks.search.witness import judge
+from boundkit.terms import Algorithm
+from boundkit.theory.catalog import STATEMENTS
+
+SOUND = [name for name, x in STATEMENTS.items() if x.sound and measurable(x)]
+# The largest shares that a search over two-point problems finds, less a little.
+NEARLY = {
+    "lemma1b": 0.49,
+    "lemma2.contraction": 0.99,
+    "theorem3.stability": 0.12,
+    "theorem4.stability": 0.12,
+    "sharp.estimation": 0.99,
+    "sharp.optimization": 0.99,
+    "sharp.stability": 0.49,
+}
+
+
+def test_what_needs_a_lipschitz_loss_or_a_probability_is_left_to_other_checks():
+    assert set(NEARLY) <= set(SOUND)
+    for name in ("lemma1a", "lemma1c", "lemma4"):
+        assert exact_checks(name) == mutation_rows(name) == []
+
+
+@pytest.mark.parametrize("name", SOUND)
+def test_a_sound_statement_holds_and_is_approached(name):
+    (record,) = exact_checks(name)
+    assert record["verdict"] == "holds"
+    assert NEARLY.get(name, 0.05) < record["share"] <= 1
+
+
+def test_both_counterexamples_to_the_printed_stability_bound_are_certified():
+    records = exact_checks("theorem4.stability.printed")
+    assert [record["verdict"] for record in records] == ["refuted"] * 2
+    claim = parse_claim("theorem4.stability.printed")
+    rotated, line = (judge(claim, *from_record(record["witness"])).sides for record in records)
+    sides = [float(x) for x in (rotated.left, rotated.right, line.left, line.right)]
+    assert sides[:2] == pytest.approx([3.87e-17, 8.15e-18], rel=1e-3, abs=0)
+    assert sides[2:] == pytest.approx([2.047747943e-74, 1.416052907e-74], rel=1e-9, abs=0)
+
+
+@pytest.mark.parametrize("name", SOUND)
+def test_every_mutant_but_a_slight_one_of_a_loose_bound_is_refuted(name):
+    rows = {row["mutation"]: row for row in mutation_rows(name)}
+    survivors = {label for label, row in rows.items() if row["verdict"] != "refuted"}
+    share = exact_checks(name)[0]["share"]
+    assert survivors == (set() if share > 1 / 1.1 else {"/ 1.1"})
+    assert rows["/ 32"]["share"] == pytest.approx(32 * share)
+
+
+@pytest.mark.parametrize("name", SOUND)
+def test_a_mutant_and_its_text_have_the_same_sides(name):
+    row = mutation_rows(name)[1]
+    if row["check"] is None:
+        assert not row["claim"]
+        return
+    text, *options = row["check"].values()
+    claim = parse_claim(text, *options)
+    design = {"n": 7, "d": 3, "T": 5, "step": 0.3, "L": 2, "x": 1, "x2": 3, "h0": 0.5, "p": 0.2}
+    trial = Trial(*build(design, claim.algorithms[0]))
+    assert trial.compare(claim).share == pytest.approx(32 * trial.compare(STATEMENTS[name]).share)
+
+
+def test_a_false_theorem_fails_its_exact_check():
+    true = STATEMENTS["sharp.optimization"]
+    (record,) = exact_checks(replace(true, right=true.right * 99 / 100))
+    assert record["verdict"] == "refuted"
+
+
+def test_a_claim_that_no_problem_meets_is_not_applicable():
+    (record,) = exact_checks(parse_claim("gap <= 0", where="n = 12345"))
+    assert record["verdict"] == "not applicable"
+
+
+def test_a_record_keeps_every_number_exactly():
+    design = {"plane": 1, "additive": 1, "d": 9, "t0": 0.25, "k0": 0.3, "y2": -1e-12, "L": 3}
+    made = build(design, Algorithm.SGD)
+    assert from_record(to_record(*made)) == made
+    values = [fmpq(1, 3), fmpq(-1, 8), fmpq(10**9), fmpq(1, 10**20), fmpq(0), fmpq(10**400)]
+    assert list(map(exact_text, values)) == ["1/3", "-0.125", "1e9", "1e-20", "0", str(10**400)]
