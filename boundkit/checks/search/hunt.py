@@ -1,0 +1,126 @@
+"""From a claim to a confirmed counterexample, a floor on its constant, or the closest approach."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from decimal import ROUND_FLOOR, Context
+from itertools import islice
+
+from flint import fmpq
+
+from boundkit.checks.exact.family import build
+from boundkit.checks.exact.near_worst import NEAR_WORST, problems_for
+from boundkit.checks.exact.trial import Trial
+from boundkit.checks.search.claim import Claim
+from boundkit.checks.search.optimise import Candidate, Search, best_of
+from boundkit.checks.search.score import FAR, INAPPLICABLE, Scorer
+from boundkit.checks.search.space import RANGES, edges
+from boundkit.checks.search.witness import Judgement, judge
+from boundkit.engine.exact.counts import TooLarge
+from boundkit.engine.exact.problem import rational
+
+BUDGET = 8000
+
+_CLEAR = math.log(2)  # a violation that a reader sees at once
+_WIDENING = 200  # evaluations spent on making a slight violation clear
+_SIMPLICITY = 0.005  # the part of the best ratio that round numbers may cost
+_WIDEST = 200  # the logarithm of the largest constant that is reported
+_DOUBTS = 5  # violations in floats that balls may reject before the search stops asking
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`witness` refutes the claim, at C = `constant` if it has one. `closest` is in floats."""
+
+    evaluations: int
+    applicable: int
+    spans: dict[str, tuple[float, float]]  # of the designs to which the claim applied
+    unconfirmed: int
+    witness: Judgement | None = None
+    constant: fmpq | None = None
+    closest: Trial | None = None
+    share: float | None = None
+    edges: tuple[str, ...] = ()  # what the witness for a constant has at the end of its range
+
+
+def hunt(
+    claim: Claim,
+    seed: int = 0,
+    budget: int = BUDGET,
+    progress: Callable[[float, float], None] | None = None,
+    *,
+    known_starts: bool = True,
+) -> Outcome:
+    """Search within `budget` evaluations; simplifying what is found takes a few hundred more.
+
+    The search never starts from the known counterexamples to (14), and without `known_starts`
+    not from the near-worst problems either.
+    """
+    target = claim.solved_for_constant() if claim.has_constant else claim
+    search = Search(Scorer(target, ratio_only=claim.has_constant), claim.algorithms, seed)
+    known = problems_for(claim) if known_starts else []
+    starts = [(NEAR_WORST[name], algorithm) for name, algorithm in known if name in NEAR_WORST]
+    seen: list[Candidate] = []
+    rejected = 0
+    for found in search.candidates(starts, budget):
+        if progress:
+            progress(len(seen), budget)
+        seen.append(found)
+        if found.score > 0 and not claim.has_constant and rejected < _DOUBTS:
+            if witness := _confirmed(claim, _clear_forms(search, found)):
+                return replace(_outcome(seen, rejected), witness=witness)
+            rejected += 1
+    outcome = _outcome(seen, rejected)
+    ranked = sorted((x for x in seen if x.score > FAR), key=lambda x: -x.score)
+    if not claim.has_constant:
+        ranked = [x for x in ranked if x.score <= 0]
+    if not ranked:
+        return outcome
+    simple = search.simplified(ranked[0], ranked[0].score - _SIMPLICITY)
+    if claim.has_constant:
+        for found in (simple, *ranked[:: len(ranked) // _DOUBTS + 1]):
+            constant = _constant_below(found.score)
+            if witness := _confirmed(claim, [found], constant):
+                return replace(
+                    outcome, witness=witness, constant=constant, edges=edges(found.design)
+                )
+        return outcome
+    closest = Trial(*build(simple.design, simple.algorithm), rough=True)
+    return replace(outcome, closest=closest, share=closest.compare(claim).share)
+
+
+def _clear_forms(search: Search, found: Candidate) -> Iterator[Candidate]:
+    """Simple first, and then as it was found, in case the simple one is an artefact of floats."""
+    best = found
+    for tried in islice(search.climb(found), _WIDENING):
+        if best.score >= _CLEAR:
+            break
+        best = best_of(best, tried)
+    yield search.simplified(best, min(best.score / 2, _CLEAR))
+    yield found
+
+
+def _confirmed(
+    claim: Claim, candidates: Iterable[Candidate], constant: fmpq | None = None
+) -> Judgement | None:
+    for found in candidates:
+        try:
+            judgement = judge(claim, *build(found.design, found.algorithm), constant)
+        except TooLarge:
+            continue
+        if judgement.doubt is None:
+            return judgement
+    return None
+
+
+def _constant_below(score: float) -> fmpq:
+    """Four digits, strictly below the ratio that this score stands for."""
+    ratio = math.exp(min(max(score, -_WIDEST), _WIDEST)) * (1 - 1e-9)
+    return rational(Context(prec=4, rounding=ROUND_FLOOR).create_decimal(ratio))
+
+
+def _outcome(seen: list[Candidate], unconfirmed: int) -> Outcome:
+    designs = [x.design for x in seen if x.score > INAPPLICABLE]
+    columns = {name: [float(design[name]) for design in designs] for name in RANGES if designs}
+    spans = {name: (min(column), max(column)) for name, column in columns.items()}
+    return Outcome(len(seen), len(designs), spans, unconfirmed)

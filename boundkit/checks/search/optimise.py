@@ -1,0 +1,88 @@
+"""The seeded search: known near-worst designs and random ones, then a climb from the best."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from operator import attrgetter
+from random import Random
+
+from boundkit.checks.exact.family import Design
+from boundkit.checks.search import space
+from boundkit.checks.search.score import Scorer
+from boundkit.checks.search.simplify import simplify
+from boundkit.terms import Algorithm
+
+# After the first part of the budget, each round climbs from fewer designs, for longer.
+_CLIMBERS = (32, 12, 4)
+_JUMPS = 0.15
+
+
+@dataclass(frozen=True)
+class Candidate:
+    design: Design
+    algorithm: Algorithm
+    score: float
+
+
+class Search:
+    def __init__(self, scorer: Scorer, algorithms: Sequence[Algorithm], seed: int) -> None:
+        self._scorer, self._algorithms, self._rng = scorer, algorithms, Random(seed)
+
+    def candidates(
+        self, starts: Sequence[tuple[Design, Algorithm]], budget: int
+    ) -> Iterator[Candidate]:
+        """One for each evaluation, `budget` in all."""
+        share = budget // (len(_CLIMBERS) + 1)
+        leaders: dict[object, Candidate] = {}
+        for index in range(budget - share * len(_CLIMBERS)):
+            if index < len(starts):
+                found = self._evaluate(*starts[index])
+            else:
+                algorithm = self._rng.choice(self._algorithms)
+                found = self._evaluate(space.random_design(self._rng), algorithm)
+            yield found
+            region = space.region(found.design)
+            leaders[region] = best_of(leaders.get(region, found), found)
+        climbers = list(leaders.values())
+        for count in _CLIMBERS:
+            climbers = sorted(climbers, key=attrgetter("score"), reverse=True)[:count]
+            for index, start in enumerate(climbers):
+                for found in islice(self.climb(start), len(range(index, share, len(climbers)))):
+                    yield found
+                    climbers[index] = best_of(climbers[index], found)
+
+    def climb(self, best: Candidate) -> Iterator[Candidate]:
+        """Random moves from the best so far; one that gains is tried again, twice as far."""
+        move = None
+        while True:
+            if move is None and self._rng.random() < _JUMPS:
+                design = space.jumped(best.design, self._rng)
+            else:
+                move = move or space.random_move(best.design, self._rng)
+                design = space.moved(best.design, move)
+            design = self._scorer.fitted(design, best.algorithm)
+            known = design == best.design
+            found = best if known else self._evaluate(design, best.algorithm)
+            yield found
+            if found.score > best.score + 1e-7:
+                best, move = found, move and {name: 2 * shift for name, shift in move.items()}
+            else:
+                move = None
+
+    def simplified(self, found: Candidate, least: float) -> Candidate:
+        """A simpler design whose score is still at least `least`."""
+        algorithm = found.algorithm
+        design = simplify(
+            found.design,
+            lambda x: self._scorer.fitted(x, algorithm),
+            lambda x: self._scorer(x, algorithm) >= least,
+        )
+        return Candidate(design, algorithm, self._scorer(design, algorithm))
+
+    def _evaluate(self, design: Design, algorithm: Algorithm) -> Candidate:
+        design = self._scorer.fitted(design, algorithm)
+        return Candidate(design, algorithm, self._scorer(design, algorithm))
+
+
+def best_of(*candidates: Candidate) -> Candidate:
+    return max(candidates, key=attrgetter("score"))

@@ -1,0 +1,135 @@
+"""Where the search may go: the range of each number of a design, random designs, and moves."""
+
+import math
+from collections.abc import Mapping
+from random import Random
+from typing import Any
+
+from boundkit.checks.exact.family import PLAIN, Design, unused
+from boundkit.engine.exact.moments import MAX_N, MAX_STEPS
+
+RANGES = {
+    "n": (2, MAX_N),
+    "d": (1, 10**6),
+    "T": (1, MAX_STEPS),
+    "step": (1e-18, 2),
+    "L": (1e-12, 1e12),
+    "scale": (1e-12, 1e12),
+    "p": (1e-15, 0.5),
+}
+WHOLE = ("n", "d", "T")
+SWITCHES = ("plane", "additive")
+CURVATURES = tuple(f"{name}{i}" for name in "hk" for i in range(3))
+_SIGNED = tuple(name for name in PLAIN if name[0] in "xyt")
+_MOST_VARIANCE = 2_500_000  # of the count of ones: past it, balls take too many terms to confirm
+_LARGEST, _SMALLEST = 1e9, 1e-12  # of the other numbers, if not 0
+
+# The bounds turn on products such as eta T / d and n p, so these pairs also move together.
+COUPLED: tuple[Mapping[str, int], ...] = (
+    {"T": 1, "step": -1},
+    {"T": 1, "d": 1},
+    {"d": 1, "step": 1},
+    {"n": 1, "p": -1},
+    {"n": 1, "T": 1},
+    {"n": 2, "T": 1},
+    {"L": 1, "step": 1},
+    {"L": 2, "scale": -1},
+)
+
+Move = Mapping[str, float]  # the logarithm of each number's factor
+
+
+def tidy(design: Design) -> dict[str, Any]:
+    """The design within its ranges, with four digits to a number, and its largest curvature 1."""
+    found = {**PLAIN, **design}
+    found["d"] = max(found["d"], 1 + found["plane"])
+    found["p"] = min(
+        found["p"], 0.5 if found["n"] <= 4 * _MOST_VARIANCE else _MOST_VARIANCE / found["n"]
+    )
+    idle = unused(found)
+    steepest = max(float(found[name]) for name in CURVATURES if name not in idle)
+    for name, value in found.items():
+        if name in idle:
+            value = PLAIN[name]
+        elif name in CURVATURES:
+            value = float(value) / steepest if steepest else 1
+        low, high = RANGES.get(name, (-_LARGEST, _LARGEST))
+        value = float(f"{min(max(float(value), low), high):.4g}")
+        value = value if name in RANGES or abs(value) >= _SMALLEST else 0
+        found[name] = round(value) if name in WHOLE + SWITCHES else value
+    return found
+
+
+def random_design(rng: Random) -> Design:
+    """Plain values are likely, since worst cases tend to have them."""
+
+    def either(plain: float, odds: float, low: float, high: float, bias: int = 1) -> float:
+        return plain if rng.random() < odds else 10 ** (low + (high - low) * rng.random() ** bias)
+
+    n, d, step = either(2, 0.1, 0.3, 7, 2), either(1, 0.6, 0, 4, 2), either(1, 0.3, 0, -15, 2)
+    design = {
+        "plane": rng.random() < 0.25,
+        "additive": rng.random() < 0.3,
+        "n": n,
+        "d": d,
+        "step": step,
+        "T": either(0, 0.15, -2, 4) * d / step,
+        "L": either(1, 0.5, -6, 6),
+        "scale": either(1, 0.5, -6, 6),
+        "p": either(0.5, 0.4, -0.3, -1.5 - math.log10(n)),
+    }
+    design |= {name: either(rng.random() < 0.8, 0.5, 0, -4, 2) for name in CURVATURES}
+    design |= {name: rng.choice((-1, 1)) * either(0, 0.3, -1, 1) for name in _SIGNED}
+    design |= {f"f{i}": either(0, 0.9, -3, 3) for i in range(3)}
+    if rng.random() < 0.35:  # no noise: one model has no loss on any pair
+        design |= {f"{name}{i}": 0 for name in "xyf" for i in range(3)} | {"x": 1}
+    return design
+
+
+def random_move(design: Design, rng: Random) -> Move:
+    move: dict[str, float] = {}
+    # The run's own numbers matter in every claim, so they are listed twice.
+    names = [*sorted(set(PLAIN) - unused(design) - set(SWITCHES)), "n", "T", "step", "p"]
+    size = 10 ** rng.uniform(-1.7, 0.6)
+    for _ in range(rng.choice((1, 1, 2, 3))):
+        together = rng.choice(COUPLED) if rng.random() < 0.25 else {rng.choice(names): 1}
+        shift = rng.gauss(0, size)
+        move |= {name: power * shift for name, power in together.items()}
+    return move
+
+
+def moved(design: Design, move: Move) -> Design:
+    found = dict(design)
+    for name, shift in move.items():
+        value = float(design[name])
+        found[name] = value * math.exp(min(max(shift, -50), 50))
+        if name in WHOLE and abs(found[name] - value) < 1:
+            found[name] = value + math.copysign(1, shift)
+        elif value == 0:
+            found[name] = shift if name in _SIGNED else shift**2
+    return found
+
+
+def jumped(design: Design, rng: Random) -> Design:
+    """What no factor reaches: a plain value, 0, a changed sign, or another pair's value."""
+    name = rng.choice(sorted(set(PLAIN) - unused(design)))
+    options = [1 - design[name]] if name in SWITCHES else [PLAIN[name]]
+    if name[-1].isdigit():
+        options += [0, design[f"{name[0]}{rng.randrange(3)}"]]
+    if name in _SIGNED:
+        options.append(-design[name])
+    return {**design, name: rng.choice(options)}
+
+
+def edges(design: Design) -> tuple[str, ...]:
+    """The numbers that lie within a factor 10 of an end that only the search imposes."""
+    low = [x for x in ("step", "L", "scale") if float(design[x]) <= 10 * RANGES[x][0]]
+    high = [x for x in (*WHOLE, "L", "scale") if float(design[x]) >= RANGES[x][1] / 10]
+    return (*high, *low)
+
+
+def region(design: Design) -> tuple[object, ...]:
+    """The search keeps the best design of each region, so that one plateau cannot fill it."""
+    noisy = any(design[f"{name}{i}"] for name in "xyf" for i in range(3))
+    time = math.log10(float(design["step"]) * design["T"] / design["d"])
+    return noisy, min(max(round(time), -1), 3), design["n"] > 30, float(design["step"]) < 1e-3

@@ -1,0 +1,79 @@
+import json
+import shlex
+from pathlib import Path
+from typing import Any
+
+import click
+
+from boundkit.cli.setting_options import given
+from boundkit.terms import Algorithm, InputError, Verdict
+
+_PATH = click.Path(path_type=Path, readable=False)
+
+
+# A claim may begin with a minus sign, which must not be read as an option.
+class _Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        padded = [
+            f" {x}" if x.startswith("-") and not x.startswith("--") and x != "-h" else x
+            for x in args
+        ]
+        return super().parse_args(ctx, padded)
+
+
+@click.command("check", cls=_Command)
+@click.argument("claim", required=False)
+@click.option(
+    "--assume", type=click.Choice(["convex", "strongly-convex"]), help="[default: convex]"
+)
+@click.option("--where", multiple=True, metavar="CONDITION", help='Such as "n >= 100"; repeatable.')
+@click.option("--algorithm", type=click.Choice([x.value for x in Algorithm]), help="[default: rcd]")
+@click.option("--seed", type=int, help="[default: 0]")
+@click.option("--budget", type=float, metavar="N", help="Evaluations.  [default: 8000]")
+@click.option("--witness", type=_PATH, help="Where to save a witness.  [default: --out, or here]")
+@click.option(
+    "--replay", type=_PATH, metavar="FILE", help="Confirm a witness file, with no search."
+)
+@click.option("--out", type=_PATH, metavar="DIR", help="Folder for results.json and the reports.")
+@click.option(
+    "--format", "kind", type=click.Choice(["text", "json", "markdown", "latex"]), default="text"
+)
+def command(
+    kind: str, witness: Path | None, replay: Path | None, out: Path | None, **options: Any
+) -> int:
+    """Search for a counterexample to a bound.
+
+    CLAIM is a statement's id, or an inequality in quotes over the measured stability, gap,
+    excess_risk, risk and risk_sum, and the problem's n, d, L, sigma, eta, T, risk_start, risk_best
+    and radius. It is about smooth convex losses, with a constant eta <= 1/L. With a free constant
+    C, the answer is a certified lower bound on it.
+
+    \b
+    boundkit check "stability <= 2*L*eta^2*T*risk_sum/(n^2*d)"
+
+    Exit status: 1 refuted, 0 inconclusive, 2 bad input.
+    """
+    asked = given(options)
+    if (replay is None) == ("claim" not in asked) or (replay and (asked or witness)):
+        raise InputError("give a CLAIM with its options, or else `replay` with a witness file")
+    if witness and not witness.parent.is_dir():
+        raise InputError(f"`witness` {witness} is in a folder that does not exist")
+    from boundkit.api.check import check, check_witness
+
+    found = check_witness(replay, out=out) if replay else check(**asked, out=out, progress=True)
+    saved = None
+    try:
+        if found.witness and not replay:
+            saved = found.save_witness(witness or out or Path())
+    finally:  # a witness that cannot be saved is still shown
+        if kind == "json":
+            answer = found.to_dict() | {"witness_file": saved and str(saved)}
+            click.echo(json.dumps(answer, indent=2, allow_nan=False))
+        else:
+            click.echo(found.format("table" if kind == "text" else kind))
+    if saved:
+        click.echo(
+            f"To confirm it again: boundkit check --replay {shlex.quote(str(saved))}",
+            err=kind != "text",
+        )
+    return int(found.verdict is Verdict.REFUTED)

@@ -1,0 +1,76 @@
+"""The long trials of `boundkit check`. The exit status is 1 if any of them fails.
+
+    python verify/check_acceptance.py mutants    each refuted mutant, from its text alone
+    python verify/check_acceptance.py true       no sound statement is refuted
+    python verify/check_acceptance.py printed    the printed (14) is refuted by search
+
+With --cold, the search does not start from the known near-worst problems.
+"""
+
+import argparse
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from joblib import Parallel, delayed
+
+from boundkit.checks.exact.checks import measurable, mutation_rows
+from boundkit.checks.search.claim import parse_claim
+from boundkit.checks.search.hunt import BUDGET, Outcome, hunt
+from boundkit.theory.catalog import STATEMENTS
+
+
+def claims(trial: str) -> Iterator[tuple[str, list[Any]]]:
+    """A label, and the arguments of `parse_claim`."""
+    for name, statement in STATEMENTS.items():
+        if trial == "mutants":
+            for row in mutation_rows(name):
+                if row["verdict"] == "refuted" and row["check"]:
+                    yield f"{name} {row['mutation']}", list(row["check"].values())
+        elif measurable(statement) and statement.sound == (trial == "true"):
+            yield name, [name]
+
+
+def search(arguments: list[Any], seed: int, budget: int, cold: bool) -> tuple[bool, Outcome]:
+    outcome = hunt(parse_claim(*arguments), seed, budget, known_starts=not cold)
+    # The problems and their balls stay in this process.
+    counts = Outcome(outcome.evaluations, 0, {}, outcome.unconfirmed, share=outcome.share)
+    return outcome.witness is not None, counts
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("trial", choices=["mutants", "true", "printed"])
+    parser.add_argument("--seeds", type=int, help="default: 1 for mutants, else 20")
+    parser.add_argument("--budget", type=int, default=BUDGET)
+    parser.add_argument("--only", default="", help="the start of the ids to try")
+    parser.add_argument("--cold", action="store_true")
+    parser.add_argument("--workers", type=int, default=-1)
+    options = parser.parse_args()
+    seeds = range(options.seeds or (1 if options.trial == "mutants" else 20))
+    chosen = [claim for claim in claims(options.trial) if claim[0].startswith(options.only)]
+    runs = Parallel(options.workers, return_as="generator")(
+        delayed(search)(arguments, seed, options.budget, options.cold)
+        for _, arguments in chosen
+        for seed in seeds
+    )
+    failures = 0
+    for label, _ in chosen:
+        refuted, outcomes = zip(*(next(runs) for _ in seeds), strict=True)
+        failures += refuted.count(options.trial == "true")
+        shares = [x.share for x in outcomes if x.share is not None]
+        print(
+            f"{label}: refuted for {sum(refuted)} of {len(seeds)} seeds, "
+            f"in at most {max(x.evaluations for x in outcomes)} evaluations; "
+            f"{sum(x.unconfirmed for x in outcomes)} alarms that balls did not confirm"
+            + (f"; closest {max(shares):.4g}" if shares else ""),
+            flush=True,
+        )
+    print(f"{failures} of {len(chosen) * len(seeds)} searches failed")
+    return int(failures > 0 or not chosen)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
