@@ -157,6 +157,7 @@ def describe_setting(setting: Setting, chosen: Bound | None) -> dict[str, Any]:
         "T": setting.T,
         "tolerance": setting.tolerance,
         "varying_steps": setting.steps is not None,
+        "radius_given": setting.radius_given,
         "trivial": setting.trivial,
     }
 

@@ -32,9 +32,10 @@ def _float_compound(x: Any, power: Any) -> Any:
 
 
 def _ball_power(base: arb, power: arb) -> arb:
-    # A ball around a true 0 has negative points, whose roots would make the result undefined.
-    if 0 in base and power > 0 and not power.is_integer():
-        return base.abs_upper().__pow__(power).union(arb(0))
+    # flint gives no value to a power of a ball around 0. Roots are only taken of true nonnegatives.
+    if 0 in base and power > 0:
+        top = base.abs_upper() ** power
+        return top.union(-top if power.is_integer() else arb(0))
     return base**power
 
 
@@ -126,8 +127,8 @@ def _apply(
 def _along_path(expression: sympy.Basic, arithmetic: Arithmetic) -> Formula:
     """Sums over j = 1 .. T and products over k = j+1 .. T, of the arrays `steps` and `risks`.
 
-    The terms are floats in either arithmetic. They are nonnegative, and each factor 1 - x goes
-    through log1p, so a sum of up to 1e7 of them is well within the width given to its ball.
+    The terms are floats in either arithmetic. Each factor 1 - x goes through log1p, so the error in
+    a sum of up to 1e7 of them is within the width given to its ball.
     """
     if isinstance(expression, sympy.Indexed):
         name = "steps" if expression.base == sym.step else "risks"
@@ -147,8 +148,9 @@ def _along_path(expression: sympy.Basic, arithmetic: Arithmetic) -> Formula:
 
     def total(values: Values) -> Any:
         floats = {name: np.float64(float(x)) for name, x in values.items() if isinstance(x, arb)}
-        result = np.sum(term({**values, **floats}), axis=-1)
-        return arb(result, 1e-6 * abs(result)) if arithmetic is BALL else result
+        terms = term({**values, **floats})
+        result = np.sum(terms, axis=-1)
+        return arb(result, 1e-6 * np.sum(np.abs(terms))) if arithmetic is BALL else result
 
     return total
 

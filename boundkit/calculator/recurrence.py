@@ -42,7 +42,8 @@ class Path:
         for _ in range(_PASSES):
             guess = log_ratio
             log_ratio, pieces = self._solve(knots, guess)
-            settled = np.max(np.abs(log_ratio - guess) * self._weight(log_ratio)) < 0.004
+            weight = self._weight(np.minimum(log_ratio, guess))
+            settled = np.max(np.abs(log_ratio - guess) * weight) < 0.004
             finer = _split(knots, pieces)
             if settled and len(finer) == len(knots):
                 break

@@ -50,6 +50,7 @@ class Setting:
     tolerance: float = 0.01
     algorithm: Algorithm = Algorithm.RCD
     assumed: tuple[str, ...] = ()
+    radius_given: bool = False
     missing: frozenset[Assumption] = frozenset()
     steps: Floats | None = field(default=None, repr=False, compare=False)
 
@@ -133,6 +134,7 @@ def make_setting(
         tolerance=0.01 if tolerance is None else real("tolerance", tolerance, least=0, most=100),
         algorithm=method,
         assumed=assumed,
+        radius_given=reach == radius,
         missing=missing,
         steps=steps,
     )

@@ -64,7 +64,8 @@ def _complete(
     """The values for `evaluate`, and the names of those that were assumed. Adds to `needed`."""
     for name in given.keys() - {*sym.MEANING, "schedule", "risks"}:
         raise InputError(f"there is no symbol {name!r}{suggestion(name, sym.MEANING)}")
-    setting = make_setting(**{k: x for k, x in ({"n": 2} | given).items() if k in _SETTING})
+    own = {name: x for name, x in given.items() if name in _SETTING}
+    setting = make_setting(own.pop("n", 2), **own)
     values = setting.values | {"T": setting.T or 1}
     assumed = setting.assumed
     for name in given.keys() - {*_SETTING, "risks"}:

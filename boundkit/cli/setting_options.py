@@ -79,7 +79,11 @@ SETTING = (
     flag("T", "Number of updates.  [default: the optimal one]"),
     flag("risk_start", "Risk at the start, at most.  [assumed: 1]"),
     flag("risk_best", "Risk of the best model, at most.  [default: the risk at the start]"),
-    flag("radius", "Distance to the best model, at most.  [default: from sigma; assumed: 1]"),
+    flag(
+        "radius",
+        "With sigma > 0, the distance to the minimiser, at most.  [default: from sigma]  "
+        "With sigma = 0, the models to compete with.  [assumed: 1]",
+    ),
     click.option(
         "--schedule",
         callback=_schedule,

@@ -128,9 +128,11 @@ def meaning(answer: Answer) -> list[Text]:
         lines.append(f"This is about the {penalised}{data['loss']} surrogate loss, not {score}.")
         if answer["inputs"]["L"] and "L" in data["origins"] and "L" not in data["by_construction"]:
             lines.append("It holds only if no pair of future rows exceeds the L seen in the file.")
+    radius = number(answer["inputs"]["radius"], 6)
     if not answer["inputs"]["sigma"]:
-        radius = number(answer["inputs"]["radius"], 6)
         lines.append(f"The excess is over the best model within distance {radius} of the start.")
+    elif answer["radius_given"]:
+        lines.append(f"It holds only if the minimiser is within distance {radius} of the start.")
     return lines
 
 

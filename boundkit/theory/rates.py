@@ -171,14 +171,14 @@ strongly_convex = Rate(
 
 
 def _sgd_rows(
-    prefix: str, name: str, source: str, quoted: list[tuple[str, Expr, Expr]]
+    prefix: str, name: str, source: str, noise: str, quoted: list[tuple[str, Expr, Expr]]
 ) -> list[Rate]:
     bound, source = f"{prefix}.excess_risk", f"Table 1, citing {source}"
     return [
         Rate(f"{prefix}.rate", f"{name}; convex, smooth", source, n, 1 / sqrt(n), bound, _one_pass),
         Rate(
             f"{prefix}.rate.low_noise",
-            f"{name}; convex, smooth, F(w*) = C/n",
+            f"{name}; convex, smooth, F(w*) = {noise}",
             source,
             n,
             1 / n,
@@ -194,6 +194,7 @@ TABLE1 = (
         "sgd.pointwise",
         "pointwise SGD",
         "Lei and Ying (2020)",
+        "0 (derived for C/n)",
         [
             ("convex, Lipschitz, smooth", n, 1 / sqrt(n)),
             ("strongly convex, Lipschitz, smooth", n, 1 / (n * sigma)),
@@ -203,6 +204,7 @@ TABLE1 = (
         "sgd",
         "pairwise SGD",
         "Lei, Liu and Ying (2021)",
+        "C/n",
         [
             ("convex, Lipschitz", n**2, 1 / sqrt(n)),
             ("strongly convex, smooth", n, 1 / (n * sigma)),

@@ -209,3 +209,10 @@ def test_schedules_reach_the_statements_that_allow_them():
         == "needs nonincreasing steps"
     )
     assert bound("sharp", make_setting(1000, T=100, schedule="sqrt")).eta == 0.05
+
+
+@pytest.mark.parametrize("T", [10**5, 10**18])
+def test_the_stability_stays_put_once_the_risk_is_zero(T):
+    # One update ends the drive, and with two points nothing contracts: v stays at c rho_0^2 = 8.
+    setting = make_setting(2, d=1, sigma=1, eta=1, risk_best=0, radius=1, T=T)
+    assert 8 <= bound("sharp", setting).stability <= 8.008
