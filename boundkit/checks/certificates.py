@@ -70,10 +70,10 @@ def explain(flaw: Flaw) -> str:
     # A value that merely repeats a premise's right side is too long to print.
     values = ", ".join(f"{x} = {text(v)}" for x, v in flaw.values.items() if v.count_ops() < 10)
     if wrong.margin.has(m):
-        outcome = f"its conclusion's left side over its right tends to {text(flaw.factor())} with m"
+        outcome = f"its conclusion fails by a factor that tends to {text(flaw.factor())} with m"
     else:
         outcome = f"it concludes {text(wrong.left)} <= {text(wrong.right)}"
     return (
-        f"Does not follow as derived: in the step of {flaw.name}, at {values}, the premises hold "
+        f"The step of {flaw.name} does not follow: at {values}, its premises hold "
         f"and {outcome.replace('to oo', 'to infinity')}."
     )

@@ -117,7 +117,7 @@ _large = {
     sym.delta: E**-2,
 }
 _remark_order = Flaw(
-    "reading the remark's order off (6), with any constant C",
+    "reading the remark's order off (6)",
     (_claim(lemmas.lemma1c),),
     _claim(lemmas.remark1_probability),
     _large | {sym.deviation: expand_log(lemmas.lemma1c.right.xreplace(_large))},

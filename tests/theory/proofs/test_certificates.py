@@ -41,9 +41,12 @@ def test_every_fact_is_used():
     assert {fact for last in CERTIFICATES.values() for fact in facts_of(last)} == set(FACTS)
 
 
-@pytest.mark.parametrize("name", ["theorem3.excess_risk", "theorem4.excess_risk"])
-def test_the_papers_bounds_cover_gradient_descent(name):
-    assert accepted(STATEMENTS[name].for_gradient_descent)
+@pytest.mark.parametrize("name", [f"{x}.excess_risk" for x in ("theorem3", "theorem4", "sharp")])
+def test_it_proves_the_forms_that_the_calculator_derives(name):
+    statement = STATEMENTS[name]
+    for form in (statement, statement.for_gradient_descent):
+        assert accepted(form)
+        assert accepted(form.constant_step.at_best_gamma)
 
 
 @each_certificate
@@ -142,7 +145,7 @@ def test_tampering_with_any_term_of_any_step_is_rejected():
                 if weight * checker.shown[premise].claim.margin != 0
             ]
             for wrong in tampered:
-                with pytest.raises(Rejected, match="identity|strict"):
+                with pytest.raises(Rejected, match=r"identity|strict"):
                     checker.show(wrong)
     assert len(seen) > 100
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from sympy import Integer
+from sympy import Integer, Piecewise
 
 from boundkit.theory import symbols as sym
 from boundkit.theory.catalog import STATEMENTS
@@ -27,6 +27,7 @@ from boundkit.theory.proofs.steps import (
     evident,
     induction,
 )
+from boundkit.theory.statement import Definition
 from boundkit.theory.symbols import L, T, eta, n, risk_start, sigma
 
 S3 = STATEMENTS["sharp.stability"]
@@ -60,6 +61,8 @@ SUPPOSED_FALSE = Combine("from a false hypothesis", SMALL_T.at(t + 1), {Suppose(
         (At(facts.convex, -1), "not a time"),
         (At(facts.convex, t - 1), "not a time"),
         (At(facts.convex, T / 2), "not a time"),
+        (At(facts.convex, sym.j), "not a time"),
+        (Unfold(sym.opt_T, -1), "not a time"),
         (At(Suppose(SMALL_T), t + 1), "still open"),
         (Unfold(sym.B), "does not define"),
         (Unfold(sym.mu), "undefined"),
@@ -108,3 +111,12 @@ def test_a_case_closes_only_its_own_condition():
 def test_a_certificate_must_end_in_its_statement():
     with pytest.raises(Rejected, match="last step"):
         check(S3, TRUE)
+
+
+def test_a_definition_is_unique_and_covers_every_case():
+    with pytest.raises(Rejected, match="twice"):
+        Checker(replace(S3, where=S3.where * 2))
+    partial = Definition(sym.H, Piecewise((risk_start, sigma > 0)))
+    step = AtLeast("x", 0, sym.H, (evident("x", Claim(0, "<=", risk_start)),))
+    with pytest.raises(Rejected, match="exhaustive"):
+        Checker(replace(S3, where=(partial,))).show(step)

@@ -1,0 +1,101 @@
+"""Rewrite the generated parts of theory.md and errata.md: `python docs/generate.py`.
+
+A part lies between `<!-- generated: NAME ARGUMENTS -->` and `<!-- end -->`.
+"""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from boundkit.checks.certificates import explain
+from boundkit.report.formula import for_github
+from boundkit.report.table import Table
+from boundkit.report.text import Code, Math, Strong, joined, markdown
+from boundkit.theory import printing
+from boundkit.theory import symbols as sym
+from boundkit.theory.catalog import STATEMENTS
+from boundkit.theory.proofs.facts import FACTS
+from boundkit.theory.proofs.flaws import FLAWS
+from boundkit.theory.proofs.steps import Kind
+from boundkit.theory.rates import RATES
+
+FOLDER = Path(__file__).parent
+PAGES = (FOLDER / "theory.md", FOLDER / "errata.md")
+PART = re.compile(r"(<!-- generated: (\w+)(.*?) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+
+def _record(name: str) -> dict[str, Any]:
+    return printing.rate_record(RATES[name]) if name in RATES else printing.record(STATEMENTS[name])
+
+
+def _math(*lines: str) -> str:
+    rows = " \\\\\n& ".join(lines)
+    body = rows if len(lines) == 1 else f"\\begin{{aligned}}\n& {rows}\n\\end{{aligned}}"
+    return f"```math\n{for_github(body)}\n```"
+
+
+def statements(*names: str) -> list[str]:
+    blocks = []
+    for record in map(_record, names):
+        mark = " False." if not record["sound"] else ""
+        mark = " Repaired." if record["edition"] == "repaired" else mark
+        title = (
+            Strong(record["source"]),
+            f": {record['title']} (",
+            Code(record["id"]),
+            f").{mark}",
+        )
+        blocks += [markdown(title), _math(record["formula"], *record["where"])]
+        if needs := [*record["assumptions"], *map(Math, record["conditions"])]:
+            blocks.append(markdown(("Setting: ", *joined(needs, "; "), ".")))
+    return blocks
+
+
+def inequalities(*names: str) -> list[str]:
+    rows = [(x["source"], x["title"], Math(x["formula"])) for x in map(_record, names)]
+    return [Table(("assumption", "in words", "inequality"), rows).markdown()]
+
+
+def errata(*names: str) -> list[str]:
+    blocks = []
+    for record in map(_record, names):
+        heading = (Strong(record["source"]), " (", Code(record["id"]), f"). {record['erratum']}")
+        blocks.append(markdown(heading))
+        if record["id"] in FLAWS:
+            blocks += [_math(record["formula"]), markdown(explain(FLAWS[record["id"]]))]
+    return blocks
+
+
+def symbols(*names: str) -> list[str]:
+    rows = [(Math(sym.LATEX[getattr(sym, x)]), Code(x), sym.MEANING[x]) for x in names]
+    return [Table(("symbol", "name", "meaning"), rows).markdown()]
+
+
+def cited() -> list[str]:
+    outside = [fact for fact in FACTS if fact.kind in (Kind.PROBABILITY, Kind.LITERATURE)]
+    return ["\n".join(f"- {markdown(fact.name)}" for fact in outside)]
+
+
+def pepit() -> list[str]:
+    records = json.loads((FOLDER.parent / "verify" / "pepit.json").read_text(encoding="utf-8"))
+    rows = [(Code(x["statement"]), x["verdict"], x["summary"]) for x in records]
+    return [Table(("statement", "verdict", "result"), rows).markdown()]
+
+
+_WRITERS: dict[str, Any] = {
+    writer.__name__: writer for writer in (statements, inequalities, errata, symbols, cited, pepit)
+}
+
+
+def refreshed(page: str) -> str:
+    def write(part: re.Match[str]) -> str:
+        blocks = _WRITERS[part[2]](*part[3].split())
+        return "\n\n".join([part[1].rstrip(), *blocks, part[4]])
+
+    return PART.sub(write, page)
+
+
+if __name__ == "__main__":
+    for path in PAGES:
+        path.write_text(refreshed(path.read_text(encoding="utf-8")), encoding="utf-8")
