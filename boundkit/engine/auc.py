@@ -18,7 +18,7 @@ def auc_score(y: Any, scores: Any) -> float:
         values = values[:, 0]
     if values.ndim != 1 or values.dtype.kind not in "biuf" or np.isnan(values).any():
         raise InputError("`scores` must be one number for each label, and none NaN")
-    positive = examples(np.zeros((len(values), 1)), y, "auc")[1] > 0
+    positive = examples(np.zeros((len(values), 1)), y, "auc", name="scores")[1] > 0
     upper, lower = np.sort(values[positive]), np.sort(values[~positive])
     twice = sum(int(np.searchsorted(lower, upper, side).sum()) for side in ("left", "right"))
     return twice / (2 * len(upper) * len(lower))

@@ -15,11 +15,13 @@ from boundkit.engine.kernels.compiling import interruptible
 from boundkit.engine.kernels.descent import descend
 from boundkit.engine.kernels.lanes import WIDTH
 from boundkit.engine.kernels.quadratic import Quadratic, Swap, descend_neighbours
+from boundkit.engine.linear import leans_of
 from boundkit.engine.plan import LARGEST_WEIGHT, Ints, Paths, Plan
 from boundkit.terms import Floats
 
 MOST_LABELS = 16
 MOST_FEATURES = 2048
+_CELLS = 2**18
 
 
 def pays(plan: Plan, rows: int, features: int, labels: int) -> bool:
@@ -27,7 +29,7 @@ def pays(plan: Plan, rows: int, features: int, labels: int) -> bool:
     coordinatewise = plan.draws.shape[2] == 1
     step = rows * 0.5 if coordinatewise else rows * features * 0.2
     building = 100_000 + rows * features * (2 + features * 0.015)
-    matrices = len(np.unique(plan.trial)) if coordinatewise else len(plan.trial)
+    matrices = len(set(plan.trial.tolist())) if coordinatewise else len(plan.trial)
     small = labels <= MOST_LABELS and features <= min(MOST_FEATURES, rows)
     return small and matrices * building < len(plan.trial) * len(plan.etas) * step
 
@@ -37,20 +39,24 @@ class _Sample:
         masses = np.bincount(members, minlength=len(X)).astype(np.float64)
         self.n, self.counts = len(members), np.bincount(grades, masses).astype(np.float64)
         self.centre = masses @ X / self.n
-        self.sums = np.empty((len(self.counts), X.shape[1]))
-        self.squares = np.empty((len(self.counts), X.shape[1], X.shape[1]))
-        for grade in range(len(self.counts)):
-            rows = np.flatnonzero((grades == grade) & (masses > 0))
-            part, roots = X.take(rows, axis=0), np.sqrt(masses[rows])
-            part -= self.centre
-            if roots.max(initial=1) > 1:
-                part *= roots[:, None]
-            self.sums[grade], self.squares[grade] = roots @ part, part.T @ part
+        labels, d = len(self.counts), X.shape[1]
+        self.sums, self.squares = np.zeros((labels, d)), np.zeros((labels, d, d))
+        size = max(2 * d, _CELLS // d)
+        for grade in range(labels):
+            present = np.flatnonzero((grades == grade) & (masses > 0))
+            for start in range(0, len(present), size):
+                rows = present[start : start + size]
+                part, roots = X.take(rows, axis=0), np.sqrt(masses[rows])
+                part -= self.centre
+                if roots.max() > 1:
+                    part *= roots[:, None]
+                self.sums[grade] += roots @ part
+                self.squares[grade] += part.T @ part
 
     def quadratic(self, counts: Floats) -> tuple[Quadratic, Floats]:
         """A and b for these counts of the labels, and the leans."""
-        leans = 2 * np.cumsum(counts) - counts - self.n
-        matrix = np.tensordot(self.n - counts, self.squares, 1) + self.sums.T @ self.sums
+        leans = leans_of(counts)
+        matrix = np.einsum("g,gjk->jk", self.n - counts, self.squares) + self.sums.T @ self.sums
         return Quadratic(matrix, leans @ self.sums), leans
 
 
@@ -60,9 +66,7 @@ def run(X: Floats, grades: Ints, plan: Plan, divisor: float, ridge: float, paths
     removed = plan.members[plan.trial, plan.position]
     alone = (removed == plan.added) | (plan.draws.shape[2] == 0)
     for at in np.flatnonzero(alone):
-        members, one = plan.members[plan.trial[at]].copy(), slice(at, at + 1)
-        members[plan.position[at]] = plan.added[at]
-        sample = _Sample(X, grades, members)
+        sample, one = _Sample(X, grades, plan.sample(int(at))), slice(at, at + 1)
         single = plan._replace(
             trial=plan.trial[one], position=plan.position[one], added=plan.added[one]
         )
@@ -70,7 +74,7 @@ def run(X: Floats, grades: Ints, plan: Plan, divisor: float, ridge: float, paths
         into = Paths(paths.last[one], paths.output[one], paths.halted[one])
         arguments = model, single, divisor / 2, ridge, np.empty(len(X)), np.empty((2, d)), into
         interruptible(descend, steps * d * (1 if plan.draws.shape[2] else d) / 8, *arguments)
-    for trial in np.unique(plan.trial[~alone]):
+    for trial in sorted(set(plan.trial[~alone].tolist())):
         sample = _Sample(X, grades, plan.members[trial])
         places = np.flatnonzero((plan.trial == trial) & ~alone)
         runs = np.column_stack([places, removed[places], plan.added[places]])

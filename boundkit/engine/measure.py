@@ -8,13 +8,15 @@ from numpy.typing import ArrayLike
 
 from boundkit.engine.minimise import least_values
 from boundkit.engine.objective import Objective
-from boundkit.engine.plan import Flags, Ints, Plan, draw
+from boundkit.engine.plan import AVERAGED, Flags, Ints, Plan, draw
 from boundkit.engine.population import Population
-from boundkit.engine.runs import MOST_RECORDED, Training, diverged
-from boundkit.terms import Assumption, Floats, InputError, Quantity, Schedule, choice, whole
+from boundkit.engine.runs import MOST_RECORDED, Training, diverged, finite
+from boundkit.problems.problem import Constants
+from boundkit.terms import Floats, InputError, Quantity, Schedule, choice, whole
 
 _CELLS = 2**21  # numbers in one array of a batch
 _SHARED_ROWS = 256  # up to here the trials of a batch share the whole support
+_MOST_CONDITION = 1e6
 _STABILITIES = {Quantity.STABILITY, Quantity.STABILITY_L1}
 
 
@@ -62,7 +64,7 @@ def measure(
 ) -> Measurement:
     """Train on `trials` samples of n examples, and on `neighbours` (None: all n) of each.
 
-    quantities: by default all that apply; RISK_LEAST needs a smooth, strongly convex problem.
+    quantities: by default all that apply; RISK_LEAST needs L / sigma below a million.
         RISK_SUM and `risk_path` cost a risk at every step, so leave them out on large data.
     radius: the excess risk is against the best model with |w| <= radius.
     """
@@ -98,27 +100,29 @@ def measure(
         flags.append(group.diverged)
         if risk_path:
             paths.append(group.iterate_risks())
-    values = {q: _finite([part[q] for part in parts]) for q in Quantity if q in wanted}
-    return Measurement(
-        training.stops, values, np.concatenate(flags), _finite(paths) if risk_path else None
-    )
-
-
-def _finite(parts: list[Floats]) -> Floats:
-    """A user's loss can overflow in a trial that has diverged."""
-    return np.nan_to_num(np.concatenate(parts), nan=np.finfo(float).max)
+    values = {
+        q: finite(np.concatenate([part[q] for part in parts])) for q in Quantity if q in wanted
+    }
+    path = finite(np.concatenate(paths)) if risk_path else None
+    return Measurement(training.stops, values, np.concatenate(flags), path)
 
 
 def _wanted(
     population: Population, quantities: Iterable[str] | None, neighbours: int
 ) -> set[Quantity]:
     applies = set(Quantity) - (set() if neighbours else _STABILITIES)
-    if not population.problem.assumptions >= {Assumption.SMOOTH, Assumption.STRONGLY_CONVEX}:
-        applies.remove(Quantity.RISK_LEAST)
-    if quantities is None:
-        return applies
     names = [quantities] if isinstance(quantities, str) else quantities
+    names = None if names is None else list(names)
+    if (names is None or Quantity.RISK_LEAST in names) and not _solvable(population.constants):
+        applies.remove(Quantity.RISK_LEAST)
+    if names is None:
+        return applies
     return {choice("quantities", name, sorted(applies)) for name in names}
+
+
+def _solvable(constants: Constants) -> bool:
+    """Whether the minimum of each sample's risk can be found, with a certificate, in good time."""
+    return constants.L is not None and constants.sigma > constants.L / _MOST_CONDITION
 
 
 class _Trials:
@@ -135,7 +139,9 @@ class _Trials:
     ):
         self.population, self.training, self.draws = population, training, draws
         self.objective = population.objective
-        if len(population.y) > _SHARED_ROWS:
+        # RCD and GD pay for every row of their table at every step; SGD pays only for its risks.
+        most = max(_SHARED_ROWS, 4 * members.shape[1] * (training.algorithm in AVERAGED))
+        if len(population.y) > most:
             rows = np.union1d(members, fresh)
             self.objective = Objective(population.problem, population.X[rows], population.y[rows])
             members, fresh = np.searchsorted(rows, members), np.searchsorted(rows, fresh)
@@ -151,8 +157,7 @@ class _Trials:
         self.last, output, halted = self.objective.paths(training.algorithm, plan)
         self.output = output[:, np.searchsorted(self.stops, stops)]
         self.risks = self._sample_risks(self.output)
-        start = population.problem.unit_constants(1).risk_start
-        self.diverged = diverged(halted, self.risks.max(axis=1), start)
+        self.diverged = diverged(halted, self.risks.max(axis=1), population.problem)
         self.l1, self.l2 = self._stabilities(fresh)
         self._iterate_risks: Floats | None = None
         self._population_risks: Floats | None = None

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from boundkit.engine import gram, oracle
+from boundkit.engine import gram, linear, oracle
 from boundkit.engine.kernels.blocks import cut
 from boundkit.engine.kernels.compiling import interruptible
 from boundkit.engine.kernels.curves import Curve, curve_of
@@ -15,9 +15,9 @@ from boundkit.engine.kernels.descent import descend
 from boundkit.engine.kernels.metric import evaluate_all, metric
 from boundkit.engine.kernels.scoring import Scoring, sweep_all, sweep_of
 from boundkit.engine.kernels.stochastic import TASKS, Examples, wander
-from boundkit.engine.kernels.vectors import Lines, lines, transposed
+from boundkit.engine.kernels.vectors import Lines, aligned, lines, transposed
 from boundkit.engine.plan import AVERAGED, LARGEST_WEIGHT, Ints, Paths, Plan
-from boundkit.problems.losses import LOSSES, SQUARE
+from boundkit.problems.losses import HINGE, LOSSES, SQUARE
 from boundkit.problems.problem import Problem, Task
 from boundkit.problems.rows import Matrix, compact, dense
 from boundkit.terms import Algorithm, Floats, InputError
@@ -57,8 +57,8 @@ class Objective:
             raise InputError(
                 f"`w` must have {self.dimension} coordinates, got shape {models.shape}"
             )
-        if models.dtype.kind not in "biuf" or not np.all(abs(models) <= LARGEST_WEIGHT):
-            raise InputError(f"`w` must be finite numbers, at most {LARGEST_WEIGHT:g} in size")
+        if models.dtype.kind not in "biuf":
+            raise InputError("`w` must be numbers")
         rows = np.atleast_2d(models).astype(np.float64)
         risks = self.risks(rows, masses[None], np.zeros(len(rows), np.int64), n)
         return float(risks[0]) if models.ndim == 1 else risks
@@ -90,25 +90,25 @@ class Objective:
             interruptible(wander, steps * self.dimension / 8, data, plan, scratch, paths)
             return paths
         divisor = self._divisor(plan.members.shape[1])
-        if self._is_least_squares() and gram.pays(plan, rows, features, len(self._blocks) + 1):
-            grades = np.searchsorted(np.unique(self._labels), self.y)
-            if gram.run(self.X, grades, plan, divisor, problem.ridge, paths):
-                return paths
+        if self._shortcut(plan, divisor, paths):
+            return paths
         model: Any
         if problem.task is Task.METRIC:
             model = metric(curve, self._centred, self._labels, keeping=algorithm is Algorithm.RCD)
         else:
             sweep = sweep_of(problem, curve, self._labels, self._blocks)
-            model = Scoring(sweep, self._columns, np.empty(rows), np.empty(rows))
+            model = Scoring(sweep, self._columns, aligned(rows), aligned(rows))
         plan = plan._replace(members=self._place[plan.members], added=self._place[plan.added])
         work = steps * self._pairs_cost() * (features if algorithm is Algorithm.GD else 1)
-        arguments = model, plan, divisor, problem.ridge, np.empty(rows), scratch, paths
+        arguments = model, plan, divisor, problem.ridge, aligned(rows), scratch, paths
         interruptible(descend, work, *arguments)
         return paths
 
     def _evaluate(
         self, models: Floats, masses: Floats, which: Ints, n: int | None, graded: bool
     ) -> tuple[Floats, Floats]:
+        if not abs(models).max(initial=0) <= LARGEST_WEIGHT:  # the sorts need finite scores
+            raise InputError(f"`w` must be finite, and at most {LARGEST_WEIGHT:g} in size")
         problem, curve = self.problem, curve_of(self.problem.loss)
         values, gradients = np.empty(len(models)), np.empty((len(models), self.dimension * graded))
         if curve is None:
@@ -119,6 +119,7 @@ class Objective:
                     )
                 gradients[at] = gradient[: gradients.shape[1]]
             return values, gradients
+        masses = np.asarray(masses, np.float64)
         self._sums(curve, models, masses.take(self._order, axis=1), which, values, gradients)
         if problem.task is Task.METRIC:  # a row paired with itself, or with a copy, has margin 1
             copies = np.einsum("ij,ij->i", masses, masses) - (n or 0)
@@ -141,7 +142,7 @@ class Objective:
         if self.problem.task is Task.METRIC:
             model = metric(curve, self._centred, self._labels, keeping=False)
             work = len(models) * self._pairs_cost() * self.X.shape[1]
-            models = np.array(models, order="C")
+            models = np.array(models, np.float64, order="C")
             interruptible(evaluate_all, work, model, models, masses, which, values, gradients)
             return
         sweep = sweep_of(self.problem, curve, self._labels, self._blocks)
@@ -161,13 +162,27 @@ class Objective:
         ordered = 1.0 if n is None else float(n * (n - 1))
         return ordered if self.problem.task is Task.AUC else ordered / 2
 
-    def _is_least_squares(self) -> bool:
-        paired = self.problem.task in (Task.AUC, Task.RANKING)
-        return paired and self.problem.loss == SQUARE and not sparse.issparse(self.X)
+    def _shortcut(self, plan: Plan, divisor: float, paths: Paths) -> bool:
+        """Whether `paths` could be filled in without a pass over the rows at each step."""
+        problem, (rows, features) = self.problem, self.X.shape
+        if problem.task not in (Task.AUC, Task.RANKING):
+            return False
+        if problem.loss == SQUARE and not sparse.issparse(self.X):
+            pays = gram.pays(plan, rows, features, labels=len(self._blocks) + 1)
+            return pays and gram.run(self.X, self._grades, plan, divisor, problem.ridge, paths)
+        if problem.loss == HINGE and problem.ridge == 0 and linear.pays(plan, rows):
+            return linear.run(self.X, self._grades, plan, divisor, paths)
+        return False
 
     def _pairs_cost(self) -> float:
         quadratic = self.problem.task is Task.METRIC or self.problem.loss not in LOSSES.values()
         return float(len(self.y)) ** (2 if quadratic else 1)
+
+    @cached_property
+    def _grades(self) -> Ints:
+        """Each row's place among the distinct labels, from the lowest."""
+        falls = np.cumsum(np.diff(self._labels, prepend=self._labels[0]) != 0)
+        return np.asarray(falls[-1] - falls)[self._place]
 
     @cached_property
     def _columns(self) -> Lines:

@@ -69,8 +69,7 @@ def paths(problem: Problem, X: Matrix, y: Floats, algorithm: Algorithm, plan: Pl
     last, mean = np.zeros((2, runs, len(plan.stops), dimension))
     halted = np.zeros(runs, np.bool_)
     for run, trial in enumerate(plan.trial):
-        members = plan.members[trial].copy()
-        members[plan.position[run]] = plan.added[run]
+        members = plan.sample(run)
         masses = np.bincount(members, minlength=len(y)).astype(np.float64)
         w, total, done = np.zeros(dimension), np.zeros(dimension), 0
         for at, stop in enumerate(plan.stops):

@@ -30,6 +30,12 @@ class Plan(NamedTuple):
     etas: Floats
     stops: Ints  # the increasing numbers of updates after which w is recorded
 
+    def sample(self, run: int) -> Ints:
+        """The row of each example of this run."""
+        members: Ints = self.members[self.trial[run]].copy()
+        members[self.position[run]] = self.added[run]
+        return members
+
 
 class Paths(NamedTuple):
     """Runs by stops by coordinates."""

@@ -1,5 +1,6 @@
 """One run of RCD, GD or SGD from w_1 = 0, and twin runs on neighbouring samples."""
 
+import sys
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -97,9 +98,17 @@ def indices(name: str, values: ArrayLike, count: int) -> Ints:
     return array.astype(np.int64)
 
 
-def diverged(halted: Flags, risks: Floats, risks_start: Floats | float) -> Flags:
+def diverged(halted: Flags, risks: Floats, problem: Problem) -> Flags:
     """A run has diverged if it overflowed, or ended a million times worse than it began."""
-    return np.asarray(halted | ~(risks <= _BLOWN_UP * np.maximum(risks_start, 1e-6)))
+    if risks.max() <= 1:
+        return halted
+    limit = max(1, _BLOWN_UP * problem.unit_constants(1).risk_start)
+    return np.asarray(halted | ~(risks <= limit))
+
+
+def finite(risks: Floats) -> Floats:
+    """A user's loss can overflow in a run that has diverged; the largest float stands for it."""
+    return np.asarray(np.fmax(np.fmin(risks, sys.float_info.max), -sys.float_info.max))
 
 
 def run(
@@ -155,11 +164,10 @@ def _runs(
     masses[:, members[position]] -= 1
     masses[np.arange(runs), added] += 1
     risks = objective.risks(output[:, -1], masses, np.arange(runs), n)
-    flags = diverged(halted, risks, objective.problem.unit_constants(1).risk_start)
-    risks = np.nan_to_num(risks, nan=np.finfo(float).max)  # a user's loss can overflow
+    flags = diverged(halted, risks, objective.problem)
     return [
         Run(path[-1], iterates[-1], float(risk), bool(flag), training.stops, path, iterates)
-        for path, iterates, risk, flag in zip(output, last, risks, flags, strict=True)
+        for path, iterates, risk, flag in zip(output, last, finite(risks), flags, strict=True)
     ]
 
 

@@ -46,7 +46,8 @@ def _elementwise(function: Callable[[Any], Any], margins: Floats) -> Floats:
     try:
         return np.broadcast_to(np.asarray(function(margins), np.float64), margins.shape)
     except (TypeError, ValueError):  # what `math.exp(t)` and `if t < 1` say of an array
-        return np.asarray(np.vectorize(_overflowing(function), otypes=[np.float64])(margins))
+        found = map(_overflowing(function), margins.ravel().tolist())
+        return np.fromiter(found, np.float64, margins.size).reshape(margins.shape)
 
 
 def _overflowing(function: Callable[[float], float]) -> Callable[[float], float]:

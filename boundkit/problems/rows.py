@@ -6,39 +6,37 @@ import numpy as np
 from scipy import sparse
 
 from boundkit.problems.files.arrays import read_pair
+from boundkit.problems.files.contents import MOST_FEATURES
 from boundkit.problems.files.labels import encode_labels
 from boundkit.terms import Floats, InputError
 
 Matrix = Any  # rows by features, float64: a C-ordered array or a scipy.sparse.csr_array
 
 LARGEST_FEATURE = 1e30  # with the engine's limit on weights, no risk can overflow
-_MOST_PRODUCTS = 3e10  # about two seconds; past it a diameter is bounded, not found
+_MOST_PRODUCTS = 1e10  # about a second; past it a diameter is bounded, not found
 _CELLS = 2**20
+_SMALL = 2**20  # cells of a sparse matrix that is made dense whatever its filling
 
 
-def examples(X: Any, y: Any, task: str) -> tuple[Matrix, Floats]:
+def examples(X: Any, y: Any, task: str, name: str = "X") -> tuple[Matrix, Floats]:
     """Checked features and labels. For AUC and pointwise tasks the labels become -1 and +1."""
-    plain = type(X) is np.ndarray and X.ndim == 2 and X.dtype.kind in "biuf"
-    try:
-        # A numeric array needs no column-by-column conversion, which would cost a copy.
-        contents = read_pair(X[:, :1] if plain else X, y)
-        labels, _ = encode_labels(contents, None, None, every_positive=True) if len(y) else ([], "")
-    except InputError as error:
-        raise InputError(f"`X` and `y`: {error}") from error
-    X = np.ascontiguousarray(X, np.float64) if plain else contents.X
-    if X.shape[0] < 2 or X.shape[1] < 1:
-        raise InputError(f"`X` needs at least two rows and one feature, but has shape {X.shape}")
+    if not (_is_numeric(X, 2) and _is_numeric(y, 1) and len(X) == len(y) and _varies(y)):
+        X, y = _converted(X, y, task, name)
+    X = X if sparse.issparse(X) else np.ascontiguousarray(X, np.float64)
+    if X.shape[1] < 1:
+        raise InputError("`X` has no features")
+    if X.shape[1] > MOST_FEATURES + 1:  # a file may count its features from 0
+        raise InputError(f"`X` can have at most {MOST_FEATURES} features, but has {X.shape[1]}")
     entries = X.data if sparse.issparse(X) else X
-    if not max(entries.max(initial=0), -entries.min(initial=0)) <= LARGEST_FEATURE:
+    # The sum of squares is one quick pass, and clears all but absurd data.
+    if not (np.vdot(entries, entries) <= LARGEST_FEATURE or abs(entries).max() <= LARGEST_FEATURE):
         cells = sparse.coo_array(X)
         at = np.argmin(abs(cells.data) <= LARGEST_FEATURE)
         raise InputError(
             f"`X` has {cells.data[at]:g} in row {cells.row[at] + 1}, column {cells.col[at] + 1}; "
             f"features must be finite and at most {LARGEST_FEATURE:g} in size"
         )
-    labels = np.asarray(labels)
-    if task == "ranking" and isinstance(contents.labels[0], str | bytes):
-        encode_labels(contents, None, task, every_positive=True)  # refuses unordered text
+    labels = np.array(y, np.float64)
     if task in ("auc", "pointwise"):
         positive = labels == labels.max()
         if not np.all(positive | (labels == labels.min())):
@@ -48,6 +46,28 @@ def examples(X: Any, y: Any, task: str) -> tuple[Matrix, Floats]:
     return X, labels
 
 
+def _is_numeric(values: Any, axes: int) -> bool:
+    return type(values) is np.ndarray and values.ndim == axes and values.dtype.kind in "biuf"
+
+
+def _varies(y: Floats) -> bool:
+    return len(y) > 1 and bool(-np.inf < y.min() < y.max() < np.inf)
+
+
+def _converted(X: Any, y: Any, task: str, name: str) -> tuple[Matrix, Floats]:
+    """By the readers, which know frames, sparse matrices and text, and name what is wrong."""
+    plain = _is_numeric(X, 2)
+    try:
+        contents = read_pair(X[:, :1] if plain else X, y)
+        if len(contents.labels) < 2:
+            raise InputError(f"a pair needs two rows, but there are {len(contents.labels)}")
+        ordered = task if task == "ranking" else None
+        labels = encode_labels(contents, None, ordered, every_positive=True)[0]
+    except InputError as error:
+        raise InputError(f"`{name}` and `y`: {error}") from error
+    return X if plain else contents.X, labels
+
+
 def dense(X: Matrix) -> Floats:
     return np.asarray(X.toarray() if sparse.issparse(X) else X)
 
@@ -55,7 +75,7 @@ def dense(X: Matrix) -> Floats:
 def compact(X: Matrix) -> Matrix:
     """X in the layout that is quicker to compute with; a large or thin sparse X stays sparse."""
     cells = X.shape[0] * X.shape[1]
-    return dense(X) if sparse.issparse(X) and cells <= max(4 * X.nnz, 2**14) else X
+    return dense(X) if sparse.issparse(X) and cells <= max(4 * X.nnz, _SMALL) else X
 
 
 def squared_norms(X: Matrix) -> Floats:

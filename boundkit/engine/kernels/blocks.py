@@ -10,7 +10,7 @@ import numpy as np
 
 from boundkit.engine.kernels.compiling import inline
 from boundkit.engine.kernels.lanes import Lanes, load, store
-from boundkit.engine.kernels.vectors import Unsigned
+from boundkit.engine.kernels.sorting import Order
 from boundkit.engine.plan import Ints
 from boundkit.terms import Floats
 
@@ -25,7 +25,7 @@ class Block(NamedTuple):
     scores: Floats
     masses: Floats
     slopes: Floats
-    order: Unsigned  # kept between steps, for the methods that sort
+    order: Order  # kept between steps, for the methods that sort
     uppers: int
     adding: bool  # to the slopes of earlier blocks; the first block has every row
 
@@ -46,9 +46,11 @@ def cut(labels: Floats) -> Ints:
     return np.ascontiguousarray(np.column_stack([blocks, np.cumsum(sizes) - sizes]))
 
 
-def first_orders(blocks: Ints) -> Unsigned:
+def first_orders(blocks: Ints) -> Order:
+    if len(blocks) == 1:
+        return np.arange(blocks[0, 2], dtype=np.uint64)
     sizes = blocks[:, 2] - blocks[:, 0]
-    return (np.arange(sizes.sum()) - np.repeat(blocks[:, 3], sizes)).astype(np.uint32)
+    return (np.arange(sizes.sum()) - np.repeat(blocks[:, 3], sizes)).astype(np.uint64)
 
 
 @inline

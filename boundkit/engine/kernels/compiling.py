@@ -1,16 +1,18 @@
 """How kernels are compiled, cached, announced and interrupted."""
 
+# mypy: disable-error-code="no-untyped-call"
+
 import hashlib
 import logging
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core import event
-from numba.extending import overload, register_jitable
+from numba.extending import intrinsic, overload, register_jitable
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -26,19 +28,48 @@ _log = logging.getLogger(__name__)
 _entries: set[object] = set()
 
 
-def entry(function: _Function) -> _Function:
+def entry(function: _Function, **options: bool) -> _Function:
     """A kernel that Python calls: compiled at first use for the types it meets, and cached.
 
     numba caches beside the package or, if it cannot write there, in the user's cache folder.
     """
     # numba notices a change only in the entry's own file, so the cache is named after them all.
     function.__qualname__ += f"_{_EDITION}"
+    settings = {**_OPTIONS, **options, "nogil": True, "no_cfunc_wrapper": True}
     try:
-        compiled = numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
+        compiled = numba.njit(cache=True, **settings)(function)
     except RuntimeError:  # no folder can be written
-        compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+        compiled = numba.njit(**settings)(function)
     _entries.add(compiled)
     return cast(_Function, compiled)
+
+
+def address(function: Callable[..., float], *examples: Any) -> int:
+    """Compile and cache a function on its own, for arguments like these, to be run by `call_at`.
+
+    numba optimises a callee again inside each of its callers, which would triple the wait.
+    Nothing checks that the caller's types are these.
+    """
+    compiled: Any = entry(function, no_cpython_wrapper=True)
+    kinds = tuple(map(numba.typeof, examples))
+    compiled.compile(numba.float64(*kinds))
+    result = compiled.overloads[kinds]
+    return int(result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
+
+
+def _typed_call(context: Any, address: Any, *kinds: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        convention, result = context.call_conv, signature.return_type
+        callee = builder.inttoptr(
+            values[0], convention.get_function_type(result, kinds).as_pointer()
+        )
+        arguments = [builder.extract_value(values[1], at) for at in range(len(kinds))]
+        return convention.call_function(builder, callee, result, kinds, arguments)[1]
+
+    return numba.float64(address, numba.types.StarArgTuple.from_types(kinds)), generate
+
+
+call_at: Any = intrinsic(_typed_call)
 
 
 def inner(function: _Function) -> _Function:
@@ -74,7 +105,10 @@ def interruptible(kernel: Callable[..., None], work: float, *arguments: Any) -> 
         return
     with ThreadPoolExecutor(1) as pool:
         try:
-            pool.submit(kernel, *arguments, cancelled).result()
+            running = pool.submit(kernel, *arguments, cancelled)
+            while not wait([running], timeout=0.1).done:  # on Windows no signal ends a wait
+                pass
+            running.result()
         finally:
             cancelled[0] = True
 
@@ -93,4 +127,4 @@ class _Announcer(event.Listener):
         pass
 
 
-event.register("numba:compile", _Announcer())  # type: ignore[no-untyped-call]
+event.register("numba:compile", _Announcer())

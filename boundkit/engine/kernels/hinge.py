@@ -2,98 +2,98 @@
 
 An upper row has the key score - 1, and a lower row its score. A pair costs something just when its
 upper key comes before its lower key, and 1 - margin is then the distance between the two.
+Distances are summed from the gaps between neighbouring keys, so an outlier cancels nothing.
 """
 
 from typing import NamedTuple
 
-import numpy as np
-
 from boundkit.engine.kernels.blocks import Block
-from boundkit.engine.kernels.compiling import inner
-from boundkit.engine.kernels.lanes import WIDTH, fma, larger, load, spread, store
-from boundkit.engine.kernels.sorting import Sorter, sort, sorter
+from boundkit.engine.kernels.compiling import inline, inner
+from boundkit.engine.kernels.lanes import WIDTH, Lanes, fma, larger, load, spread, store, total
+from boundkit.engine.kernels.shuffles import among_first, falling, rising
+from boundkit.engine.kernels.sorting import Sorter, gather, scatter, sort, sorter
 from boundkit.engine.kernels.square import power_pairs
-from boundkit.engine.kernels.vectors import Unsigned, extremes, fill, summed
+from boundkit.engine.kernels.vectors import aligned, extremes, summed
 from boundkit.terms import Floats
 
 _ROUNDING = 2.0**-52
 
 
 class Hinge(NamedTuple):
+    """The arrays are scratch space, in sorted order."""
+
     squared: bool
     space: Sorter
-    keys: Floats
-    upper: Floats  # the masses, but zero on the other side: the sums then need no branch
-    lower: Floats
+    keys: Floats  # from the second entry on; the first stands before them, at no distance
+    masses: Floats
+    slopes: Floats
 
     def pairs(self, block: Block, valued: bool) -> float:
-        uppers, size = block.uppers, len(block.scores)
-        low, high = extremes(block.scores[uppers:])[0], extremes(block.scores[:uppers])[1]
-        # A margin within rounding of 1 is at the kink, where the slope is 0.
-        nudge = 0.0 if self.squared else _ROUNDING
-        if high - 1 + 2 * _ROUNDING * (1 + abs(high)) < low:
-            return power_pairs(block, self.squared, valued)
-        keys, upper, lower = self.keys[:size], self.upper[:size], self.lower[:size]
-        for at in range(0, uppers, WIDTH):
-            scores = load(block.scores, at, uppers)
+        order, uppers, size = block.order, block.uppers, len(block.scores)
+        # The order's ends cheaply rule out most steps in which some pair costs nothing.
+        if block.scores[order[size - 1]] - block.scores[order[0]] < 1:
+            low, high = extremes(block.scores[uppers:])[0], extremes(block.scores[:uppers])[1]
+            if high - 1 + 2 * _ROUNDING * (1 + abs(high)) < low:
+                return power_pairs(block, self.squared, valued)
+        # A margin within rounding of 1 is at the kink, where the hinge's slope is 0.
+        keys, nudge = self.keys[1 : size + 1], 0.0 if self.squared else _ROUNDING
+        gather(block.scores, order, keys)
+        for at in range(0, size, WIDTH):
+            scores, upper = load(keys, at, size), among_first(load(order, at, size), uppers)
             sizes = larger(1.0 + scores, 1.0 - scores)
-            store(keys, at, uppers, fma(nudge, sizes, scores - 1.0))
-            store(upper, at, uppers, load(block.masses, at, uppers))
-            store(lower, at, uppers, spread(0.0))
-        for at in range(uppers, size, WIDTH):
-            store(keys, at, size, load(block.scores, at, size))
-            store(upper, at, size, spread(0.0))
-            store(lower, at, size, load(block.masses, at, size))
-        sort(self.space, keys, block.order)
-        ordered = self.space.keys[:size]
-        if not block.adding:
-            fill(block.slopes, 0.0)
-        if self.squared:
-            _distances(block.order, ordered, upper, lower, block.slopes)
-        else:
-            _counts(block.order, upper, lower, summed(lower[uppers:]), block.slopes)
-        return _value(block.order, ordered, upper, lower, self.squared) if valued else 0.0
+            store(keys, at, size, fma(nudge * upper, sizes, scores - upper))
+        sort(self.space, keys, order)
+        gather(block.masses, order, self.masses)
+        value = _distances(self, block, valued) if self.squared or valued else 0.0
+        if not self.squared:
+            _counts(self, block)
+        scatter(self.slopes, order, block.slopes, block.adding)
+        return value
 
 
 def hinge(squared: bool, rows: int) -> Hinge:
-    return Hinge(squared, sorter(rows), *np.empty((3, rows)))
+    return Hinge(squared, sorter(rows), aligned(rows + 8)[7:], aligned(rows), aligned(rows))
+
+
+@inline
+def _sides(hinge: Hinge, block: Block, at: int) -> tuple[Lanes, Lanes]:
+    """The masses of the upper rows and of the lower ones, each zero for the others."""
+    masses = load(hinge.masses, at, len(block.order))
+    upper = masses * among_first(load(block.order, at, len(block.order)), block.uppers)
+    return upper, masses - upper
+
+
+@inline
+def _counts(hinge: Hinge, block: Block) -> None:
+    size, lower_mass = len(block.order), summed(block.masses[block.uppers :])
+    uppers = lowers = spread(0.0)
+    for at in range(0, size, WIDTH):
+        upper, lower = _sides(hinge, block, at)
+        uppers, lowers = rising(upper, uppers), rising(lower, lowers)
+        store(hinge.slopes, at, size, fma(lower, uppers, upper * (lowers - lower_mass)))
 
 
 @inner
-def _counts(order: Unsigned, upper: Floats, lower: Floats, after: float, slopes: Floats) -> None:
-    before = 0.0
-    for at in range(len(order)):
-        row = order[at]
-        before += upper[row]
-        after -= lower[row]
-        slopes[row] += lower[row] * before - upper[row] * after
-
-
-@inner
-def _distances(order: Unsigned, keys: Floats, upper: Floats, lower: Floats, slopes: Floats) -> None:
-    """Sums of gaps between neighbouring keys, so that an outlier cancels nothing."""
-    mass, pull, previous = 0.0, 0.0, keys[0]
-    for at in range(len(order)):
-        row = order[at]
-        pull += mass * (keys[at] - previous)
-        mass, previous = mass + 2 * upper[row], keys[at]
-        slopes[row] += lower[row] * pull
-    mass = pull = 0.0
-    for step in range(len(order)):
-        back = np.uint64(len(order) - 1 - step)
-        row = order[back]
-        pull += mass * (previous - keys[back])
-        mass, previous = mass + 2 * lower[row], keys[back]
-        slopes[row] -= upper[row] * pull
-
-
-@inner
-def _value(order: Unsigned, keys: Floats, upper: Floats, lower: Floats, squared: bool) -> float:
-    value = mass = distances = squares = 0.0
-    for at in range(len(order)):
-        row, gap = order[at], keys[at] - keys[max(at - 1, 0)]
-        squares += gap * (2 * distances + mass * gap)
-        distances += mass * gap
-        mass += upper[row]
-        value += lower[row] * (squares if squared else distances)
-    return value
+def _distances(hinge: Hinge, block: Block, valued: bool) -> float:
+    """The squared hinge's slopes, and either loss's value."""
+    keys, size = hinge.keys, len(block.order)
+    keys[0], last = keys[1], keys[size]
+    value = masses = pulls = squares = spread(0.0)
+    for at in range(0, size, WIDTH):
+        upper, lower = _sides(hinge, block, at)
+        gaps = load(keys, at + 1, size + 1, last) - load(keys, at, size + 1, last)
+        masses = rising(upper, masses)
+        terms = (masses - upper) * gaps
+        pulls = rising(terms, pulls)
+        store(hinge.slopes, at, size, 2.0 * lower * pulls)
+        if valued:
+            squares = rising(gaps * (2.0 * pulls - terms), squares)
+            value = fma(lower, squares if hinge.squared else pulls, value)
+    masses = pulls = spread(0.0)
+    for at in range((size - 1) // WIDTH * WIDTH, -1, -WIDTH):
+        upper, lower = _sides(hinge, block, at)
+        gaps = load(keys, at + 2, size + 1, last) - load(keys, at + 1, size + 1, last)
+        masses = falling(lower, masses)
+        pulls = falling((masses - lower) * gaps, pulls)
+        store(hinge.slopes, at, size, fma(-2.0 * upper, pulls, load(hinge.slopes, at, size)))
+    return float(total(value))

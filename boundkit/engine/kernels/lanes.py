@@ -1,4 +1,4 @@
-"""Vectors of 32 floats inside kernels, with + - *, min and max.
+"""Vectors of 32 floats inside kernels, with their arithmetic.
 
 Left to itself, LLVM vectorises only innermost loops, and runs their last rows one by one. The
 series need whole recurrences in registers, and the sampled checks need short rows to be quick.
@@ -22,7 +22,7 @@ WIDTH = 32
 FOLDED = 8  # the width of a running sum that is kept in memory
 
 Lanes = Any
-_VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
+VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
 _I32 = ir.IntType(32)
 
 
@@ -30,11 +30,11 @@ class _LanesType(types.Type):
     pass
 
 
-_LANES = _LanesType("Lanes")
-register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+LANES = _LanesType("Lanes")
+register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, VECTOR))
 
 
-def _operation(result: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+def operation(result: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """Make a kernel function of `emit(builder, *arguments)`. An array arrives as its address."""
 
     def define(emit: Callable[..., Any]) -> Callable[..., Any]:
@@ -66,25 +66,26 @@ def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     return builder.call(function, arguments)
 
 
-def _pick(builder: Any, vector: Any, lanes: list[int]) -> Any:
-    return builder.shuffle_vector(vector, vector, ir.VectorType(_I32, len(lanes))(lanes))
+def pick(builder: Any, vector: Any, lanes: list[int]) -> Any:
+    """These lanes of the vector; one past its end is zero."""
+    return builder.shuffle_vector(vector, vector.type(None), ir.VectorType(_I32, len(lanes))(lanes))
 
 
-def _spread(builder: Any, value: Any) -> Any:
+def broadcast(builder: Any, value: Any) -> Any:
     if isinstance(value.type, ir.VectorType):
         return value
     single = builder.insert_element(ir.VectorType(value.type, WIDTH)(None), value, _I32(0))
-    return _pick(builder, single, [0] * WIDTH)
+    return pick(builder, single, [0] * WIDTH)
 
 
 def _fold(builder: Any, vector: Any, width: int, combine: Callable[..., Any]) -> Any:
     while (half := vector.type.count // 2) >= width:
-        low, high = (_pick(builder, vector, list(range(at, at + half))) for at in (0, half))
+        low, high = (pick(builder, vector, list(range(at, at + half))) for at in (0, half))
         vector = combine(builder, low, high)
     return builder.extract_element(vector, _I32(0)) if width == 1 else vector
 
 
-def _place(builder: Any, address: Any, at: Any, kind: Any = _VECTOR) -> Any:
+def _place(builder: Any, address: Any, at: Any, kind: Any = VECTOR) -> Any:
     return builder.bitcast(builder.gep(address, [at]), kind.as_pointer())
 
 
@@ -93,7 +94,7 @@ def _whole(builder: Any, at: Any, stop: Any) -> Any:
 
 
 def _mask(builder: Any, at: Any, stop: Any) -> Any:
-    left = _spread(builder, builder.trunc(builder.sub(stop, at), _I32))
+    left = broadcast(builder, builder.trunc(builder.sub(stop, at), _I32))
     return builder.icmp_signed("<", ir.VectorType(_I32, WIDTH)(list(range(WIDTH))), left)
 
 
@@ -105,27 +106,27 @@ def _greatest(builder: Any, a: Any, b: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", a, b), a, b)
 
 
-@_operation(_LANES)
+@operation(LANES)
 def spread(builder: Any, value: Any) -> Any:
     """spread(x): the float x in every lane."""
-    return _spread(builder, value)
+    return broadcast(builder, value)
 
 
-@_operation(_LANES)
+@operation(LANES)
 def load(builder: Any, address: Any, at: Any, stop: Any, filler: Any = None) -> Any:
     """load(array, at, stop[, filler]): the entries from `at`; the filler, or 0, from `stop` on."""
-    place, rest = _place(builder, address, at), _spread(builder, filler or _VECTOR(None))
-    vector = cgutils.alloca_once(builder, _VECTOR)
+    place, rest = _place(builder, address, at), broadcast(builder, filler or VECTOR(None))
+    vector = cgutils.alloca_once(builder, VECTOR)
     with _whole(builder, at, stop) as (whole, part):
         with whole:
             builder.store(builder.load(place, align=8), vector)
         with part:
             name, mask = f"llvm.masked.load.v{WIDTH}f64.p0", _mask(builder, at, stop)
-            builder.store(_call(builder, name, _VECTOR, place, _I32(8), mask, rest), vector)
+            builder.store(_call(builder, name, VECTOR, place, _I32(8), mask, rest), vector)
     return builder.load(vector)
 
 
-@_operation(types.none)
+@operation(types.none)
 def store(builder: Any, address: Any, at: Any, stop: Any, vector: Any) -> None:
     """store(array, at, stop, lanes): write from `at`, but nothing from `stop` on."""
     place = _place(builder, address, at)
@@ -137,7 +138,7 @@ def store(builder: Any, address: Any, at: Any, stop: Any, vector: Any) -> None:
             _call(builder, name, ir.VoidType(), vector, place, _I32(8), mask)
 
 
-@_operation(types.none)
+@operation(types.none)
 def accumulate(builder: Any, address: Any, at: Any, vector: Any) -> None:
     """accumulate(array, at, lanes): add the lanes into the FOLDED entries from `at`."""
     folded = _fold(builder, vector, FOLDED, ir.IRBuilder.fadd)
@@ -145,7 +146,7 @@ def accumulate(builder: Any, address: Any, at: Any, vector: Any) -> None:
     builder.store(builder.fadd(builder.load(place, align=8), folded), place, align=8)
 
 
-@_operation(types.float64)
+@operation(types.float64)
 def drain(builder: Any, address: Any, at: Any) -> Any:
     """drain(array, at): the sum of the FOLDED entries from `at`, which become zero."""
     kind = ir.VectorType(ir.DoubleType(), FOLDED)
@@ -155,30 +156,30 @@ def drain(builder: Any, address: Any, at: Any) -> Any:
     return _fold(builder, folded, 1, ir.IRBuilder.fadd)
 
 
-@_operation(_LANES)
+@operation(LANES)
 def fma(builder: Any, *terms: Any) -> Any:
     """fma(a, b, c): a * b + c, each lanes or a float."""
-    vectors = (_spread(builder, term) for term in terms)
-    return _call(builder, f"llvm.fmuladd.v{WIDTH}f64", _VECTOR, *vectors)
+    vectors = (broadcast(builder, term) for term in terms)
+    return _call(builder, f"llvm.fmuladd.v{WIDTH}f64", VECTOR, *vectors)
 
 
-@_operation(_LANES)
+@operation(LANES)
 def signs(builder: Any, vector: Any, value: Any) -> Any:
     """signs(lanes, x): 1 where the lane equals x, and -1 elsewhere."""
-    equal = builder.fcmp_ordered("==", vector, _spread(builder, value))
-    return builder.select(equal, _VECTOR([1.0] * WIDTH), _VECTOR([-1.0] * WIDTH))
+    equal = builder.fcmp_ordered("==", vector, broadcast(builder, value))
+    return builder.select(equal, VECTOR([1.0] * WIDTH), VECTOR([-1.0] * WIDTH))
 
 
 def _across(combine: Callable[..., Any]) -> Callable[..., Any]:
-    return _operation(types.float64)(lambda builder, vector: _fold(builder, vector, 1, combine))
+    return operation(types.float64)(lambda builder, vector: _fold(builder, vector, 1, combine))
 
 
 total, least, greatest = _across(ir.IRBuilder.fadd), _across(_least), _across(_greatest)
 
 
 def _lanewise(combine: Callable[..., Any]) -> Callable[..., Any]:
-    return _operation(_LANES)(
-        lambda builder, a, b: combine(builder, _spread(builder, a), _spread(builder, b))
+    return operation(LANES)(
+        lambda builder, a, b: combine(builder, broadcast(builder, a), broadcast(builder, b))
     )
 
 
@@ -186,10 +187,10 @@ smaller, larger = _lanewise(_least), _lanewise(_greatest)
 
 
 def _operator(symbols: tuple[Any, ...], combine: Callable[..., Any]) -> None:
-    operation = _lanewise(combine)
+    apply = _lanewise(combine)
     for symbol in symbols:
         overload(symbol, jit_options=INLINED)(
-            lambda a, b: (lambda a, b: operation(a, b)) if _LANES in (a, b) else None
+            lambda a, b: (lambda a, b: apply(a, b)) if LANES in (a, b) else None
         )
 
 

@@ -18,15 +18,15 @@ import numpy as np
 from boundkit.engine.kernels.blocks import Block, put
 from boundkit.engine.kernels.compiling import inline, inner
 from boundkit.engine.kernels.lanes import FOLDED, WIDTH, accumulate, drain, fma, load, spread, store
-from boundkit.engine.kernels.sorting import Sorter, sort, sorter
-from boundkit.engine.kernels.vectors import dot, extremes, fill
+from boundkit.engine.kernels.sorting import Sorter, gather, scatter, sort, sorter
+from boundkit.engine.kernels.vectors import aligned, dot, extremes, fill
 from boundkit.problems.losses import LOGISTIC
 from boundkit.terms import Floats
 
 _DIGITS = 26.5  # -log of the error
 _STEP, _MOST_TERMS = 4, 112
 _HALF_WIDTHS = math.pi / np.sinh(_DIGITS / np.arange(_STEP, _MOST_TERMS + 1, _STEP))
-_PANEL_TERMS, _NEAR = 22, 7
+_PANEL_TERMS, _NEAR = 24, 7
 _SLOPE, _VALUE = 0, 1
 
 
@@ -54,7 +54,7 @@ class Panels(NamedTuple):
 
     tables: Floats
     space: Sorter
-    keys: Floats  # by row; then in order, within the panel
+    keys: Floats  # measured from the panel's start
     masses: Floats
     slopes: Floats
     numbers: Floats  # panel k holds the keys from 4 k to 4 k + 4
@@ -101,7 +101,9 @@ def logistic(rows: int) -> Logistic:
     keys, masses, slopes, numbers, ends = np.empty((5, rows))
     moments = np.empty((rows, _PANEL_TERMS))
     panels = Panels(near, sorter(rows), keys, masses, slopes, numbers, ends, moments)
-    return Logistic(whole, np.zeros(FOLDED * _MOST_TERMS), np.empty((3, _MOST_TERMS)), panels)
+    sums = aligned(FOLDED * _MOST_TERMS)
+    sums[:] = 0
+    return Logistic(whole, sums, np.empty((3, _MOST_TERMS)), panels)
 
 
 @inner
@@ -119,11 +121,14 @@ def _moments(
         even = load(masses, at, size)
         odd = even * u
         even_before, odd_before = 0.5 * twice * even, odd
-        for a in range(0, len(moments), 2):
+        for a in range(0, len(moments), 4):  # two steps a turn, so no register is copied
             accumulate(sums, FOLDED * a, even)
             accumulate(sums, FOLDED * (a + 1), odd)
-            even, even_before = fma(twice, even, -1.0 * even_before), even
-            odd, odd_before = fma(twice, odd, -1.0 * odd_before), odd
+            even_before = fma(twice, even, -1.0 * even_before)
+            odd_before = fma(twice, odd, -1.0 * odd_before)
+            accumulate(sums, FOLDED * (a + 2), even_before)
+            accumulate(sums, FOLDED * (a + 3), odd_before)
+            even, odd = fma(twice, even_before, -1.0 * even), fma(twice, odd_before, -1.0 * odd)
     for a in range(len(moments)):
         moments[a] = drain(sums, FOLDED * a)
 
@@ -156,9 +161,12 @@ def _evaluate(
         u = (load(scores, at, size, centre) - centre) * scale
         twice = fma(4.0 * u, u, -2.0)
         even = odd = even_after = odd_after = spread(0.0)
-        for a in range(len(coefficients) - 2, -1, -2):
-            even, even_after = fma(twice, even, coefficients[a] - even_after), even
-            odd, odd_after = fma(twice, odd, coefficients[a + 1] - odd_after), odd
+        for turn in range(len(coefficients) // 4):
+            a = len(coefficients) - 4 * (turn + 1)
+            even_after = fma(twice, even, coefficients[np.uint64(a + 2)] - even_after)
+            odd_after = fma(twice, odd, coefficients[np.uint64(a + 3)] - odd_after)
+            even = fma(twice, even_after, coefficients[np.uint64(a)] - even)
+            odd = fma(twice, odd_after, coefficients[np.uint64(a + 1)] - odd)
         series = fma(u, odd - odd_after, even - 0.5 * twice * even_after)
         put(slopes, at, size, series * load(masses, at, size), adding)
 
@@ -169,23 +177,22 @@ def _rows(panels: Panels, panel: int) -> slice:
 
 
 @inner
-def _gather(panels: Panels, sums: Floats, block: Block, side: int, count: int) -> int:
+def _cut(panels: Panels, sums: Floats, block: Block, side: int, count: int) -> int:
     """Append the panels of one side to the `count` that there are; returns the new count."""
     start, stop = (block.uppers, len(block.scores)) if side else (0, block.uppers)
     keys, order, first = panels.keys[start:stop], block.order[start:stop], count
     for at in range(len(keys)):
-        keys[at] = (1 - 2 * side) * block.scores[start + at]
-        order[at] -= start  # sorted on its own, a side counts rows from its start
+        keys[at] = (1 - 2 * side) * block.scores[order[at]]
     sort(panels.space, keys, order)
-    for at in range(len(keys)):
-        number = np.floor(panels.space.keys[at] / 4)
-        if at == 0 or number != panels.numbers[count - 1]:
-            panels.numbers[count] = number
-            count += 1
-        panels.ends[count - 1] = start + at + 1
-        keys[at] = panels.space.keys[at] - 4 * number
-        order[at] += start
-        panels.masses[start + at] = block.masses[order[at]]
+    gather(block.masses, order, panels.masses[start:stop])
+    at = 0
+    while at < len(keys):
+        number = np.floor(keys[at] / 4)
+        while at < len(keys) and keys[at] - 4 * number <= 4:
+            keys[at] -= 4 * number
+            at += 1
+        panels.numbers[count], panels.ends[count] = number, start + at
+        count += 1
     for panel in range(first, count):
         rows = _rows(panels, panel)
         _moments(panels.keys[rows], panels.masses[rows], 2.0, 0.5, sums, panels.moments[panel])
@@ -194,8 +201,8 @@ def _gather(panels: Panels, sums: Floats, block: Block, side: int, count: int) -
 
 @inner
 def _wide_pairs(panels: Panels, sums: Floats, series: Floats, block: Block, valued: bool) -> float:
-    uppers = _gather(panels, sums, block, 0, 0)
-    edges = (0, uppers, _gather(panels, sums, block, 1, uppers))
+    uppers = _cut(panels, sums, block, 0, 0)
+    edges = (0, uppers, _cut(panels, sums, block, 1, uppers))
     numbers, moments, value = panels.numbers, panels.moments, 0.0
     slope, height = series[_SLOPE, :_PANEL_TERMS], series[_VALUE, :_PANEL_TERMS]
     for side in range(2):
@@ -224,8 +231,5 @@ def _wide_pairs(panels: Panels, sums: Floats, series: Floats, block: Block, valu
             rows = _rows(panels, panel)
             keys, masses, slopes = panels.keys[rows], panels.masses[rows], panels.slopes[rows]
             _evaluate(keys, masses, 2.0, 0.5, slope, slopes, False)
-    if not block.adding:
-        fill(block.slopes, 0.0)
-    for at in range(len(block.scores)):
-        block.slopes[block.order[at]] += panels.slopes[at]
+    scatter(panels.slopes, block.order, block.slopes, block.adding)
     return value

@@ -4,19 +4,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from boundkit.engine.kernels.blocks import Block, cut, first_orders
-from boundkit.engine.kernels.compiling import entry, inner, method
+from boundkit.engine.kernels.blocks import Block, first_orders
+from boundkit.engine.kernels.compiling import address, call_at, entry, inline
 from boundkit.engine.kernels.curves import Curve, apply
 from boundkit.engine.kernels.hinge import hinge
 from boundkit.engine.kernels.logistic import logistic
+from boundkit.engine.kernels.sorting import Order
 from boundkit.engine.kernels.square import Square
-from boundkit.engine.kernels.vectors import Lines, Unsigned, add, dot, fill, line_add, line_dot
+from boundkit.engine.kernels.vectors import Lines, add, dot, fill, line_add, line_dot
 from boundkit.engine.plan import Flags, Ints
 from boundkit.problems.losses import HINGE, LOGISTIC, SQUARE, SQUARED_HINGE
 from boundkit.problems.problem import Problem, Task
 from boundkit.terms import Floats
 
-_pairs = method("pairs")
+_addresses: dict[type, int] = {}
 
 
 class EachPair(NamedTuple):
@@ -70,29 +71,33 @@ class Sweep(NamedTuple):
     """A method, and the blocks that it goes through."""
 
     method: Any
+    pairs: int  # the address of its compiled `pairs`
     blocks: Ints
-    orders: Unsigned
+    orders: Order
 
 
-def sweep_of(problem: Problem, curve: Curve, labels: Floats, blocks: Ints | None = None) -> Sweep:
+def sweep_of(problem: Problem, curve: Curve, labels: Floats, blocks: Ints) -> Sweep:
     """Fresh scratch space for rows with these falling labels."""
     rows, loss = len(labels), problem.loss
-    blocks = cut(labels) if blocks is None else blocks
     chosen: Any
     if problem.task is Task.POINTWISE:
         chosen, blocks = EachPoint(curve, labels, np.empty(rows)), np.array([[0, 0, rows, 0]])
-    elif labels[0] == labels[-1]:
-        chosen = EachPair(curve, np.empty(rows))
+    elif labels[0] == labels[-1]:  # no pair counts, and the other methods need two sides
+        chosen = Square()
     elif loss == LOGISTIC:
         chosen = logistic(rows)
     elif loss in (HINGE, SQUARED_HINGE):
         chosen = hinge(loss == SQUARED_HINGE, rows)
     else:
         chosen = Square() if loss == SQUARE else EachPair(curve, np.empty(rows))
-    return Sweep(chosen, blocks, first_orders(blocks))
+    orders, kind = first_orders(blocks), type(chosen)
+    if kind not in _addresses:
+        example = Block(np.empty(0), np.empty(0), np.empty(0), orders, 0, False)
+        _addresses[kind] = address(kind.pairs, chosen, example, False)
+    return Sweep(chosen, _addresses[kind], blocks, orders)
 
 
-@inner
+@inline
 def _sweep(sweep: Sweep, scores: Floats, masses: Floats, slopes: Floats, valued: bool) -> float:
     value = 0.0
     for at in range(len(sweep.blocks)):
@@ -100,7 +105,7 @@ def _sweep(sweep: Sweep, scores: Floats, masses: Floats, slopes: Floats, valued:
         rows, order = slice(start, stop), sweep.orders[offset : offset + stop - start]
         uppers = sweep.blocks[at, 1] - start
         block = Block(scores[rows], masses[rows], slopes[rows], order, uppers, at > 0)
-        value += _pairs(sweep.method, block, valued)
+        value += call_at(sweep.pairs, sweep.method, block, valued)
     return value
 
 

@@ -6,7 +6,7 @@ scales * v + rest, so the mean costs no pass over the coordinates either.
 
 from typing import NamedTuple
 
-from boundkit.engine.kernels.compiling import entry, inner
+from boundkit.engine.kernels.compiling import entry, inline
 from boundkit.engine.kernels.curves import Curve, apply
 from boundkit.engine.kernels.vectors import Lines, add, dot, fill, line_add, line_dot
 from boundkit.engine.plan import LARGEST_WEIGHT, Flags, Paths, Plan
@@ -28,7 +28,7 @@ class Examples(NamedTuple):
     slopes: Floats  # scratch: two numbers
 
 
-@inner
+@inline
 def _slopes(data: Examples, i: int, j: int, scale: float, v: Floats) -> tuple[float, float]:
     """The gradient of f is a x_i + b x_j; for a metric, a times the outer square of x_i - x_j."""
     y, other, slopes = data.labels[i], data.labels[j], data.slopes
@@ -54,7 +54,7 @@ def _slopes(data: Examples, i: int, j: int, scale: float, v: Floats) -> tuple[fl
     return sign * slopes[0], -sign * slopes[0]
 
 
-@inner
+@inline
 def _push(data: Examples, i: int, j: int, a: float, b: float, v: Floats) -> None:
     if data.task == _METRIC:
         d = len(data.difference)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from boundkit.engine.kernels.compiling import entry, inline, inner
+from boundkit.engine.kernels.compiling import entry, inline
 from boundkit.engine.kernels.lanes import (
     WIDTH,
     fma,
@@ -32,6 +32,13 @@ class Lines(NamedTuple):
     values: Floats
     indices: Unsigned
     starts: Ints
+
+
+def aligned(size: int) -> Floats:
+    """Uninitialised floats that start a cache line; lanes that straddle two cost twice as much."""
+    space = np.empty(size + 7)
+    start = -space.ctypes.data % 64 // 8
+    return space[start : start + size]
 
 
 def lines(X: Matrix) -> Lines:
@@ -112,7 +119,7 @@ def extremes(values: Floats) -> tuple[float, float]:
     return least(low), greatest(high)
 
 
-@inner
+@inline
 def line_dot(matrix: Lines, k: int, vector: Floats) -> float:
     start, stop = matrix.starts[k], matrix.starts[k + 1]
     values = matrix.values[start:stop]
@@ -124,7 +131,7 @@ def line_dot(matrix: Lines, k: int, vector: Floats) -> float:
     return product
 
 
-@inner
+@inline
 def line_add(matrix: Lines, k: int, factor: float, vector: Floats) -> None:
     start, stop = matrix.starts[k], matrix.starts[k + 1]
     values = matrix.values[start:stop]

@@ -1,0 +1,147 @@
+"""Risks and gradients: the kernels against the oracle, and the oracle against the definition."""
+
+import itertools
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+from boundkit.engine import oracle
+from boundkit.engine.kernels import logistic
+from boundkit.engine.objective import Objective
+from boundkit.problems.losses import LOSSES, Loss
+from boundkit.problems.problem import Problem, Task
+
+BUMP = Loss("bump", lambda t: 1 / (1 + t * t), lambda t: -2 * t / (1 + t * t) ** 2)
+EVERY_LOSS = pytest.mark.parametrize("loss", [*LOSSES, BUMP], ids=[*LOSSES, "own"])
+
+
+def labels(task, rng, n, grades=4):
+    if task in ("auc", "pointwise"):
+        return rng.permutation(np.where(np.arange(n) % 3, -1.0, 1.0))
+    return rng.permutation(np.arange(n) % grades).astype(float)
+
+
+def assert_agrees(problem, X, y, models, masses, n):
+    """To 1e-10 of the natural scale: the largest |x| times the largest slope, at least 1."""
+    models = np.atleast_2d(models)
+    found = Objective(problem, X, y).gradients(models, masses[None], np.zeros(len(models), int), n)
+    for w, value, gradient in zip(models, *found, strict=True):
+        if problem.task is Task.METRIC:
+            size = np.ptp(X, axis=0).max() ** 2
+            margins = np.array([-1.0, 1.0]) * (1 + size * abs(w).sum())
+        else:
+            size, scores = abs(X).max(), X @ w
+            paired = np.subtract.outer(scores, scores)[np.greater.outer(y, y)]
+            margins = y * scores if problem.task is Task.POINTWISE else paired
+        scale = (
+            size * max(1, abs(problem.loss.slopes(margins)).max()) + problem.ridge * abs(w).max()
+        )
+        expected, slope = oracle.risk(problem, X, y, w, masses, n)
+        np.testing.assert_allclose(gradient, slope, rtol=0, atol=1e-10 * scale)
+        assert value == pytest.approx(expected, rel=1e-9, abs=1e-10)
+
+
+@EVERY_LOSS
+@pytest.mark.parametrize("task", Task)
+def test_the_oracle_is_the_mean_over_pairs(task, loss, monkeypatch):
+    monkeypatch.setattr(oracle, "_CELLS", 12)
+    rng, problem = np.random.default_rng(0), Problem(task, loss, 0.2)
+    X, y, w = rng.normal(size=(5, 2)), labels(task, rng, 5), rng.normal(size=problem.dimension(2))
+    members = [0, 0, 1, 3, 3, 3, 4]
+    counts = np.bincount(members).astype(float)
+    sample, population = itertools.permutations(members, 2), itertools.product(members, repeat=2)
+    for pairs, masses, n in ((sample, counts, 7), (population, counts / 7, None)):
+        terms = [np.append(*problem.pair_loss(w, X[i], y[i], X[j], y[j])) for i, j in pairs]
+        found = np.append(*oracle.risk(problem, X, y, w, masses, n))
+        np.testing.assert_allclose(found, np.mean(terms, axis=0), rtol=1e-12, atol=1e-14)
+
+
+@st.composite
+def awkward(draw, task):
+    """Few binary digits everywhere, so that ties and kinks are exact for both sides."""
+    n, d = draw(st.integers(2, 70)), draw(st.integers(1, 3))
+    cells = draw(st.sampled_from([st.integers(0, 1), st.integers(-64, 64).map(lambda k: k / 16)]))
+    X = draw(arrays(float, (n, d), elements=cells, fill=st.nothing()))
+    X = X[draw(arrays(int, n, elements=st.integers(0, n - 1)))] if draw(st.booleans()) else X
+    grades = 2 if task in ("auc", "pointwise") else draw(st.sampled_from([2, 3, n]))
+    y = draw(arrays(float, n, elements=st.integers(0, grades - 1), fill=st.nothing()))
+    y = np.zeros(n) if draw(st.booleans()) else y  # one positive only
+    y[:2] = 0, 1
+    w = draw(arrays(float, d * d if task == "metric" else d, elements=st.integers(-8, 8)))
+    w *= draw(st.sampled_from([1 / 64, 1 / 4, 1, 16]))
+    if task != "metric" and draw(st.booleans()):  # an outlying score, from a feature of 1
+        outlier = np.eye(n)[draw(st.integers(0, n - 1))]
+        X, w = np.column_stack([X, outlier]), np.append(w, draw(st.sampled_from([-1e6, 1e6])))
+    masses = draw(arrays(float, n, elements=st.integers(0, 3))) + (np.arange(n) < 2)
+    return X, 2 * y - 1, w, masses
+
+
+@EVERY_LOSS
+@pytest.mark.parametrize("task", Task)
+@settings(max_examples=30)
+@given(data=st.data())
+def test_awkward_data_agrees_with_the_oracle(task, loss, data):
+    X, y, w, masses = data.draw(awkward(task))
+    assert_agrees(Problem(task, loss), X, y, w, masses, int(masses.sum()))
+    assert_agrees(Problem(task, loss), X, y, w, masses / masses.sum(), None)
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+@pytest.mark.parametrize(("task", "grades"), [("auc", 2), ("ranking", 5), ("ranking", 700)])
+def test_the_sorted_order_survives_small_and_large_moves(task, grades, loss):
+    rng = np.random.default_rng(1)
+    X, y = rng.normal(size=(700, 3)), labels(task, rng, 700, grades)
+    X[:, 2] = np.arange(700) == 5
+    jumps = np.array([1, 1e-4, 1e-2, 0.1, 10, 1e-2, 0.5, 300])[:, None] * rng.normal(size=(8, 3))
+    models = np.cumsum(jumps, axis=0)
+    models[[4, 6], 2] = 1e6, -1e6  # every other score lands in one bucket
+    assert_agrees(Problem(task, loss, 0.1), X, y, models, np.ones(700), 700)
+
+
+def test_the_logistic_series_hold_for_every_single_pair():
+    """Two rows leave no errors to cancel, and these margins sweep each series from end to end."""
+    edges = 2 * logistic._HALF_WIDTHS
+    margins = np.concatenate([edges * (1 - 1e-9), edges * (1 + 1e-9), np.linspace(0, 45, 1801)])
+    margins = np.concatenate([margins, -margins])
+    X, y = np.array([[0.3], [-0.7], [0.3], [-0.7]]), np.array([1.0, 0, 0, 1])
+    for masses, factor in (([1, 1, 0, 0], 1), ([1, 0, 1, 0], 0), ([0, 1, 0, 1], 0)):
+        objective, which = Objective(Problem("ranking"), X, y), np.zeros(len(margins), int)
+        values, slopes = objective.gradients(margins[:, None], np.array([masses]), which, 2)
+        loss = LOSSES["logistic"]
+        np.testing.assert_allclose(values, loss.values(factor * margins), rtol=0, atol=1e-10)
+        np.testing.assert_allclose(slopes[:, 0], factor * loss.slopes(margins), rtol=0, atol=3e-11)
+
+
+@pytest.mark.parametrize("scores", [(1.0, 0.0), (1.2, 0.2), (0.3, -0.7), (1e6 + 1, 1e6)])
+def test_the_hinge_has_no_slope_at_its_kink(scores):
+    objective = Objective(Problem("auc", "hinge"), np.eye(2), np.array([1.0, -1.0]))
+    models = np.array([scores, np.subtract(scores, [1e-8, 0])])
+    slopes = objective.gradients(models, np.ones((1, 2)), np.zeros(2, int), 2)[1]
+    assert slopes.tolist() == [[0, 0], [-0.5, 0.5]]
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+@pytest.mark.parametrize("task", ["auc", "ranking"])
+def test_100000_rows_agree_with_the_oracle_on_their_counts(task, loss):
+    rng, problem = np.random.default_rng(2), Problem(task, loss)
+    X, y, rows = rng.normal(size=(400, 3)), labels(task, rng, 400), rng.integers(400, size=100_000)
+    models = rng.normal(size=3) * np.array([[1], [10]])
+    objective, counts = Objective(problem, X[rows], y[rows]), np.bincount(rows).astype(float)
+    found = objective.gradients(models, np.ones((1, len(rows))), np.zeros(2, int), len(rows))
+    for w, value, gradient in zip(models, *found, strict=True):
+        expected, slope = oracle.risk(problem, X, y, w, counts, len(rows))
+        assert value == pytest.approx(expected, rel=1e-10)
+        np.testing.assert_allclose(gradient, slope, rtol=1e-10, atol=1e-10)
+
+
+def test_a_changed_variable_of_a_users_loss_is_noticed():
+    width = 1.0
+    loss = Loss("scaled", lambda t: (1 - t / width) ** 2, lambda t: -2 * (1 - t / width) / width)
+    rng = np.random.default_rng(3)
+    X, y = rng.normal(size=(9, 2)), labels("auc", rng, 9)
+    assert_agrees(Problem("auc", loss), X, y, np.ones(2), np.ones(9), 9)
+    width = 3.0
+    assert_agrees(Problem("auc", loss), X, y, np.ones(2), np.ones(9), 9)
