@@ -24,7 +24,7 @@ import numba
 import numpy as np
 from scipy import sparse
 
-from boundkit.api.train import Population, Problem, measure, rcd
+from boundkit import Population, Problem, measure, rcd
 from boundkit.problems.files.dataset import load_data
 from boundkit.problems.rows import dense
 from boundkit.report.table import Table

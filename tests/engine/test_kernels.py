@@ -101,18 +101,20 @@ def test_the_sorted_order_survives_small_and_large_moves(task, grades, loss):
     assert_agrees(Problem(task, loss, 0.1), X, y, models, np.ones(700), 700)
 
 
-def test_the_logistic_series_hold_for_every_single_pair():
-    """Two rows leave no errors to cancel, and these margins sweep each series from end to end."""
+@pytest.mark.parametrize("far", [0, 1e6], ids=["one series", "panels"])
+@pytest.mark.parametrize("absent", [0, -0.5, 1])
+def test_the_logistic_series_hold_for_every_single_pair(absent, far):
+    """One pair leaves no errors to cancel. A row of no mass still widens the range of scores."""
     edges = 2 * logistic._HALF_WIDTHS
-    margins = np.concatenate([edges * (1 - 1e-9), edges * (1 + 1e-9), np.linspace(0, 45, 1801)])
-    margins = np.concatenate([margins, -margins])
-    X, y = np.array([[0.3], [-0.7], [0.3], [-0.7]]), np.array([1.0, 0, 0, 1])
-    for masses, factor in (([1, 1, 0, 0], 1), ([1, 0, 1, 0], 0), ([0, 1, 0, 1], 0)):
-        objective, which = Objective(Problem("ranking"), X, y), np.zeros(len(margins), int)
-        values, slopes = objective.gradients(margins[:, None], np.array([masses]), which, 2)
-        loss = LOSSES["logistic"]
-        np.testing.assert_allclose(values, loss.values(factor * margins), rtol=0, atol=1e-10)
-        np.testing.assert_allclose(slopes[:, 0], factor * loss.slopes(margins), rtol=0, atol=3e-11)
+    margins = np.concatenate([edges * (1 - 1e-9), edges * (1 + 1e-9), np.linspace(0, 45, 4001)])
+    margins, loss = np.concatenate([margins, -margins]), LOSSES["logistic"]
+    shifts = np.random.default_rng(0).uniform(0, 4, len(margins))
+    X = np.array([[0.5, 1, 0], [-0.5, 1, 0], [absent, 1, 1]])
+    models = np.column_stack([margins, shifts, np.full(len(margins), far)])
+    objective, which = Objective(Problem("ranking"), X, np.array([1.0, 0, 0])), 0 * margins
+    values, slopes = objective.gradients(models, np.array([[1, 1, 0]]), which.astype(int), 2)
+    np.testing.assert_allclose(values, loss.values(margins), rtol=0, atol=1e-10)
+    np.testing.assert_allclose(slopes[:, 0], loss.slopes(margins), rtol=0, atol=3e-11)
 
 
 @pytest.mark.parametrize("scores", [(1.0, 0.0), (1.2, 0.2), (0.3, -0.7), (1e6 + 1, 1e6)])

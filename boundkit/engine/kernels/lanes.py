@@ -1,11 +1,11 @@
-"""Vectors of 32 floats inside kernels, with their arithmetic.
+"""Vectors of floats inside kernels, with their arithmetic.
 
 Left to itself, LLVM vectorises only innermost loops, and runs their last rows one by one. The
 series need whole recurrences in registers, and the sampled checks need short rows to be quick.
 LLVM splits these vectors into whatever registers the processor has.
 """
 
-# mypy: disable-error-code="no-untyped-call, import-untyped"
+# mypy: disable-error-code="no-untyped-call, import-untyped, attr-defined"
 
 import operator
 from collections.abc import Callable
@@ -13,13 +13,16 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, config
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, models, overload, register_model
 
 from boundkit.engine.kernels.compiling import INLINED
 
-WIDTH = 32
-FOLDED = 8  # the width of a running sum that is kept in memory
+# The series keep five vectors in registers: only AVX-512 has room for them at 32 lanes.
+_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+WIDTH = 32 if "+avx512f" in _FEATURES else 8
+FOLDED = 8 if WIDTH == 32 else 4  # the width of a running sum that is kept in memory
 
 Lanes = Any
 VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)

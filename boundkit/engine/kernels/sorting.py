@@ -62,7 +62,7 @@ def sort(space: Sorter, keys: Floats, order: Order) -> None:
 def _scrambled(keys: Floats) -> bool:
     """Whether, by a sample, many rows are too far out of place for a repair to be quick."""
     found = 0
-    for at in range(0, len(keys) - 2 * WIDTH, 4 * WIDTH):
+    for at in range(0, len(keys) - _FAR - WIDTH, 4 * WIDTH):
         found += any_below(load(keys, at + _FAR, len(keys)), load(keys, at, len(keys)))
     return found * 16 * WIDTH > len(keys)
 
