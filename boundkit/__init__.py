@@ -12,6 +12,7 @@ _PUBLIC = {
     "show": "api.show",
     "verify": "api.verify",
     "check": "api.check",
+    "check_witness": "api.check",
     "check_assumptions": "api.assumptions",
     "data_constants": "api.data",
     "experiment": "api.experiment",
@@ -32,6 +33,7 @@ _PUBLIC = {
 if TYPE_CHECKING:
     from boundkit.api.assumptions import check_assumptions as check_assumptions
     from boundkit.api.check import check as check
+    from boundkit.api.check import check_witness as check_witness
     from boundkit.api.data import data_constants as data_constants
     from boundkit.api.experiment import experiment as experiment
     from boundkit.api.rate import rate as rate

@@ -72,7 +72,8 @@ def exponents(results: Results) -> list[Block]:
         Heading("Exponents"),
         Paragraph(
             "How fast each quantity falls with the sample size n. The paper's exponent is that of "
-            "an upper bound, so a measurement may fall faster."
+            "an upper bound, so a measurement may fall faster. It is also a limit for large n: "
+            "at these sizes a slope can be a little flatter while far below the bound."
         ),
         Table(headers, rows, "The measured exponent of n beside the paper's.", "exponents"),
         Figure(

@@ -59,7 +59,8 @@ class _Text(_PlusFirst, StrPrinter):  # type: ignore[misc]
 
 
 def latex(expression: Basic) -> str:
-    return str(_Latex({"symbol_names": sym.LATEX, "long_frac_ratio": 3}).doprint(expression))
+    style = {"symbol_names": sym.LATEX, "long_frac_ratio": 4, "mul_symbol": r" \, "}
+    return str(_Latex(style).doprint(expression))
 
 
 def text(expression: Basic) -> str:

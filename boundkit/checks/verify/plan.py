@@ -9,14 +9,12 @@ from boundkit.checks.cells import Cell, seed_for
 from boundkit.checks.certificates import certificate_check
 from boundkit.checks.enumeration import enumeration_checks
 from boundkit.checks.exact.checks import exact_checks, mutation_rows
-from boundkit.checks.exact.trial import measurable
 from boundkit.checks.verify import assumptions, calculus, sampled, scaling
 from boundkit.checks.verify import study as studies
 from boundkit.problems.losses import HINGE, LOSSES
 from boundkit.problems.problem import Problem, Task
 from boundkit.terms import Verdict
 from boundkit.theory.catalog import STATEMENTS
-from boundkit.theory.printing import text
 from boundkit.theory.rates import RATES
 
 Record = dict[str, Any]
@@ -36,10 +34,9 @@ def cells(study: studies.Study) -> Iterator[Cell]:
 
     if "certificate" in wanted and ids:
         yield Cell("certificate", certificates, {"ids": ids}, 3)
-    for statement in filter(measurable, statements):
-        if {"exact", "mutation"} & {*wanted}:
-            arguments = {"id": statement.id, "scope": scope, "mutate": "mutation" in wanted}
-            yield Cell(f"exact/{statement.id}", exact, arguments, 1)
+    if {"exact", "mutation"} & {*wanted}:
+        # One cell, as the statements share their near-worst problems.
+        yield Cell("exact", exact, {"scope": scope, "mutate": "mutation" in wanted}, 4)
     if "sampled" in wanted:
         problems, tested = studies.problems(study), list(filter(sampled.is_sampled, statements))
         algorithms = {algorithm for x in tested for algorithm in x.algorithms}
@@ -79,29 +76,24 @@ def certificates(ids: Sequence[str]) -> list[Record]:
     records = [record for id in ids if id in STATEMENTS for record in certificate_check(id)]
     records += [record for record in enumeration_checks() if record["statement"] in ids]
     for rate in (RATES[id] for id in ids if id in RATES):
-        derived, agrees = rate.derived, rate.agrees_in_n
-        if derived:
-            summary = (
-                f"As n grows, {rate.statement} at T = {text(derived.updates)} tends to "
-                f"{text(derived.excess_risk)}. In n, these are {'' if agrees else 'not '}the "
-                "printed orders."
-            )
-            verdict = Verdict.HOLDS if agrees else Verdict.INCONCLUSIVE
-            records.append(
-                {
-                    "statement": rate.id,
-                    "method": "derivation",
-                    "verdict": verdict,
-                    "summary": summary,
-                }
-            )
+        summary = (
+            f"The derived T and rate, which sympy takes from {rate.statement} as n grows, "
+            f"{'have' if rate.agrees_in_n else 'do not have'} the printed orders in n."
+        )
+        verdict = Verdict.HOLDS if rate.agrees_in_n else Verdict.INCONCLUSIVE
+        records.append(
+            {"statement": rate.id, "method": "derivation", "verdict": verdict, "summary": summary}
+        )
     return records
 
 
-def exact(id: str, scope: Mapping[str, Any], mutate: bool) -> dict[str, list[Record]]:
-    statement = next(x for x in studies.statements(scope) if x.id == id)
-    mutants = mutation_rows(id) if mutate and id in STATEMENTS else []
-    return {"checks": exact_checks(statement), "mutants": mutants}
+def exact(scope: Mapping[str, Any], mutate: bool) -> dict[str, list[Record]]:
+    statements = studies.statements(scope)
+    mutated = [x.id for x in statements if mutate and x.id in STATEMENTS]
+    return {
+        "checks": [record for x in statements for record in exact_checks(x)],
+        "mutants": [row for id in mutated for row in mutation_rows(id)],
+    }
 
 
 def losses(task: str, loss: str, ridge: float, examples: int, seed: int) -> list[Record]:

@@ -213,7 +213,7 @@ def curve(
             "statements": [statement.id],
             "title": describe(problem),
             "x_label": "updates T",
-            "y_label": text(left),
+            "y_label": text(left).replace("_", " ") if left.count_ops() < 3 else "left side",
             "x": own["T"],
             **{key: own[key] for key in ("mean", "low", "high")},
             "bounds": {id: found[id]["right"] for id in alike if found[id].get("T") == own["T"]},
