@@ -23,6 +23,7 @@ _PUBLIC = {
     "gd": "api.train",
     "sgd": "api.train",
     "measure": "api.train",
+    "empirical_risk": "api.train",
     "auc_score": "engine.auc",
     "Loss": "problems.losses",
     "Problem": "problems.problem",
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
     from boundkit.api.report import draw_report as draw_report
     from boundkit.api.show import show as show
     from boundkit.api.solve import solve as solve
+    from boundkit.api.train import empirical_risk as empirical_risk
     from boundkit.api.train import gd as gd
     from boundkit.api.train import measure as measure
     from boundkit.api.train import rcd as rcd

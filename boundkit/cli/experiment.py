@@ -6,8 +6,7 @@ from typing import Any
 
 import click
 
-from boundkit.cli.data_options import data_options
-from boundkit.cli.run_options import run_options
+from boundkit.cli.options import data_options, run_options
 from boundkit.terms import InputError
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from boundkit.cli.run_options import run_options
+from boundkit.cli.options import run_options
 from boundkit.terms import InputError
 
 

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import click
 import numpy as np
 
-from boundkit.cli.data_options import data_options
+from boundkit.cli.options import data_options
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 _LONGEST_RANGE = 100_000
@@ -53,15 +53,6 @@ class Numbers(click.ParamType[Any]):
 def flag(name: str, text: str | None) -> Callable[[_Command], _Command]:
     kind = Numbers(whole=name in ("n", "d", "T"))
     return click.option(f"--{name.replace('_', '-')}", name, type=kind, help=text, hidden=not text)
-
-
-def stack(*options: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
-    def decorate(command: _Command) -> _Command:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
 
 
 def _schedule(ctx: click.Context, param: click.Parameter, value: str | None) -> Any:

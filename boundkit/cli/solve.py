@@ -2,7 +2,8 @@ from typing import Any
 
 import click
 
-from boundkit.cli.setting_options import RATE, given, stack
+from boundkit.cli.options import stack
+from boundkit.cli.setting_options import RATE, given
 
 
 @click.command("solve")

@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from boundkit.cli.run_options import run_options
+from boundkit.cli.options import run_options
 
 
 @click.command("verify")

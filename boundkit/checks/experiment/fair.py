@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from boundkit.checks.experiment.intervals import mean_interval, ratio_interval
 from boundkit.checks.experiment.protocol import Neighbours
 from boundkit.checks.experiment.study import Study, Subject, geometric
+from boundkit.checks.intervals import mean_interval, ratio_interval
 from boundkit.engine.runs import Training
 from boundkit.terms import Algorithm, Floats, Schedule
 

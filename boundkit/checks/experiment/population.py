@@ -7,8 +7,8 @@ import numpy as np
 
 from boundkit.calculator.bounds import TITLES, Bound, bound
 from boundkit.calculator.setting import make_setting
-from boundkit.checks.experiment.intervals import mean_interval
 from boundkit.checks.experiment.study import Study, Subject, geometric
+from boundkit.checks.intervals import mean_interval
 from boundkit.engine.measure import measure
 from boundkit.engine.population import Population
 from boundkit.problems.losses import LOSSES

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from boundkit.checks.experiment.intervals import ratio_interval
 from boundkit.checks.experiment.protocol import Arm
+from boundkit.checks.intervals import ratio_interval
 from boundkit.terms import Algorithm, Floats, Verdict
 
 REMARKS = {

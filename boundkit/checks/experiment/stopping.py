@@ -11,8 +11,8 @@ import numpy as np
 
 from boundkit.calculator.bounds import TITLES, Bound, bound
 from boundkit.calculator.setting import Setting, make_setting
-from boundkit.checks.experiment.intervals import mean_interval
 from boundkit.checks.experiment.study import Study, Subject, geometric
+from boundkit.checks.intervals import mean_interval
 from boundkit.engine.auc import auc_score
 from boundkit.engine.objective import Objective
 from boundkit.engine.plan import MOST_STEPS, Ints

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from boundkit.checks.experiment import fair, population, protocol, remarks, stopping
-from boundkit.checks.experiment.intervals import mean_interval, ratio_interval
+from boundkit.checks.intervals import mean_interval, ratio_interval
 from boundkit.checks.experiment.study import Study, Subject
 from boundkit.problems.files.dataset import load_data
 from boundkit.terms import Algorithm, InputError

@@ -1,16 +1,43 @@
-"""The flags that every command with --data shares."""
+"""The flags that several commands share."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
+Decorator = Callable[[Any], Any]
+
+
+def stack(*options: Decorator) -> Callable[[_Command], _Command]:
+    def decorate(command: _Command) -> _Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def run_options(command: _Command) -> _Command:
+    """Adds `out`, `workers` and `scheduler`, for a long study."""
+    return stack(
+        click.option(
+            "--out",
+            type=click.Path(path_type=Path, readable=False),
+            default="out",
+            show_default=True,
+            metavar="DIR",
+            help="Folder for results.json and the reports. An interrupted run resumes from it.",
+        ),
+        click.option("--workers", type=int, metavar="N", help="Processes.  [default: all cores]"),
+        click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
+    )(command)
 
 
 def data_options(*, scale: str = "none") -> Callable[[_Command], _Command]:
     """Adds --scale (with this default), --label, --drop and --positive; --data is the command's."""
-    options = (
+    return stack(
         click.option(
             "--scale",
             type=click.Choice(["none", "unit"]),
@@ -34,10 +61,3 @@ def data_options(*, scale: str = "none") -> Callable[[_Command], _Command]:
             help="The positive labels, such as 7,8. [default: the larger of two]",
         ),
     )
-
-    def decorate(command: _Command) -> _Command:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
