@@ -1,4 +1,5 @@
 import json
+import re
 import shlex
 from pathlib import Path
 from typing import Any
@@ -14,10 +15,7 @@ _PATH = click.Path(path_type=Path, readable=False)
 # A claim may begin with a minus sign, which must not be read as an option.
 class _Command(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        padded = [
-            f" {x}" if x.startswith("-") and not x.startswith("--") and x != "-h" else x
-            for x in args
-        ]
+        padded = [f" {x}" if re.match(r"-[^-].*[<>≤≥]", x) else x for x in args]
         return super().parse_args(ctx, padded)
 
 

@@ -10,7 +10,7 @@ from boundkit.report.screen import Screen
 from boundkit.report.statements import Record, statement_blocks
 from boundkit.report.table import Table
 from boundkit.report.text import Math, Span, Strong, Text, joined, number
-from boundkit.theory.symbols import LATEX
+from boundkit.theory.symbols import LATEX, MEANING
 
 Parts = list[Table | list[Text]]
 
@@ -78,7 +78,7 @@ def _problem(answer: Record) -> Parts:
     )
     setting: list[Text] = [
         (Strong(lead), " Each point z is ", *_listed(chances), "."),
-        ("The loss of a pair is ", form, ", with"),
+        ("The loss of a pair is ", form, ", where A, c and b are in the table."),
     ]
     return [setting, _losses(problem["losses"]), _run(problem), _sides(answer)]
 
@@ -117,8 +117,8 @@ def _sides(answer: Record) -> list[Text]:
     if "left" not in problem:
         return []
     lines: list[Text] = []
-    if problem["measured"]:
-        lines.append(("In expectation, ", *_equations(problem["measured"]), "."))
+    for name, value in problem["measured"].items():
+        lines.append((*_equations({name: value}), f" ({MEANING[name]})."))
     at = ("At C = ", _value(witness["constant"]), " the") if answer["constant"] else ("The",)
     left, right = _value(problem["left"]), _value(problem["right"])
     lines.append((*at, " left side is ", left, " and the right side is ", right, "."))

@@ -21,6 +21,7 @@ MOST_CONDITIONS = 20
 
 _CONSTANTS = {name: getattr(sym, name) for name in CONSTANTS if name != "L_coordinate"}
 _MEASURED = {str(name): getattr(sym, name) for name in QUANTITIES}
+_PLAIN_FACTOR = "the claim's free constant C must be a plain factor of a term on the larger side"
 _SMALL_STEP = sympy.Le(sym.eta, 1 / sym.L, evaluate=False)
 
 
@@ -102,7 +103,7 @@ def _typed(text: str, algorithm: Algorithm) -> Claim:
     if not (left - right).free_symbols - {sym.C} and not _is_measured(left - right):
         raise InputError("the claim says nothing about a problem or a run")
     if any(condition.has(sym.C) for condition in reader.domain):
-        raise InputError("the claim's free constant C must be a plain factor of a term")
+        raise InputError(_PLAIN_FACTOR)
     pointwise = (Assumption.POINTWISE,) if algorithm is Algorithm.POINTWISE_SGD else ()
     return Claim(
         "claim",
@@ -145,8 +146,6 @@ def _is_measured(expression: Basic) -> bool:
 def _require_linear(claim: Claim, allowed: bool) -> None:
     if not allowed:
         raise InputError("only boundkit check takes a free constant C; give the claim a number")
-    factor = claim.solved_for_constant().right
+    factor = (claim.right - claim.left).diff(sym.C)
     if factor.has(sym.C, sympy.Derivative) or factor.is_nonpositive:
-        raise InputError(
-            "the claim's free constant C must be a plain factor of a term on the larger side"
-        )
+        raise InputError(_PLAIN_FACTOR)

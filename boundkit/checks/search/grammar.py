@@ -60,7 +60,7 @@ class Reader:
             "abs": sympy.Abs,
             "min": partial(sympy.Min, evaluate=False),
             "max": partial(sympy.Max, evaluate=False),
-            "discounted_risk_sum": sym.discounted_risk_sum,
+            "discounted_risk_sum": self._discounted,
         }
 
     def relations(self, text: object) -> list[Relational]:
@@ -157,6 +157,10 @@ class Reader:
     def _log(self, value: Expr) -> Expr:
         self._needs(sympy.Gt, value)
         return sympy.log(value)
+
+    def _discounted(self, rate: Expr) -> Expr:
+        self._needs(sympy.Ge, 1 - rate)  # sympy takes the sum to be nonnegative
+        return sym.discounted_risk_sum(rate)
 
     def _needs(self, relation: Any, value: Expr) -> None:
         if not value.is_positive:

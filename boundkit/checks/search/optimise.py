@@ -14,7 +14,10 @@ from boundkit.terms import Algorithm
 
 # After the first part of the budget, each round climbs from fewer designs, for longer.
 _CLIMBERS = (32, 12, 4)
-_JUMPS = 0.15
+_JUMPS = 0.15  # of the moves
+_ONWARDS = 0.15
+_TRAIL = 20
+_PLATEAU = 0.05
 
 
 @dataclass(frozen=True)
@@ -45,19 +48,26 @@ class Search:
             leaders[region] = best_of(leaders.get(region, found), found)
         climbers = list(leaders.values())
         for count in _CLIMBERS:
-            climbers = sorted(climbers, key=attrgetter("score"), reverse=True)[:count]
+            climbers = _varied(climbers)[:count]
             for index, start in enumerate(climbers):
                 for found in islice(self.climb(start), len(range(index, share, len(climbers)))):
                     yield found
                     climbers[index] = best_of(climbers[index], found)
 
     def climb(self, best: Candidate) -> Iterator[Candidate]:
-        """Random moves from the best so far; one that gains is tried again, twice as far."""
-        move = None
+        """Random moves from the best so far; one that gains is tried again, twice as far.
+
+        Some moves carry on along the way that the climb has come, which follows a narrow ridge.
+        """
+        move, trail = None, [best.design]
         while True:
             if move is None and self._rng.random() < _JUMPS:
                 design = space.jumped(best.design, self._rng)
             else:
+                if move is None and len(trail) > 2 and self._rng.random() < _ONWARDS:
+                    move = space.onwards(
+                        self._rng.choice(trail[-_TRAIL:-2]), best.design, self._rng
+                    )
                 move = move or space.random_move(best.design, self._rng)
                 design = space.moved(best.design, move)
             design = self._scorer.fitted(design, best.algorithm)
@@ -66,6 +76,7 @@ class Search:
             yield found
             if found.score > best.score + 1e-7:
                 best, move = found, move and {name: 2 * shift for name, shift in move.items()}
+                trail.append(best.design)
             else:
                 move = None
 
@@ -82,6 +93,16 @@ class Search:
     def _evaluate(self, design: Design, algorithm: Algorithm) -> Candidate:
         design = self._scorer.fitted(design, algorithm)
         return Candidate(design, algorithm, self._scorer(design, algorithm))
+
+
+def _varied(candidates: list[Candidate]) -> list[Candidate]:
+    """Best first, but last if a better one has almost the same score: they share a plateau."""
+    distinct: list[Candidate] = []
+    alike: list[Candidate] = []
+    for found in sorted(candidates, key=attrgetter("score"), reverse=True):
+        level = distinct and distinct[-1].score - found.score < _PLATEAU
+        (alike if level else distinct).append(found)
+    return distinct + alike
 
 
 def best_of(*candidates: Candidate) -> Candidate:

@@ -98,6 +98,13 @@ def random_move(design: Design, rng: Random) -> Move:
     return move
 
 
+def onwards(earlier: Design, design: Design, rng: Random) -> Move:
+    """A part of the way from `earlier` to `design`, once more."""
+    ratios = {x: float(design[x]) / float(earlier[x]) for x in PLAIN if earlier[x]}
+    part = rng.random()
+    return {x: part * math.log(ratio) for x, ratio in ratios.items() if 0 < ratio != 1}
+
+
 def moved(design: Design, move: Move) -> Design:
     found = dict(design)
     for name, shift in move.items():

@@ -90,6 +90,7 @@ def test_an_id_gives_the_built_in_statement():
         ("gap <= " + "n+" * 600 + "n", "limit is 1000"),
         ("gap <= C^2*n", "plain factor"),
         ("gap <= min(C, n)", "plain factor"),
+        ("gap <= min(2/C, n)", "plain factor"),
         ("gap >= C*n", "plain factor"),
         (7, "must be text"),
     ],

@@ -39,6 +39,7 @@ def test_the_edge_of_a_condition_counts_although_balls_cannot_see_it():
         "stability <= -sigma/sigma",
         "stability <= min(-1, 1/sigma)",
         "stability <= log(sigma)",
+        "stability <= -abs(discounted_risk_sum(3))",
         "stability <= -sqrt(1 - n)^4",
         "stability <= sqrt(risk - risk_start)^2",
         "stability <= exp(log(risk - risk_start))",
