@@ -99,6 +99,11 @@ def step_sizes(eta: ArrayLike, steps: int, schedule: str = Schedule.CONSTANT) ->
     return sizes.astype(np.float64)
 
 
+def geometric(last: int, count: int) -> NDArray[np.int64]:
+    """Up to `count` numbers of updates from 1 to `last`, evenly spaced in their logarithm."""
+    return np.unique(np.geomspace(1, last, count).round().astype(np.int64))
+
+
 def real(
     name: str,
     value: object,

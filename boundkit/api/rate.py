@@ -7,8 +7,6 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-import numpy as np
-
 from boundkit.api.display import Displayed
 from boundkit.api.settings import Inputs, Numbers, settings
 from boundkit.calculator.bounds import (
@@ -24,10 +22,11 @@ from boundkit.calculator.recurrence import LONGEST
 from boundkit.calculator.setting import Setting
 from boundkit.report import rate as layout
 from boundkit.report.screen import Screen
-from boundkit.terms import Assumption, InputError
+from boundkit.terms import Assumption, InputError, geometric
 
 if TYPE_CHECKING:
-    from boundkit.api.data import DataConstants, Gain
+    from boundkit.api.data import DataConstants
+    from boundkit.engine.gain import Gain
 
 
 @dataclass(frozen=True)
@@ -77,7 +76,7 @@ class Rate(Displayed):
             statement = applicable(name, self.setting)
             if found.applies and not isinstance(statement, Inapplicable):
                 longest = min(100 * max(x.T for x in self.bounds.values() if x.applies), LONGEST)
-                updates = np.unique(np.round(np.geomspace(1, longest, 200)))
+                updates = geometric(longest, 200).astype(float)
                 curves[name] = (updates, *terms(statement, self.setting, updates))
         if not curves:
             raise InputError("there is nothing to `plot`, as no bound applies")

@@ -1,6 +1,7 @@
 """From the keyword arguments of `rate` and `solve` to settings, by way of a data file or not."""
 
 import math
+import operator
 from collections.abc import Iterable
 from itertools import product
 from typing import TYPE_CHECKING, Any, TypedDict
@@ -76,20 +77,25 @@ def settings(n: Numbers, inputs: Inputs) -> tuple[list[Setting], list[str], "Dat
         make_setting(**given | fixed | dict(zip(axes, values, strict=True)))
         for values in product(*axes.values())
     ]
-    for setting in found if constants else ():
-        _check_against(constants, setting)
+    if constants:
+        _check_against(constants, found)
     return found, list(axes), constants
 
 
-def _check_against(constants: Any, setting: Setting) -> None:
-    """A user may know a larger L or a smaller sigma, but cannot contradict the data."""
-    for name, fits in (
-        ("d", setting.d == constants.d),
-        ("L", constants.L is None or setting.L >= constants.L),
-        ("sigma", setting.sigma <= constants.sigma),
-    ):
-        if not fits:
+def _check_against(constants: "DataConstants", found: list[Setting]) -> None:
+    """A user may know other constants than those derived, but cannot contradict the data."""
+    seen = {
+        "d": (constants.d, operator.eq),
+        "L": (constants.L or 0, operator.ge),
+        "sigma": (constants.sigma, operator.le),
+        "risk_start": (
+            min(constants.problem.risk_start(constants.dataset.y), constants.risk_start),
+            operator.ge,
+        ),
+    }
+    for setting, (name, (value, fits)) in product(found, seen.items()):
+        if not fits(getattr(setting, name), value):
             raise InputError(
                 f"`{name}` {getattr(setting, name):.15g} contradicts the data, "
-                f"for which it is {getattr(constants, name):.15g}"
+                f"for which it is {value:.15g}"
             )

@@ -1,6 +1,7 @@
 """A statement and the values of its symbols give its two sides."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 from itertools import product
 from typing import Any
@@ -17,6 +18,9 @@ from boundkit.theory.printing import text
 from boundkit.theory.statement import Definition, Recurrence, Statement, Steps
 
 __all__ = ["BALL", "FLOAT", "Arithmetic", "inputs", "scope", "sides", "unmet"]
+
+# 1 + x can cancel to 0, and a square root would magnify what was lost beyond any margin.
+_UPWARD = replace(FLOAT, compound=lambda x, power: FLOAT.compound(x + 1e-15 * abs(x), power))
 
 
 def sides(statement: Statement, values: Values, arithmetic: Arithmetic = FLOAT) -> tuple[Any, Any]:
@@ -119,7 +123,7 @@ def _path(
     def drives(updates: Floats) -> Floats:
         rows = np.empty((len(branches), len(updates)))
         for row, branch in zip(rows, branches, strict=True):
-            row[:] = formula(branch, FLOAT)(known | {"T": updates})
+            row[:] = formula(branch, _UPWARD)(known | {"T": updates})
         return rows
 
     decay, cross, noise = (formula(x, FLOAT)(known) for x in (part.decay, part.cross, part.noise))

@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from boundkit.calculator.recurrence import LONGEST
-from boundkit.terms import Floats
+from boundkit.terms import Floats, geometric
 
-_GRID = np.unique(np.round(np.geomspace(1, LONGEST, 400)))
+_GRID = geometric(LONGEST, 400).astype(float)
 _ZOOM = np.linspace(0, 1, 257)
 
 

@@ -29,10 +29,15 @@ def mean_interval(values: Floats, error_rate: float, least: float = -np.inf) -> 
     }
 
 
+def is_seen(values: Floats) -> Any:
+    """Whether enough trials are not 0. An event that few trials meet has no honest interval."""
+    return np.count_nonzero(values, axis=0) >= min(20, len(values) / 2)
+
+
 def ratio_interval(above: Floats, below: Floats, error_rate: float) -> Interval:
     """For the ratio of the means of paired values, by the delta method on its logarithm."""
     top, bottom = above.mean(), below.mean()
-    if not (top > 0 and bottom > 0):
+    if not (top > 0 and bottom > 0 and is_seen(above) and is_seen(below)):
         return dict.fromkeys(("mean", "low", "high"), np.nan)
     error = mean_interval(above / top - below / bottom, error_rate)
     with np.errstate(over="ignore"):

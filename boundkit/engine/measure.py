@@ -17,7 +17,7 @@ from boundkit.terms import Floats, InputError, Quantity, Schedule, choice, whole
 _CELLS = 2**21  # numbers in one array of a batch
 _SHARED_ROWS = 256  # up to here the trials of a batch share the whole support
 _MOST_CONDITION = 1e6
-_STABILITIES = {Quantity.STABILITY, Quantity.STABILITY_L1}
+STABILITIES = {Quantity.STABILITY, Quantity.STABILITY_L1}
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +73,7 @@ def measure(
     n, trials = whole("n", n, least=2, most=1e7), whole("trials", trials, least=1, most=1e7)
     neighbours = n if neighbours is None else min(n, whole("neighbours", neighbours))
     wanted = _wanted(population, quantities, neighbours)
-    neighbours *= bool(wanted & _STABILITIES)
+    neighbours *= bool(wanted & STABILITIES)
     steps, dimension = len(training.etas), population.objective.dimension
     every_step = risk_path or Quantity.RISK_SUM in wanted
     recorded = steps + 1 if every_step else len(training.stops)
@@ -110,7 +110,7 @@ def measure(
 def _wanted(
     population: Population, quantities: Iterable[str] | None, neighbours: int
 ) -> set[Quantity]:
-    applies = set(Quantity) - (set() if neighbours else _STABILITIES)
+    applies = set(Quantity) - (set() if neighbours else STABILITIES)
     names = [quantities] if isinstance(quantities, str) else quantities
     names = None if names is None else list(names)
     if (names is None or Quantity.RISK_LEAST in names) and not _solvable(population.constants):

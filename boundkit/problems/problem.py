@@ -78,10 +78,14 @@ class Problem:
         else:
             reach = squared_diameter(X, None if self.task is Task.METRIC else y)
             along = (high - low).max() ** 2
+        return self._constants(X.shape[1], reach, along, self.risk_start(y, probabilities))
+
+    def risk_start(self, y: Floats, probabilities: Floats | None = None) -> float:
+        """F_S(0), or with `probabilities` F(0). It depends on the labels alone."""
         masses = np.bincount(np.unique(y, return_inverse=True)[1], probabilities)
         n = len(y)
         tied = masses @ (masses - 1) / (n * (n - 1)) if probabilities is None else masses @ masses
-        return self._constants(X.shape[1], reach, along, self._risk_at_zero(float(tied)))
+        return self._risk_at_zero(float(tied))
 
     def unit_constants(self, features: int) -> Constants:
         """What holds by construction for every population whose rows have norm at most 1."""

@@ -151,9 +151,10 @@ def _comparison(answer: Answer) -> list[Text]:
         else f"The guarantee is {best['excess_risk'] / gain['most']:.1%} of that ceiling."
     )
     steps = "the first " * (gain["steps"] < best["T"]) + str(gain["steps"])
+    rival = "no model" if answer["inputs"]["sigma"] else "no model within the radius"
     return [
-        f"Measured on {rows}: {steps} updates {fall} from {number(gain['start'])}, and no "
-        f"training lowers it by more than {number(gain['most'], up=True)}. {judged}"
+        f"Measured on {rows}: {steps} updates {fall} from {number(gain['start'])}, and {rival} "
+        f"lowers it by more than {number(gain['most'], up=True)}. {judged}"
     ]
 
 

@@ -32,7 +32,10 @@ def _result(answer: Answer) -> str:
     bound, target = in_words(answer["bound_name"]), f"{answer['target']:.15g}"
     if answer["value"] is None:
         return f"An excess risk of {target} is out of reach: {bound} {answer['reason']}."
+    # A T past the recommended one can gain up to the tolerance, and so allow a smaller n.
+    when = ", at its recommended T," * (answer["for"] == "n" and not answer["T"])
     return (
-        f"{answer['for']} = {answer['value']} is the least for which {bound} guarantees {target}: "
+        f"{answer['for']} = {answer['value']} is the least for which {bound}{when} "
+        f"guarantees {target}: "
         f"after {answer['bound']['T']} updates {guarantee(answer['bound'])}."
     )

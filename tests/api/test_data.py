@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 
-from boundkit.api import data
 from boundkit.api.data import data_constants
+from boundkit.engine import gain as measuring
 from boundkit.terms import Assumption, InputError
 
 rng = np.random.default_rng(0)
@@ -73,7 +73,7 @@ def test_gain_against_all_pairs(ridge, radius):
 def test_a_small_budget_shortens_the_run_and_keeps_the_ceiling(monkeypatch):
     found = data_constants((X * [1, 100, 1e4], Y), ridge=1e-3)
     most = found.gain(1, 1 / found.L).most
-    monkeypatch.setattr(data, "_WORK", 1e4)
+    monkeypatch.setattr(measuring, "_WORK", 1e4)
     gain = found.gain(10**15, 1 / found.L)
     assert gain.steps < 100
     assert not gain.most_reached
@@ -81,7 +81,7 @@ def test_a_small_budget_shortens_the_run_and_keeps_the_ceiling(monkeypatch):
 
 
 def test_too_many_pairs_are_measured_on_a_part_with_both_classes(monkeypatch):
-    monkeypatch.setattr(data, "_WORK", 1e5)
+    monkeypatch.setattr(measuring, "_WORK", 1e5)
     gain = data_constants((rng.normal(size=(500, 2)), np.arange(500) == 77)).gain(5, 0.01, 1)
     assert gain.rows <= 100
     assert gain.start > 0

@@ -30,7 +30,7 @@ def by_hand(setting, T, number=float):
             128 * L / (n**2 * d) * (T / d + 1) * (T * eta**2 * best + d * eta * B / 2),
         )
     }
-    if sigma > 0 and n > 2 and eta * L < 1:
+    if sigma > 0 and n > 2 and setting.eta * setting.L < 1:
         stability = 32 * L * (d + T) * start / ((n - 2) * sigma * (1 - eta * L)) ** 2
         found["theorem4"] = paper((1 - eta * sigma / d) ** T * H, stability)
     s = min(sigma * (n - 2) / n, 3 / (2 * eta) - L)
@@ -121,6 +121,7 @@ def test_bounds_lie_just_above_plain_iteration(setting, T):
         {"n": 1e12, "sigma": 0.1, "T": 10**14, "eta": 1e-12, "risk_best": 0.01},
         {"n": 1e12, "T": 10**15, "eta": 1e-12, "risk_best": 0},
         {"n": 1e12, "sigma": 0.3, "T": 10**15, "eta": 1e-3},
+        {"n": 1000, "d": 1, "L": 3, "sigma": 3, "eta": 1 / 3, "risk_best": 0, "T": 2},
         {"n": 1000, "sigma": 0.3, "T": 1, "eta": 1e-12},
         {"n": 1000, "sigma": 0.7, "T": 700, "eta": 0.999999999, "risk_best": 0.3},
     ],

@@ -146,7 +146,8 @@ def test_constants_from_a_file(cli, data):
     assert (unit["inputs"]["L"], unit["assumed"]) == (1, ["radius"])
     assert "L" in unit["data"]["by_construction"]
     assert 0 < unit["data"]["gain"]["trained"] <= unit["data"]["gain"]["most"]
-    assert cli("rate", "--data", data, "--L", 1).status == 2
+    for flag, value in ("--L", 1), ("--sigma", 0.1), ("--risk-start", 0.01):
+        assert flag in cli("rate", "--data", data, flag, value).err
 
 
 def test_no_theorem_covers_the_hinge_loss(cli, data):

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from boundkit.checks.experiment.protocol import Neighbours
-from boundkit.checks.experiment.study import Study, Subject, geometric
+from boundkit.checks.experiment.study import Study, Subject
 from boundkit.checks.intervals import mean_interval, ratio_interval
 from boundkit.engine.runs import Training
-from boundkit.terms import Algorithm, Floats, Schedule
+from boundkit.terms import Algorithm, Floats, Schedule, geometric
 
 _CHECKPOINTS = 40
 _MOST_SGD_STEPS = 5_000_000

@@ -7,13 +7,13 @@ import numpy as np
 
 from boundkit.calculator.bounds import TITLES, Bound, bound
 from boundkit.calculator.setting import make_setting
-from boundkit.checks.experiment.study import Study, Subject, geometric
+from boundkit.checks.experiment.study import Study, Subject
 from boundkit.checks.intervals import mean_interval
 from boundkit.engine.measure import measure
 from boundkit.engine.population import Population
 from boundkit.problems.losses import LOSSES
 from boundkit.problems.problem import Problem
-from boundkit.terms import Algorithm, Floats, Quantity, Verdict
+from boundkit.terms import Algorithm, Floats, Quantity, Verdict, geometric
 
 _CHECKPOINTS = 16
 _NEIGHBOURS = 2
@@ -103,8 +103,8 @@ def checks(records: list[dict[str, Any]], study: Study) -> list[dict[str, Any]]:
         verdict = Verdict.HOLDS if max(high) <= 1 else Verdict.INCONCLUSIVE
         verdict = Verdict.REFUTED if max(low) > 1 else verdict
         summary = (
-            f"{title if title.istitle() else f'The {title} bound'}: the stability "
-            f"is at most {mean[0]:.2g} of its ceiling, and the excess risk {mean[1]:.2g}."
+            f"{title if title.istitle() else f'The {title} bound'}: the measured "
+            f"stability reaches {mean[0]:.2g} of its ceiling, and the excess risk {mean[1]:.2g}."
         )
         statement = covered[0]["bounds"][name]["statement"]
         found.append(_check(statement, verdict, summary) | {"share": max(mean)})

@@ -11,7 +11,7 @@ import numpy as np
 
 from boundkit.calculator.bounds import TITLES, Bound, bound
 from boundkit.calculator.setting import Setting, make_setting
-from boundkit.checks.experiment.study import Study, Subject, geometric
+from boundkit.checks.experiment.study import Study, Subject
 from boundkit.checks.intervals import mean_interval
 from boundkit.engine.auc import auc_score
 from boundkit.engine.objective import Objective
@@ -19,7 +19,7 @@ from boundkit.engine.plan import MOST_STEPS, Ints
 from boundkit.engine.population import Population
 from boundkit.engine.runs import Training, run
 from boundkit.problems.problem import Problem
-from boundkit.terms import Algorithm, Floats
+from boundkit.terms import Algorithm, Floats, geometric
 
 _CHECKPOINTS = 40
 _RIDGES = (1e-2, 1e-3, 1e-4, 1e-5, 1e-6)  # times L

@@ -136,11 +136,6 @@ class Subject:
         raise InputError(f"`data` {self.name}: no split found that keeps both classes in each part")
 
 
-def geometric(last: int, count: int) -> Ints:
-    """Up to `count` numbers of updates from 1 to `last`, evenly spaced in their logarithm."""
-    return np.unique(np.geomspace(1, last, count).round().astype(np.int64))
-
-
 def _several(name: str, values: object) -> list[object]:
     single = isinstance(values, str) or not isinstance(values, Iterable)
     every = [values] if single else list(values)  # type: ignore[call-overload]

@@ -77,10 +77,10 @@ def fault(name: str, case: _Case) -> str | None:
 
 
 def check_calculator(id: str, examples: int, seed: int) -> list[dict[str, Any]]:
-    """A failure here is the calculator's, not the statement's, so it refutes nothing."""
+    """This is about the calculator, so it gives the statement itself no verdict."""
     name, algorithm = BOUNDS[id]
     case = falsify(_cases(name, algorithm), lambda x: bool(fault(name, x)), examples, seed)
-    record = {"statement": id, "method": "property"}
+    record = {"statement": id, "method": "property", "of_calculator": True}
     if case:
         summary = f"The calculator fails a property: {fault(name, case)}."
         witness = case[0].inputs | {"T": case[1], "factor": case[2]}

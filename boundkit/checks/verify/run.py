@@ -84,7 +84,9 @@ def run_study(study: studies.Study, runner: Runner) -> Results:
 
 def decide(checks: Sequence[Record]) -> Verdict:
     """A check that leans against a statement keeps others from saying that it holds."""
-    verdicts = {check["verdict"] for check in checks}
+    verdicts = {check["verdict"] for check in checks if not check.get("of_calculator")}
+    if any(x["method"] == "enumeration" and x["verdict"] != Verdict.HOLDS for x in checks):
+        verdicts.discard(Verdict.PROVED)  # its certificate cites a fact that failed
     if Verdict.INCONCLUSIVE in verdicts:
         verdicts.discard(Verdict.HOLDS)
     return next((verdict for verdict in _PRECEDENCE if verdict in verdicts), Verdict.INCONCLUSIVE)

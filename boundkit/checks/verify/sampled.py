@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from boundkit.calculator.evaluate import sides, unmet
-from boundkit.checks.intervals import jackknife_interval, leave_one_out
+from boundkit.checks.intervals import is_seen, jackknife_interval, leave_one_out
 from boundkit.checks.verify import study as studies
-from boundkit.engine.measure import Measurement, measure
+from boundkit.engine.measure import STABILITIES, Measurement, measure
 from boundkit.engine.population import Population, family
-from boundkit.terms import Assumption, Floats, Quantity, Verdict
+from boundkit.terms import Assumption, Floats, Quantity, Verdict, geometric
 from boundkit.theory import symbols as sym
 from boundkit.theory.printing import text
 from boundkit.theory.statement import Statement
@@ -23,7 +23,6 @@ CHECKPOINTS = 8
 SEARCH_RADIUS = 50.0
 # The fast risks are right to about 1e-11, so a smaller difference than this is no violation.
 _RESOLUTION = 1e-9
-_STABILITIES = {Quantity.STABILITY, Quantity.STABILITY_L1}
 
 
 def is_sampled(statement: Statement) -> bool:
@@ -61,7 +60,7 @@ def check_problem(
     """
     population = family(problem["family"], problem["task"], problem["loss"], problem["d"], seed)
     values = constants(population, problem["n"], problem["eta"])
-    stops = np.unique(np.round(np.geomspace(1, problem["T"], CHECKPOINTS))).astype(int)
+    stops = geometric(problem["T"], CHECKPOINTS)
     found, covered = {}, {}
     for statement in studies.statements(scope):
         if is_sampled(statement) and problem["algorithm"] in statement.algorithms:
@@ -113,7 +112,9 @@ def trials_of(measured: Measurement, quantity: Quantity) -> Floats:
     if quantity is not Quantity.GAP:
         return values
     start = values[:, :1]
-    return np.asarray(values - start @ np.linalg.lstsq(start, values)[0])
+    if start.std() <= _RESOLUTION * values.std(axis=0).max():  # it is all rounding
+        return values
+    return np.asarray(values - start @ np.linalg.lstsq(start - start.mean(), values)[0])
 
 
 def compare(
@@ -135,8 +136,10 @@ def compare(
         room = jackknife_interval(right - left, error_rate)
         own = jackknife_interval(left, error_rate)
         blur = _RESOLUTION * (np.abs(left[0]) + np.abs(right[0]))
-        if {x.name for x in statement.left.free_symbols} - _STABILITIES:
+        if {x.name for x in statement.left.free_symbols} - STABILITIES:
             blur = blur + _RESOLUTION * values["risk_start"]
+        for quantity in statement.measured & STABILITIES:
+            blur = np.where(is_seen(measured.values[quantity][:, kept]), blur, np.nan)
         # A share of a bound that is lost in the noise says nothing.
         resolved = right[0] > np.maximum(1000 * blur, room["high"] - room["low"])
         shares = np.where(resolved, left[0] / right[0], np.nan)

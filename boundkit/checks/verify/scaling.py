@@ -14,7 +14,7 @@ from boundkit.calculator.setting import INPUTS, Setting, make_setting
 from boundkit.checks.verify.sampled import SEARCH_RADIUS, constants
 from boundkit.engine.measure import Measurement, measure
 from boundkit.engine.population import Population, family
-from boundkit.terms import Quantity
+from boundkit.terms import Quantity, geometric
 from boundkit.theory import rates
 
 # Each family, and the row of Table 1 that is about it.
@@ -99,9 +99,7 @@ def stopping(name: str, n: int, trials: int, problem_seed: int, seed: int) -> di
     """The sharp bound's T, from the problem's own constants, against a far longer grid."""
     population, setting = _population(name, n, problem_seed)
     advice = _bound("sharp", setting)
-    stops = np.union1d(np.round(np.geomspace(1, max(30 * advice.T, 10_000), 60)), advice.T).astype(
-        int
-    )
+    stops = np.union1d(geometric(max(30 * advice.T, 10_000), 60), advice.T)
     wanted = Quantity.EXCESS_RISK
     excess = _measure(population, setting, stops, trials, seed, [wanted]).mean(wanted)
     # The same rule as for the bound: the fewest updates within the tolerance of the least.

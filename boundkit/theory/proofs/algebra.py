@@ -28,6 +28,7 @@ from sympy import (
     together,
     zoo,
 )
+from sympy.core.function import AppliedUndef
 
 from boundkit.theory.symbols import T, j, k
 
@@ -192,6 +193,9 @@ def _sign_by_form(expression: Expr, known: tuple[Claim, ...]) -> Sign:
 @cache
 def is_defined(expression: Expr, known: tuple[Claim, ...] = ()) -> bool:
     """It is an exact real number: denominators are positive, and radicands nonnegative."""
+    # Only the certificates' own unknowns may be applied: log and the like can leave the reals.
+    if not all(isinstance(x, AppliedUndef) for x in expression.atoms(Function)):
+        return False
     for power in expression.atoms(Pow):
         if not power.exp.is_nonnegative:
             needed = Sign.POSITIVE

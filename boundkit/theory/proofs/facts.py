@@ -108,7 +108,7 @@ whole_space = _function(
     "g is nonnegative on the whole space", Kind.CONVENTION, Claim(0, "<=", lowered)
 )
 
-# The output on S, on S_i and on S_ii', each less its mean over z_i and z_i', and the pair's loss.
+# The output on S, on S_i and on S_ii', less the mean of A(S) over z_i and z_i'.
 own, halfway, ghost = vector("own"), vector("halfway"), vector("ghost")
 pair_slope = vector("pair_slope")  # the gradient of f(.; z_i, z_i') at A(S)
 ghost_loss = _real("ghost_loss")  # f(A(S_ii'); z_i, z_i')

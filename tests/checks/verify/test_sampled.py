@@ -5,6 +5,8 @@ import boundkit
 from boundkit.calculator.evaluate import sides
 from boundkit.checks.intervals import jackknife_interval, leave_one_out
 from boundkit.checks.results import jsonable
+from boundkit.checks.verify.calculus import check_calculator
+from boundkit.checks.verify.run import decide
 from boundkit.checks.verify.sampled import check_problem, summarise, trials_of
 from boundkit.checks.verify.study import checked, problems
 from boundkit.engine.exact.expectations import Expectations
@@ -55,8 +57,9 @@ def test_the_limits_cover_the_exact_expectations(algorithm):
     assert misses.sum(axis=0).min() >= 15
 
 
-def outcome(claim, **grid):
-    study = checked({"statements": [], "claim": [{"claim": claim}], "sampled": [grid]})
+def outcome(claim, algorithm="rcd", **grid):
+    claims, grids = [{"claim": claim, "algorithm": algorithm}], [grid | {"algorithm": algorithm}]
+    study = checked({"statements": [], "claim": claims, "sampled": grids})
     problem = problems(study)[0]
     found = jsonable(check_problem(problem, study, 1, 1e-4))
     return summarise("claim1", [(problem, found["claim1"])])[0]
@@ -80,3 +83,24 @@ def test_not_applicable_names_the_assumption():
     found = outcome("stability <= 1", loss="hinge")
     assert found["verdict"] == "not applicable"
     assert "Assumption 2" in found["summary"]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_removing_noise_keeps_a_gap_whose_start_is_only_rounding(seed):
+    population = boundkit.family("convex", "pointwise", d=3, seed=seed)
+    found = measure(population, "pointwise-sgd", 30, 200, 2.0, checkpoints=[0, 200], seed=seed)
+    plain = found.mean("gap")[1]
+    assert trials_of(found, Quantity.GAP)[:, 1].mean() == pytest.approx(plain)
+
+
+@pytest.mark.parametrize("claim", ["stability >= 1e-6", "stability <= 0"])
+def test_an_event_that_few_trials_meet_decides_nothing(claim):
+    assert outcome(claim, "sgd", n=1000, T=2)["verdict"] == "inconclusive"
+
+
+def test_a_failed_fact_voids_a_proof_and_the_calculator_proves_nothing():
+    proof = {"method": "certificate", "verdict": "proved"}
+    assert decide([proof, {"method": "sampled", "verdict": "inconclusive"}]) == "proved"
+    assert decide([proof, {"method": "enumeration", "verdict": "inconclusive"}]) == "inconclusive"
+    assert decide([proof, {"method": "exact", "verdict": "refuted"}]) == "refuted"
+    assert decide(check_calculator("theorem3.excess_risk", 1, 0)) == "inconclusive"

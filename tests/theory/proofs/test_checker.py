@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from sympy import Integer, Piecewise
+from sympy import Integer, Piecewise, log, pi
 
 from boundkit.theory import symbols as sym
 from boundkit.theory.catalog import STATEMENTS
@@ -120,3 +120,10 @@ def test_a_definition_is_unique_and_covers_every_case():
     step = AtLeast("x", 0, sym.H, (evident("x", Claim(0, "<=", risk_start)),))
     with pytest.raises(Rejected, match="exhaustive"):
         Checker(replace(S3, where=(partial,))).show(step)
+
+
+def test_a_square_of_something_imaginary_is_no_slack():
+    absurd = replace(STATEMENTS["sharp.estimation"], left=Integer(1), right=Integer(0))
+    minus_one = (log(-sym.L) - log(sym.L)) ** 2 / pi**2
+    with pytest.raises(Rejected):
+        check(absurd, conclude({}, slack=minus_one))
