@@ -8,7 +8,7 @@ from typing import Any
 from boundkit.engine.gain import Gain, measure_gain
 from boundkit.problems.files.contents import Names
 from boundkit.problems.files.dataset import Dataset, load_data
-from boundkit.problems.losses import Loss
+from boundkit.problems.losses import LOSSES, Loss
 from boundkit.problems.problem import Problem, Task
 from boundkit.terms import Algorithm, Assumption
 
@@ -32,11 +32,16 @@ class DataConstants:
     origins: Mapping[str, str]
     problem: Problem
     dataset: Dataset = field(repr=False)
+    unit: bool  # whether the rows were scaled to unit norm
 
     @property
     def summary(self) -> str:
         """The line that says what was read."""
         return self.dataset.summary
+
+    def with_ridge(self, ridge: float) -> "DataConstants":
+        problem = Problem(self.problem.task, self.problem.loss, ridge)
+        return _constants(problem, self.dataset, unit=self.unit)
 
     def gain(
         self, T: int, eta: float, radius: float | None = None, *, algorithm: str = Algorithm.RCD
@@ -63,10 +68,12 @@ def data_constants(
     problem = Problem(task, loss, ridge)
     labels_for = Task.AUC if problem.task is Task.POINTWISE else problem.task
     dataset = load_data(data, label=label, drop=drop, positive=positive, task=labels_for)
-    dataset = dataset.scaled(scale)
+    return _constants(problem, dataset.scaled(scale), unit=scale == "unit")
+
+
+def _constants(problem: Problem, dataset: Dataset, *, unit: bool) -> DataConstants:
     n, features = dataset.X.shape
     built = problem.unit_constants(features)
-    unit = scale == "unit"
     L = built.L if unit or built.L is None else problem.constants(dataset.X, dataset.y).L
     start = {Task.AUC: "phi(0)/4", Task.METRIC: "the larger of phi(-1) and phi(1)"}
     origins = {
@@ -78,6 +85,9 @@ def data_constants(
         "sigma": "by construction: the ridge" if built.sigma else "no strong convexity",
         "risk_start": f"by construction: {start.get(problem.task, 'phi(0)')}",
     }
+    claimed = problem.loss not in LOSSES.values()
+    if claimed:
+        origins["L"] = f"from the smoothness that you claim, and {origins['L']}"
     if L is None:
         origins["L"] = f"none: the {problem.loss.name} loss is not smooth"
     # A ceiling must stay one after rounding; the quadratic and hinge losses give exact values.
@@ -89,8 +99,11 @@ def data_constants(
         sigma=built.sigma,
         risk_start=built.risk_start if exact else math.nextafter(built.risk_start, math.inf),
         assumptions=built.assumptions,
-        by_construction=frozenset({"sigma", "risk_start"} | ({"L"} if unit and L else set())),
+        by_construction=frozenset(
+            {"sigma", "risk_start"} | ({"L"} if unit and L and not claimed else set())
+        ),
         origins=origins,
         problem=problem,
         dataset=dataset,
+        unit=unit,
     )

@@ -83,7 +83,7 @@ class Rate(Displayed):
         save_figure(layout.figure(self._numbers(), curves), Path(path))
 
     def _numbers(self) -> dict[str, Any]:
-        return describe_setting(self.setting, self.best) | {
+        return describe_setting(self.setting, self.best, self.data) | {
             "bounds": {name: describe_bound(found) for name, found in self.bounds.items()},
             "best": self.best and self.best.name,
         }
@@ -141,12 +141,14 @@ def rate(n: Numbers = None, **inputs: Unpack[Inputs]) -> Any:
     data: a file or a data frame, from which n, d, L, sigma and risk_start are derived for the
         `task`, `loss`, `ridge` and `scale`. `label`, `drop` and `positive` are as in `read_data`.
     """
-    found, swept, data = settings(n, inputs)
-    rates = tuple(Rate(x, {name: bound(name, x) for name in TITLES}, data) for x in found)
+    cases, swept = settings(n, inputs)
+    rates = tuple(Rate(x, {name: bound(name, x) for name in TITLES}, data) for x, data in cases)
     return Sweep(rates, tuple(swept)) if swept else rates[0]
 
 
-def describe_setting(setting: Setting, chosen: Bound | None) -> dict[str, Any]:
+def describe_setting(
+    setting: Setting, chosen: Bound | None, data: "DataConstants | None"
+) -> dict[str, Any]:
     shown = replace(setting, eta=chosen.eta) if chosen else setting
     unknown = {"L": None, "eta": None} if Assumption.SMOOTH in setting.missing else {}
     return {
@@ -154,6 +156,7 @@ def describe_setting(setting: Setting, chosen: Bound | None) -> dict[str, Any]:
         "assumed": list(setting.assumed),
         "algorithm": str(setting.algorithm),
         "T": setting.T,
+        "ridge": data and data.problem.ridge,
         "tolerance": setting.tolerance,
         "varying_steps": setting.steps is not None,
         "radius_given": setting.radius_given,

@@ -3,16 +3,19 @@
 import math
 import operator
 from collections.abc import Iterable
+from functools import cache
 from itertools import product
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from boundkit.calculator.setting import Setting, make_setting
-from boundkit.terms import Assumption, InputError, suggestion
+from boundkit.terms import Assumption, InputError, real, suggestion
 
 if TYPE_CHECKING:
     from boundkit.api.data import DataConstants
+    from boundkit.engine.gain import Gain
 
 Numbers = float | Iterable[float] | None
+Case = tuple[Setting, "DataConstants | None"]
 LARGEST_SWEEP = 100_000
 
 
@@ -33,69 +36,75 @@ class Inputs(TypedDict, total=False):
     data: Any
     task: str | None
     loss: Any
-    ridge: float | None
+    ridge: Numbers
     scale: str | None
     label: str | int | None
     drop: Any
     positive: Any
 
 
-_ABOUT_DATA = ("task", "loss", "ridge", "scale", "label", "drop", "positive")
+_ABOUT_DATA = ("task", "loss", "scale", "label", "drop", "positive")
 _ABOUT_RUN = ("algorithm", "schedule")
 
 
-def settings(n: Numbers, inputs: Inputs) -> tuple[list[Setting], list[str], "DataConstants | None"]:
-    """One setting for each combination of the inputs, the names swept, and the data's constants."""
+def settings(n: Numbers, inputs: Inputs) -> tuple[list[Case], list[str]]:
+    """One setting, with its data's constants, for each combination; and the names swept."""
     for name in inputs.keys() - Inputs.__annotations__.keys():
         raise InputError(f"there is no input {name!r}{suggestion(name, Inputs.__annotations__)}")
     given: dict[str, Any] = {k: x for k, x in {"n": n, **inputs}.items() if x is not None}
-    about_data = {name: given.pop(name) for name in _ABOUT_DATA if name in given}
-    fixed = {name: given.pop(name) for name in _ABOUT_RUN if name in given}
-    constants = None
-    if "data" in given:
-        from boundkit.api.data import data_constants
-
-        constants = data_constants(given.pop("data"), **about_data)
-        # Without smoothness no bound applies, so L only has to pass the checks of a setting.
-        L = max(constants.sigma, 1) if constants.L is None else constants.L
-        derived = {name: getattr(constants, name) for name in ("n", "d", "sigma", "risk_start")}
-        given = derived | {"L": L} | given
-        fixed["missing"] = frozenset(Assumption) - constants.assumptions
-    elif about_data:
-        raise InputError(f"`{next(iter(about_data))}` goes with `data`")
-    axes = {
-        name: list(value)
-        for name, value in given.items()
-        if isinstance(value, Iterable)
-        and not isinstance(value, str)
-        and getattr(value, "ndim", True)
-    }
+    for name in (*_ABOUT_DATA, "ridge") if "data" not in given else ():
+        if name in given:
+            raise InputError(f"`{name}` goes with `data`")
+    about_data = {name: given.pop(name) for name in ("data", *_ABOUT_DATA) if name in given}
+    axes = {k: list(x) for k, x in given.items() if k not in _ABOUT_RUN and is_list(x)}
     size = math.prod(map(len, axes.values()))
     if not 0 < size <= LARGEST_SWEEP:
         raise InputError(f"a sweep has from 1 to {LARGEST_SWEEP} settings, got {size}")
-    found = [
-        make_setting(**given | fixed | dict(zip(axes, values, strict=True)))
-        for values in product(*axes.values())
-    ]
-    if constants:
-        _check_against(constants, found)
-    return found, list(axes), constants
+    combinations = [given | dict(zip(axes, x, strict=True)) for x in product(*axes.values())]
+    if not about_data:
+        return [(make_setting(**values), None) for values in combinations], list(axes)
+    from boundkit.api.data import data_constants
+
+    read = data_constants(**about_data)
+    with_ridge = cache(lambda ridge: read.with_ridge(ridge) if ridge else read)
+    falls = cache(lambda data, radius: data.gain(0, 1.0, radius))
+    cases: list[Case] = []
+    for values in combinations:
+        data = with_ridge(real("ridge", values.pop("ridge", 0), least=0))
+        derived = {name: getattr(data, name) for name in ("n", "d", "sigma", "risk_start")}
+        # Without smoothness no bound applies, so L only has to pass the checks of a setting.
+        derived["L"] = max(data.sigma, 1) if data.L is None else data.L
+        setting = make_setting(**derived | values, missing=frozenset(Assumption) - data.assumptions)
+        about_best = "risk_best" in values or (setting.sigma and setting.radius_given)
+        _check_against(data, setting, falls(data, setting.radius) if about_best else None)
+        cases.append((setting, data))
+    return cases, list(axes)
 
 
-def _check_against(constants: "DataConstants", found: list[Setting]) -> None:
+def is_list(value: object) -> bool:
+    return (
+        isinstance(value, Iterable) and not isinstance(value, str) and getattr(value, "ndim", 1) > 0
+    )
+
+
+def _check_against(data: "DataConstants", setting: Setting, gain: "Gain | None") -> None:
     """A user may know other constants than those derived, but cannot contradict the data."""
+    start = min(data.problem.risk_start(data.dataset.y), data.risk_start)
     seen = {
-        "d": (constants.d, operator.eq),
-        "L": (constants.L or 0, operator.ge),
-        "sigma": (constants.sigma, operator.le),
-        "risk_start": (
-            min(constants.problem.risk_start(constants.dataset.y), constants.risk_start),
-            operator.ge,
-        ),
+        "d": (data.d, operator.eq),
+        "L": (data.L or 0, operator.ge),
+        "sigma": (data.sigma, operator.le),
+        "risk_start": (start, operator.ge),
     }
-    for setting, (name, (value, fits)) in product(found, seen.items()):
+    if gain:
+        seen["risk_best"] = (min(gain.start - gain.most, setting.risk_start), operator.ge)
+        if gain.most_reached and setting.sigma and setting.radius_given:
+            # Smoothness: the risk falls by at most L radius^2 / 2 on the way to its minimum.
+            seen["radius"] = (math.sqrt(2 * gain.most / setting.L) * 0.999, operator.ge)
+    for name, (value, fits) in seen.items():
         if not fits(getattr(setting, name), value):
+            limit = {operator.ge: "at least ", operator.le: "at most "}.get(fits, "")
             raise InputError(
                 f"`{name}` {getattr(setting, name):.15g} contradicts the data, "
-                f"for which it is {value:.15g}"
+                f"for which it is {limit}{value:.15g}"
             )

@@ -29,7 +29,7 @@ class Shown(Displayed):
 
 
 def show(id: str | None = None, **values: Any) -> Shown:
-    """All statements; or "table1"; or those whose id starts with `id`; or the one with that id.
+    """All statements; or "table1"; or those whose id or source starts so; or the one with that id.
 
     With `values`, named as its symbols are, the statement is evaluated. Those that `rate` has
     defaults for get the same ones. Training risks that are not given are put at their ceiling.
@@ -39,7 +39,10 @@ def show(id: str | None = None, **values: Any) -> Shown:
     if id in known:
         found = value_of(known[id], values) if values else None
         return Shown(*layout.one(known[id], found), found.right if found else None)
-    group = [x for name, x in known.items() if name.startswith(id or "")]
+    start = str(id or "").casefold()
+    group = [
+        x for x in known.values() if any(y.casefold().startswith(start) for y in (x.id, x.source))
+    ]
     if not group and id != "table1":
         raise InputError(f"there is no statement {id!r}{suggestion(str(id), [*known, 'table1'])}")
     if values:

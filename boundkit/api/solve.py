@@ -1,11 +1,12 @@
 """`solve`: the least n, or the least T, that guarantees a target."""
 
 from dataclasses import dataclass, field
+from itertools import product
 from typing import TYPE_CHECKING, Any, Unpack
 
 from boundkit.api.display import Displayed
 from boundkit.api.rate import describe_bound, describe_data, describe_setting
-from boundkit.api.settings import Inputs, Numbers, settings
+from boundkit.api.settings import Inputs, Numbers, is_list, settings
 from boundkit.calculator.bounds import TITLES, Bound, Inapplicable
 from boundkit.calculator.inverse import solve_for_n, solve_for_updates
 from boundkit.calculator.setting import LARGEST_N, Setting
@@ -40,6 +41,8 @@ class Solution(Displayed):
         least, updates = up(self.bound.excess_risk), self.bound.T
         if self.unknown == "T":
             return f"falls only to {least}, at T = {updates}; a lower target takes a larger n"
+        if self.bound.vanishes:
+            return f"tends to 0, but the recommended T stops at {least}; solve for T instead"
         if self.setting.T:
             return (
                 f"is {least} at T = {updates} however large n is; a lower target takes a larger T"
@@ -57,7 +60,7 @@ class Solution(Displayed):
             "bound_name": self.bound_name,
             "bound": describe_bound(self.bound),
         }
-        answer |= describe_setting(reached.setting if reached else self.setting, reached)
+        answer |= describe_setting(reached.setting if reached else self.setting, reached, self.data)
         return answer | ({"data": describe_data(self.data, self.setting)} if self.data else {})
 
     def _screen(self) -> Screen:
@@ -79,7 +82,7 @@ class Solutions(Displayed):
 
 
 def solve(
-    for_: str, target: float, *, bound: str = "sharp", n: Numbers = None, **inputs: Unpack[Inputs]
+    for_: str, target: Numbers, *, bound: str = "sharp", n: Numbers = None, **inputs: Unpack[Inputs]
 ) -> Any:
     """The least n or T (`for_`) at which `rate` guarantees an expected excess risk of `target`.
 
@@ -87,15 +90,19 @@ def solve(
     `Solution`, or `Solutions` when an input is a list.
     """
     unknown, name = choice("for_", for_, ("n", "T")), choice("bound", bound, TITLES)
-    target = real("target", target, above=0)
+    listed: Any = target if is_list(target) else [target]
+    targets = [real("target", x, above=0) for x in listed]
+    if not targets:
+        raise InputError("`target` must not be an empty list")
     if (n if unknown == "n" else inputs.get("T")) is not None:
         raise InputError(f"`{unknown}` cannot be given, as it is what is solved for")
     schedule = inputs.get("schedule")
     if unknown == "T" and not (schedule is None or str(schedule) == "constant"):
         raise InputError("solving for T needs a constant step, as a `schedule` is made for one T")
-    found, swept, data = settings(2 if unknown == "n" else n, inputs)
+    cases, swept = settings(2 if unknown == "n" else n, inputs)
+    swept += ["target"] * is_list(target)
     solutions = []
-    for setting in found:
-        answer = (solve_for_n if unknown == "n" else solve_for_updates)(name, setting, target)
-        solutions.append(Solution(unknown, target, answer.value, answer.bound, name, setting, data))
+    for (setting, data), level in product(cases, targets):
+        answer = (solve_for_n if unknown == "n" else solve_for_updates)(name, setting, level)
+        solutions.append(Solution(unknown, level, answer.value, answer.bound, name, setting, data))
     return Solutions(tuple(solutions), tuple(swept)) if swept else solutions[0]

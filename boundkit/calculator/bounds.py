@@ -162,13 +162,18 @@ def _terms(statement: Statement, values: dict[str, Any]) -> tuple[Floats, Floats
 
 
 def _best_steps(statement: Statement, setting: Setting, updates: Floats) -> Floats:
-    """For each T, the step below 1/L with the least bound, by a grid in log eta that closes in."""
-    rows, last = np.arange(len(updates)), 16
+    """For each T, the step below 1/L with the least bound: grids in log eta, then a parabola."""
+    rows, last = np.arange(len(updates)), 8
     high = np.full(len(updates), math.log(0.999 / setting.L))
     low = np.minimum(high - 1, math.log(SMALLEST))
-    for _ in range(6):
+    for _ in range(5):
         logs = np.linspace(low, high, last + 1, axis=1)
-        values = setting.inputs | {"T": updates[:, None], "eta": np.exp(logs)}
-        best = np.argmin(np.add(*_terms(statement, values)), axis=1)
-        low, high = logs[rows, np.maximum(best - 1, 0)], logs[rows, np.minimum(best + 1, last)]
-    return np.asarray(np.exp(logs[rows, best]))
+        found = np.add(
+            *_terms(statement, setting.inputs | {"T": updates[:, None], "eta": np.exp(logs)})
+        )
+        best = np.clip(np.argmin(found, axis=1), 1, last - 1)
+        low, high = logs[rows, best - 1], logs[rows, best + 1]
+    before, at, after = (found[rows, best + i] for i in (-1, 0, 1))
+    with np.errstate(all="ignore"):
+        shift = np.nan_to_num((before - after) / np.maximum(before - 2 * at + after, 0) / 2)
+    return np.asarray(np.exp(logs[rows, best] + np.clip(shift, -1, 1) * (high - low) / 2))

@@ -151,7 +151,9 @@ def _scheduled(
 ) -> tuple[float, Floats | None, int]:
     """The largest step, the steps if they vary, and their number."""
     if not isinstance(schedule, str):
-        updates = np.size(schedule) if updates is None else updates
+        if updates not in (None, np.size(schedule)):
+            raise InputError(f"`schedule` has {np.size(schedule)} steps, but `T` is {updates}")
+        updates = np.size(schedule)
     elif updates is None:
         raise InputError(f"`schedule` {choice('schedule', schedule, Schedule)} needs `T`")
     elif schedule == Schedule.SQRT:

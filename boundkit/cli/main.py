@@ -1,5 +1,7 @@
 """The `boundkit` program: finds the command, and turns bad input into one line and status 2."""
 
+import io
+import os
 import re
 import sys
 from importlib import import_module
@@ -32,6 +34,10 @@ class _Commands(click.Group):
             flags = {option.name: option.opts[0] for option in options}
             message = re.sub(r"`(\w+)`", lambda name: flags.get(name[1], name[1]), str(error))
             raise click.UsageError(message) from error
+        except BrokenPipeError:
+            # The reader has left. click would exit with 1, which here means that a claim failed.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 141
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -45,6 +51,8 @@ def program() -> None:
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command, which returns its exit status (None for 0)."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack Greek, or a user's names
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         status = program.main(arguments, prog_name="boundkit", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:
@@ -52,6 +60,9 @@ def main(arguments: list[str] | None = None) -> None:
         status = 0
     except click.ClickException as error:
         click.echo(f"boundkit: {' '.join(error.format_message().split())}", err=True)
+        status = 2
+    except OSError as error:
+        click.echo(f"boundkit: {error}", err=True)
         status = 2
     except click.Abort:
         click.echo("boundkit: interrupted", err=True)

@@ -49,7 +49,7 @@ def data_options(*, scale: str = "none") -> Callable[[_Command], _Command]:
             "--label",
             metavar="COLUMN",
             help="A table's label column: a name, or a position from 1 (-1 is the last). "
-            "[default: the one called label, class or target, else the last]",
+            "[default: the one called label, class, target or y, else the last]",
         ),
         click.option(
             "--drop", metavar="COLUMNS", multiple=True, help="Columns to leave out, such as id,3."

@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Any
 
 import click
@@ -16,6 +17,10 @@ def command(kind: str, plot: str | None, **options: Any) -> None:
     """
     from boundkit.api.rate import rate
 
+    if plot is not None:
+        from boundkit.report.figures import format_of
+
+        format_of(Path(plot))  # before a long sweep, not after it
     answer = rate(**given(options))
     if plot is not None:
         answer.plot(plot)

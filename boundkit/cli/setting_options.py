@@ -1,5 +1,6 @@
 """The flags that describe a setting, which `rate`, `solve` and `show` share."""
 
+import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -28,6 +29,10 @@ class Numbers(click.ParamType[Any]):
         self._whole = whole
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if re.search(r"^\d+,0\d", value):
+            self.fail(
+                f"a comma makes a list, so write {value!r} with none, or with a decimal point"
+            )
         try:
             parts = [[_number(x) for x in part.split(":")] for part in value.split(",")]
             numbers = [x for part in parts for x in (self._range(*part) if part[1:] else part)]
@@ -93,7 +98,7 @@ RATE = (
     click.option(
         "--loss", metavar="NAME", help="logistic (default), hinge, squared_hinge, square."
     ),
-    click.option("--ridge", type=float, help="Adds (ridge/2)|w|^2 to the loss.  [default: 0]"),
+    flag("ridge", "Adds (ridge/2)|w|^2 to the loss.  [default: 0]"),
     data_options(),
     click.option(
         "--format",

@@ -3,12 +3,14 @@ from typing import Any
 import click
 
 from boundkit.cli.options import stack
-from boundkit.cli.setting_options import RATE, given
+from boundkit.cli.setting_options import RATE, Numbers, given
 
 
 @click.command("solve")
 @click.option("--for", "for_", type=click.Choice(["n", "T"]), required=True, help="The unknown.")
-@click.option("--target", type=float, required=True, help="The expected excess risk to guarantee.")
+@click.option(
+    "--target", type=Numbers(), required=True, help="The expected excess risk to guarantee."
+)
 @click.option(
     "--bound",
     type=click.Choice(["sharp", "theorem3", "theorem4"]),

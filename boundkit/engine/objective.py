@@ -19,7 +19,7 @@ from boundkit.engine.kernels.vectors import Lines, aligned, lines, transposed
 from boundkit.engine.plan import AVERAGED, LARGEST_WEIGHT, Ints, Paths, Plan
 from boundkit.problems.losses import HINGE, LOSSES, SQUARE
 from boundkit.problems.problem import Problem, Task
-from boundkit.problems.rows import Matrix, compact, dense
+from boundkit.problems.rows import Matrix, compact, dense, near_origin
 from boundkit.terms import Algorithm, Floats, InputError
 
 MOST_METRIC_FEATURES = 5000
@@ -39,7 +39,8 @@ class Objective:
                 f"metric learning takes at most {MOST_METRIC_FEATURES} features, "
                 f"but there are {X.shape[1]}"
             )
-        self.problem, self.X, self.y = problem, compact(X), y
+        X = compact(X) if problem.task is Task.POINTWISE else near_origin(compact(X))
+        self.problem, self.X, self.y = problem, X, y
         self.dimension = problem.dimension(X.shape[1])
         # The kernels of RCD and GD take the rows by falling label.
         self._order = np.argsort(-y, kind="stable")

@@ -9,6 +9,8 @@ import numpy as np
 
 from boundkit.terms import Floats, InputError, choice, real
 
+_PROBES = np.sinh(np.linspace(-6, 6, 2401))  # margins up to 200, closest together near 0
+
 
 @dataclass(frozen=True)
 class Loss:
@@ -34,6 +36,13 @@ class Loss:
             if not callable(getattr(self, name)):
                 raise InputError(f"a loss's `{name}` must be a function of the margin")
         real("value", self.values(np.zeros(1))[0], least=0)
+        with np.errstate(all="ignore"):
+            values = np.nan_to_num(self.values(_PROBES))
+        if values.min() < -1e-12:
+            raise InputError(
+                f"the theorems need a loss that is never negative, but `value` is "
+                f"{values.min():.3g} at the margin {_PROBES[values.argmin()]:.3g}"
+            )
 
     def values(self, margins: Floats) -> Floats:
         return _elementwise(self.value, margins)

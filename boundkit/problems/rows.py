@@ -78,6 +78,22 @@ def compact(X: Matrix) -> Matrix:
     return dense(X) if sparse.issparse(X) and cells <= max(4 * X.nnz, _SMALL) else X
 
 
+def near_origin(X: Matrix) -> Matrix:
+    """X without the offset of any column that lies far from 0 for its spread, as timestamps do.
+
+    The differences of rows stay the same, and sums over pairs no longer drown in rounding.
+    """
+    some = X[:: max(1, X.shape[0] // 15)]
+    high, low = dense(some.max(axis=0)), dense(some.min(axis=0))
+    far = np.abs(high) > 100 * (high - low)
+    if not far.any():
+        return X
+    offset = np.where(far, high, 0)[None]
+    if sparse.issparse(X):
+        return X - sparse.csr_array(np.ones((X.shape[0], 1))) @ sparse.csr_array(offset)
+    return X - offset
+
+
 def squared_norms(X: Matrix) -> Floats:
     return np.asarray((X * X).sum(axis=1) if sparse.issparse(X) else np.einsum("ij,ij->i", X, X))
 

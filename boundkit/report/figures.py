@@ -51,11 +51,15 @@ _CHARACTERS = 52  # across a panel
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
+def format_of(path: Path) -> str:
+    if path.suffix.lower() not in (".pdf", ".png", ".svg"):
+        raise InputError(f"`plot` must end in .pdf, .png or .svg, got {path}")
+    return path.suffix[1:].lower()
+
+
 def save_figure(figure: Figure, path: Path) -> None:
     """Draw to one file, in the format that its suffix names."""
-    kind = path.suffix[1:].lower()
-    if kind not in ("pdf", "png", "svg"):
-        raise InputError(f"`plot` must end in .pdf, .png or .svg, got {path}")
+    kind = format_of(path)
     try:
         write_atomically(path, draw(figure, [kind])[0])
     except OSError as error:

@@ -25,6 +25,10 @@ def up(value: float) -> str:
     return number(value, 6, up=True)
 
 
+def updates(count: int) -> str:
+    return f"{count} update{'s' * (count > 1)}"
+
+
 def screen(answer: Answer) -> Screen:
     bounds = {name: x for name, x in answer["bounds"].items() if x["applies"]}
     rows = [
@@ -60,9 +64,10 @@ def preamble(answer: Answer, skip: Sequence[str] = ()) -> list[Text]:
 
     lines: list[Text] = []
     if data:
+        ridge = f", ridge {data['ridge']:g}" * ("ridge" not in skip)
         lines += [
             data["read"],
-            f"Task {data['task']}, {data['loss']} loss, ridge {data['ridge']:g}:",
+            f"Task {data['task']}, {data['loss']} loss{ridge}:",
         ]
         lines += [
             f"- {listed([k]) or k} ({origin})" for k, origin in origins.items() if k not in skip
@@ -104,7 +109,7 @@ def advice(answer: Answer) -> str:
         return (
             f"No bound shows that training helps: with none, the excess risk is at most {trivial}."
         )
-    run = f"{best['T']} update{'s' * (best['T'] > 1)}"
+    run = updates(best["T"])
     start = f"After {run}" if answer["T"] else f"Stop after {run}:"
     return f"{start} {guarantee(best)}, against {trivial} with no training."
 
@@ -127,7 +132,7 @@ def meaning(answer: Answer) -> list[Text]:
         score = {"auc": "AUC", "ranking": "a ranking metric"}.get(data["task"], "accuracy")
         lines.append(f"This is about the {penalised}{data['loss']} surrogate loss, not {score}.")
         if answer["inputs"]["L"] and "L" in data["origins"] and "L" not in data["by_construction"]:
-            lines.append("It holds only if no pair of future rows exceeds the L seen in the file.")
+            lines.append("It holds only if this L is right for every pair of future rows too.")
     radius = number(answer["inputs"]["radius"], 6)
     if not answer["inputs"]["sigma"]:
         lines.append(f"The excess is over the best model within distance {radius} of the start.")
@@ -144,16 +149,18 @@ def _comparison(answer: Answer) -> list[Text]:
         return ["Training was not tried on the file: the steps vary, or the model is too large."]
     best = answer["bounds"][answer["best"]]
     rows = "this file" if gain["rows"] == answer["data"]["rows"] else f"{gain['rows']} of its rows"
-    fall = "diverge" if gain["trained"] is None else f"lower the risk by {number(gain['trained'])}"
+    fall = (
+        "diverged" if gain["trained"] is None else f"lowered the risk by {number(gain['trained'])}"
+    )
     judged = (
         "The guarantee is larger than that, so it tells you little."
         if best["excess_risk"] >= gain["most"]
         else f"The guarantee is {best['excess_risk'] / gain['most']:.1%} of that ceiling."
     )
-    steps = "the first " * (gain["steps"] < best["T"]) + str(gain["steps"])
+    steps = "the first " * (gain["steps"] < best["T"]) + updates(gain["steps"])
     rival = "no model" if answer["inputs"]["sigma"] else "no model within the radius"
     return [
-        f"Measured on {rows}: {steps} updates {fall} from {number(gain['start'])}, and {rival} "
+        f"Measured on {rows}: {steps} {fall} from {number(gain['start'])}, and {rival} "
         f"lowers it by more than {number(gain['most'], up=True)}. {judged}"
     ]
 
@@ -216,8 +223,8 @@ def sweep_screen(sweep: Answer) -> Screen:
 def figure(answer: Answer, curves: Mapping[str, tuple[Floats, Floats, Floats]]) -> Figure:
     """`curves` holds T, the optimization error and the estimation error of each bound."""
     panels = []
-    for name, (updates, optimization, estimation) in curves.items():
-        found, x, total = answer["bounds"][name], updates.tolist(), optimization + estimation
+    for name, (counts, optimization, estimation) in curves.items():
+        found, x, total = answer["bounds"][name], counts.tolist(), optimization + estimation
         series = [
             Series("excess risk", x, total.tolist()),
             Series("optimization", x, optimization.tolist(), style="dashed"),

@@ -2,7 +2,16 @@
 
 from collections.abc import Sequence
 
-from boundkit.report.rate import Answer, guarantee, in_words, meaning, preamble, swept_value, up
+from boundkit.report.rate import (
+    Answer,
+    guarantee,
+    in_words,
+    meaning,
+    preamble,
+    swept_value,
+    up,
+    updates,
+)
 from boundkit.report.screen import Screen
 from boundkit.report.table import Table
 from boundkit.report.text import Strong, Text
@@ -37,5 +46,5 @@ def _result(answer: Answer) -> str:
     return (
         f"{answer['for']} = {answer['value']} is the least for which {bound}{when} "
         f"guarantees {target}: "
-        f"after {answer['bound']['T']} updates {guarantee(answer['bound'])}."
+        f"after {updates(answer['bound']['T'])} {guarantee(answer['bound'])}."
     )

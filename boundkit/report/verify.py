@@ -14,6 +14,7 @@ from boundkit.report.document import (
     Figure,
     Finding,
     Heading,
+    Note,
     Panel,
     Paragraph,
     Series,
@@ -77,7 +78,7 @@ def _summary(results: Results) -> list[Block]:
     statements = results["statements"]
     blocks: list[Block] = []
     if not results["passed"]:
-        blocks += [Finding(Verdict.REFUTED, why, "this run failed") for why in results["failures"]]
+        blocks += [Note("This run failed", why) for why in results["failures"]]
     blocks.append(Cards([*_counts(statements), *_gain(results.get("sharpness", []))]))
     for statement in statements:
         lead = (link(statement["id"], statements), ". ")

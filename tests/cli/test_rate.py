@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import os
 import subprocess
 import sys
 
@@ -79,6 +80,7 @@ def test_a_failed_condition_is_named_and_gives_no_number(cli, flags, failing, co
         ("rate --n 10.5", "--n 10.5"),
         ("rate --n 1e400", "--n inf"),
         ("rate --n ten", "--n 'ten'"),
+        ("rate --n 1,000", "--n comma"),
         ("rate --n 9 --sigma -1", "--sigma -1"),
         ("rate --n 9 --sigma nan", "--sigma nan"),
         ("rate --n 9 --sigma 2", "--sigma 2 --L"),
@@ -175,3 +177,28 @@ def test_an_unreachable_target_says_what_can_be_reached(cli):
     assert (done.status, found["value"]) == (1, None)
     assert boundkit.solve("T", found["reachable"], n=1000).value
     assert boundkit.solve("T", 0.999 * found["reachable"], n=1000).value is None
+
+
+@pytest.mark.parametrize("flag", ["--risk-best", "--radius"])
+def test_a_best_model_that_the_data_rules_out_is_refused(cli, data, flag):
+    flags = ["rate", "--data", data, "--ridge", 0.1, "--scale", "unit", flag]
+    assert f"{flag} 0.001 contradicts" in cli(*flags, 0.001).err
+    assert cli(*flags, {"--risk-best": 0.17, "--radius": 1.5}[flag]).status == 0
+
+
+def test_sweeps_of_the_ridge_and_the_target(cli, data):
+    rates = answer(cli, "rate", "--data", data, "--scale", "unit", "--ridge", "0.1,1")["rates"]
+    assert [x["inputs"]["L"] for x in rates] == [1.1, 2]
+    found = answer(cli, "solve", "--for", "n", "--target", "0.1,0.01", "--sigma", 0.1)
+    assert [x["value"] for x in found["solutions"]] == [
+        boundkit.solve("n", 0.1, sigma=0.1).value,
+        9205,
+    ]
+
+
+def test_a_terminal_without_greek(tmp_path):
+    (tmp_path / "σ.csv").write_text("a,label\n1,yes\n2,no\n")
+    command = [sys.executable, "-m", "boundkit", "rate", "--data", "σ.csv", "--loss", "hinge"]
+    env = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    done = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, check=True)
+    assert done.stdout.startswith(rb"\u03c3.csv")

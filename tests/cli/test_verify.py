@@ -87,6 +87,8 @@ def test_a_statement_that_no_longer_fits_its_certificate_fails_the_run(monkeypat
         ("[[claim]]\nclaim = 'stabilty <= 1'", "stabilty stability"),
         ("[[claim]]\nclaim = 'gap <= 1'\nname = 'lemma1b'", "claim.name"),
         ("include = 'absent.json'", "absent.json"),
+        ("evidence = 'property'\nclaim = {claim = 'gap <= 0'}", "claim evidence"),
+        ("sampled = {task = 'metric', d = 100, T = 1e6}", "sampled hours"),
         (
             "outside = {statement='lemma4', method='pepit', verdict='proved', summary='', share=1}",
             "proved",

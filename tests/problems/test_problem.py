@@ -68,7 +68,7 @@ def test_a_pair_gradient_is_the_derivative(task, loss):
 def test_the_constants_are_the_worst_pairs(task):
     """The square loss has a constant Hessian, and the hinge a constant gradient near -infinity."""
     (X, y), square = data(task), Problem(task, "square", 0.3)
-    linear = Problem(task, Loss("steepest", lambda t: 1 - t, lambda t: -1.0, lipschitz=1))
+    linear = Problem(task, Loss("steepest", lambda t: 1e3 - t, lambda t: -1.0, lipschitz=1))
     constants, basis = square.constants(X, y), np.eye(square.dimension(3))
     L = along = G = 0
     for i, j in itertools.product(range(len(y)), repeat=2):

@@ -27,7 +27,7 @@ def test_the_summary_says_what_holds_what_is_false_and_how_much_sharper(results)
 
 def test_a_failed_run_says_so_first(results):
     summary = first_screen(results | {"passed": False, "failures": ["S3 is refuted"]})
-    assert summary.split("\n\n")[1].endswith("(this run failed): S3 is refuted")
+    assert summary.split("\n\n")[1].endswith("This run failed.** S3 is refuted")
 
 
 def test_a_weaker_bound_is_not_called_sharper(results):

@@ -55,6 +55,8 @@ def run_study(study: studies.Study, runner: Runner) -> Results:
     records += [printing.rate_record(RATES[id]) for id in ids if id in RATES]
     for record in records:
         record["verdict"] = decide([x for x in checks if x["statement"] == record["id"]])
+        if not record["sound"] and record["verdict"] is not Verdict.REFUTED:
+            record["verdict"] = Verdict.INCONCLUSIVE  # known to be false, so it cannot "hold"
     failures = list(_failures(records, checks, study["evidence"]))
     sizes = list(dict.fromkeys(study["scaling"]["n"]))
     fitted = [name for name in scaling.REGIMES if f"size/{name}/{sizes[0]}" in done]

@@ -152,7 +152,7 @@ def compare(
         "T": stops,
         "right": right[0],
         "verdicts": verdicts,
-        "shares": shares,
+        "shares": np.where(verdicts == Verdict.INCONCLUSIVE, np.nan, shares),
         "leans_false": bool(np.any(room["mean"] + room["high"] < -2 * blur)),
     }
 

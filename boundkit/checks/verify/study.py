@@ -24,6 +24,7 @@ Study = dict[str, Any]
 Check = Callable[[str, Any], Any]
 
 MOST_PROBLEMS = 20_000
+MOST_WORK = 10**12
 _LARGEST_FILE = 2**20
 _DEFAULT = tomllib.loads(resources.files(__package__).joinpath("default.toml").read_text("utf-8"))
 
@@ -154,6 +155,13 @@ def checked(content: Mapping[str, Any]) -> Study:
     for problem in problems(study):
         if problem["algorithm"] == Algorithm.POINTWISE_SGD and problem["task"] != Task.POINTWISE:
             raise InputError("sampled.algorithm pointwise-sgd needs the task pointwise")
+        # A step visits each of the support's rows, or for a metric each pair of them.
+        rows = (4 * problem["d"] + 8) ** (2 if problem["task"] == Task.METRIC else 1)
+        runs = problem["trials"] * (1 + min(problem["neighbours"], problem["n"]))
+        if runs * (problem["T"] * rows + problem["n"]) > MOST_WORK:
+            raise InputError("sampled asks for hours on one problem: lower its T, trials or d")
+    if study["claim"] and not {"exact", "sampled"} & {*study["evidence"]}:
+        raise InputError("a claim needs exact or sampled among the evidence")
     names = [statement.id for statement in statements(study)]
     if len(set(names)) < len(names) or {x["name"] for x in study["claim"]} & {*STATEMENTS, *RATES}:
         raise InputError("each claim.name must differ from the others and from the built-in ids")

@@ -28,7 +28,7 @@ class Columns:
 
 
 def choose_columns(names: Sequence[str], label: str | int | None, drop: Names) -> Columns:
-    """By default the label is the column called label, class or target, or else the last."""
+    """By default the label is the column called label, class, target or y, or else the last."""
     dropped = {_find("drop", name, names) for name in split_names(drop, names)}
     # pandas and R write row names as a first column, the only one without a name.
     if len(names) > 2 and names[0] in ("", "Unnamed: 0") and all(names[1:]):
@@ -36,6 +36,8 @@ def choose_columns(names: Sequence[str], label: str | int | None, drop: Names) -
     kept = [column for column in range(len(names)) if column not in dropped]
     if label is None:
         named = [column for column in kept if names[column].casefold() in LABEL_NAMES]
+        if not named and "x" not in map(str.casefold, names):  # beside x, y is a coordinate
+            named = [column for column in kept if names[column].casefold() == "y"]
         if len(named) > 1:
             options = listed(quoted(names[column]) for column in named)
             raise InputError(f"the label could be any of {options}: choose one with `label`")

@@ -32,7 +32,8 @@ def encode_labels(
     if names := split_names(positive, [str(c) for c in classes]):
         chosen = _chosen(names, classes, shown, every_positive)
     elif len(classes) == 2:
-        chosen = np.array([False, True])
+        top = max(classes, key=_standing) if text else classes[1]
+        chosen = np.array([c == top for c in classes])
     elif task == "auc":
         raise InputError(
             f"AUC needs two classes, but the labels are {listed(shown)}{column}: "
@@ -52,6 +53,12 @@ def encode_labels(
         for side, mask in (("positive class", chosen), ("negative", ~chosen))
     ]
     return values[codes], ", ".join(sides)
+
+
+def _standing(label: object) -> tuple[bool, str]:
+    """The alphabet puts yes above no and true above false, but - above + and low above high."""
+    word = str(label).casefold()
+    return word in ("+", "high"), word
 
 
 def absent_labels(contents: Contents, positive: Names) -> tuple[str, ...]:

@@ -96,6 +96,9 @@ def _heading(
         start += 1
     above = top[:start]
     number, header = max(above, key=lambda row: sum(map(bool, row[1])), default=(0, []))
+    if header and header[0].startswith("#") and (header[0] != "#" or separator == " "):
+        # numpy.savetxt writes the header as a comment.
+        header = [*filter(None, [header[0].lstrip("# ")]), *header[1:]]
     # A separator at the end of every row makes no column.
     while not any(any(cells[width - 1 :]) for cells in (header, *sample)):
         width -= 1
@@ -113,8 +116,13 @@ def _is_numbered_header(rows: list[Row], label: str | int | None) -> bool:
     """Whether a first row of mostly numbers is a header: 0,1,2,... or one naming the label."""
     cells = rows[0][1]
     counted = [cell for cell in cells if number_in(cell) is not None]
-    if len(counted) > 3 and counted == [str(i) for i in range(len(counted))]:
-        return True
+    # pandas numbers the columns of each frame from 0, so a joined label may be another 0.
+    numbering = counted[:-1] if counted[-1:] == ["0"] else counted
+    if len(numbering) > 1 and numbering == [str(i) for i in range(len(numbering))]:
+        if len(numbering) > 3:
+            return True
+        if any(all("." in "".join(row[i : i + 1]) for _, row in rows[1:]) for i in (0, 1)):
+            raise InputError(f"line {rows[0][0]} may be a header or data: name the columns")
     words = set(cells).difference(counted, *(later for _, later in rows[1:]))
     return any(word == label or word.casefold() in LABEL_NAMES for word in words)
 

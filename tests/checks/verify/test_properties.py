@@ -59,3 +59,8 @@ def test_a_solver_that_is_off_by_one_is_caught(monkeypatch):
     )
     (found,) = calculus.check_calculator("theorem3.excess_risk", 15, 1)
     assert found["verdict"] == "inconclusive"
+
+
+def test_a_loss_that_goes_negative_is_refused():
+    with pytest.raises(boundkit.InputError, match="never negative"):
+        boundkit.Loss("dip", lambda t: (1 - t) ** 2 - 0.01, lambda t: 2 * (t - 1))
