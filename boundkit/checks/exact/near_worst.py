@@ -31,7 +31,8 @@ _DESCENT: dict[str, Design] = {
     "one long step among many coordinates": {"x": 1, "n": 10**6, "p": 1e-8, "d": 100, "step": 0.5},
     "one tiny step on a large sample": {"x": 1, "n": 10**6, "p": 1e-8, "step": 0.001},
     "a nearly flat direction": {"x": 1, "n": 10**6, "p": 1e-8, "h2": 0.1, "step": 0.1},
-    "a slow descent": {"n": 3, "T": 300, "step": 0.1, "x": 1, "h0": 0.1, "h1": 0, "x2": 0.2},
+    "a slow descent": {"T": 10_000, "step": 0.023, "x": 1, "h1": 0.0008, "x1": -5},
+    "a slow descent with full steps": {"T": 400, "p": 0.01, "x": 1, "h0": 0.0003, "x0": -4},
     "a rare outlier among many coordinates": {**_RARE, "d": 1000, "step": 0.4},
     "a rare outlier in a large sample": {"n": 10_000, "p": 1e-6, "x1": 1, "step": 0.1},
     "a rare outlier on a nearly flat loss": {**_RARE, "T": 3, "step": 0.1, "h0": 0.001},
@@ -49,7 +50,14 @@ _DESCENT: dict[str, Design] = {
 _STOCHASTIC: dict[str, Design] = {
     "a rare pull on a flat loss, met once": {**_FLAT, "n": 10**6, "T": 1000, "p": 1e-6},
     "a rare pull at the longest step": {**_FLAT, "n": 100_000, "T": 100, "p": 1e-5, "step": 2},
-    "a slow, noisy descent": {"T": 4000, "step": 0.01, "p": 0.1, "x": 1, "h0": 0.015, "x0": -1.1},
+    "a slow, noisy descent": {
+        "T": 10_000,
+        "step": 0.005,
+        "p": 0.1,
+        "x": -0.4,
+        "h0": 0.007,
+        "x0": 1,
+    },
     "a descent on a large sample": {"x": 1, "n": 100_000, "p": 1e-7, "T": 600, "step": 0.002},
 }
 

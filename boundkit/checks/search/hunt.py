@@ -1,6 +1,7 @@
 """From a claim to a confirmed counterexample, a floor on its constant, or the closest approach."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from decimal import ROUND_FLOOR, Context
@@ -14,7 +15,7 @@ from boundkit.checks.exact.trial import Trial
 from boundkit.checks.search.claim import Claim
 from boundkit.checks.search.optimise import Candidate, Search, best_of
 from boundkit.checks.search.score import FAR, INAPPLICABLE, Scorer
-from boundkit.checks.search.space import RANGES, edges
+from boundkit.checks.search.space import RANGES, edges, region
 from boundkit.checks.search.witness import Judgement, judge
 from boundkit.engine.exact.counts import TooLarge
 from boundkit.engine.exact.problem import rational
@@ -25,7 +26,7 @@ _CLEAR = math.log(2)  # a violation that a reader sees at once
 _WIDENING = 200  # evaluations spent on making a slight violation clear
 _SIMPLICITY = 0.005  # the part of the best ratio that round numbers may cost
 _WIDEST = 200  # the logarithm of the largest constant that is reported
-_DOUBTS = 5  # violations in floats that balls may reject before the search stops asking
+_DOUBTS = 5  # violations in floats that balls may reject, in one region
 
 
 @dataclass(frozen=True)
@@ -61,22 +62,23 @@ def hunt(
     known = problems_for(claim) if known_starts else []
     starts = [(NEAR_WORST[name], algorithm) for name, algorithm in known if name in NEAR_WORST]
     seen: list[Candidate] = []
-    rejected = 0
+    rejected: Counter[object] = Counter()
     for found in search.candidates(starts, budget):
         if progress:
             progress(len(seen), budget)
         seen.append(found)
-        if found.score > 0 and not claim.has_constant and rejected < _DOUBTS:
+        if found.score > 0 and not claim.has_constant and rejected[region(found.design)] < _DOUBTS:
             if witness := _confirmed(claim, _clear_forms(search, found)):
-                return replace(_outcome(seen, rejected), witness=witness)
-            rejected += 1
-    outcome = _outcome(seen, rejected)
+                return replace(_outcome(seen, rejected.total()), witness=witness)
+            rejected[region(found.design)] += 1
+    outcome = _outcome(seen, rejected.total())
     ranked = sorted((x for x in seen if x.score > FAR), key=lambda x: -x.score)
-    if not claim.has_constant:
-        ranked = [x for x in ranked if x.score <= 0]
+    # What floats put above 0 and balls did not confirm is rounding, and no approach.
+    most = math.inf if claim.has_constant else 0
+    ranked = [x for x in ranked if x.score <= most]
     if not ranked:
         return outcome
-    simple = search.simplified(ranked[0], ranked[0].score - _SIMPLICITY)
+    simple = search.simplified(ranked[0], ranked[0].score - _SIMPLICITY, most)
     if claim.has_constant:
         for found in (simple, *ranked[:: len(ranked) // _DOUBTS + 1]):
             constant = _constant_below(found.score)

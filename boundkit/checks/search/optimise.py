@@ -1,5 +1,6 @@
 """The seeded search: known near-worst designs and random ones, then a climb from the best."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -80,13 +81,13 @@ class Search:
             else:
                 move = None
 
-    def simplified(self, found: Candidate, least: float) -> Candidate:
-        """A simpler design whose score is still at least `least`."""
+    def simplified(self, found: Candidate, least: float, most: float = math.inf) -> Candidate:
+        """A simpler design whose score lies between `least` and `most`."""
         algorithm = found.algorithm
         design = simplify(
             found.design,
             lambda x: self._scorer.fitted(x, algorithm),
-            lambda x: self._scorer(x, algorithm) >= least,
+            lambda x: least <= self._scorer(x, algorithm) <= most,
         )
         return Candidate(design, algorithm, self._scorer(design, algorithm))
 

@@ -92,7 +92,8 @@ def test_floats_alone_never_refute(monkeypatch):
     monkeypatch.setattr(Scorer, "__call__", lambda *x: honest(*x) + 1)
     monkeypatch.setattr(hunting, "_WIDENING", 0)
     outcome = hunt(parse_claim("risk <= risk_start"), budget=30)
-    assert (outcome.witness, outcome.unconfirmed) == (None, 5)
+    assert outcome.witness is None
+    assert outcome.unconfirmed >= 5
 
 
 @pytest.mark.parametrize(
