@@ -64,6 +64,8 @@ class Check(Displayed):
         try:
             if file.is_dir():
                 file /= f"witness-{hashlib.sha256(content).hexdigest()[:8]}.json"
+            if file.exists():
+                _refuse_to_replace(file)
             write_atomically(file, content)
         except OSError as error:
             raise InputError(f"cannot write the witness to {file}: {error.strerror}") from error
@@ -77,6 +79,13 @@ class Check(Displayed):
 
     def __repr__(self) -> str:
         return f"<check {self.verdict}: {self.to_dict()['summary']}>"
+
+
+def _refuse_to_replace(file: Path) -> None:
+    try:
+        read_witness(file)
+    except InputError as error:
+        raise InputError(f"{file} exists and is no witness file, so it is not replaced") from error
 
 
 def check(
@@ -111,7 +120,9 @@ def check_witness(path: PathLike, *, out: PathLike | None = None) -> Check:
 
 
 def replay(results: Results, *, data: Sequence[Path], runner: Runner) -> Results:
-    return _results(results["study"], _parse(results["study"]), runner)
+    with blaming("the stored study"):
+        claim = _parse(results["study"])
+    return _results(results["study"], claim, runner)
 
 
 def _run(study: dict[str, Any], out: PathLike | None, progress: bool) -> Check:

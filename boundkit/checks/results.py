@@ -15,6 +15,7 @@ from boundkit.terms import InputError
 FORMAT_VERSION = 1
 KINDS = ("verify", "check", "experiment")
 Results = dict[str, Any]
+Record = dict[str, Any]  # one entry of a list in the results
 
 # The packages that a number can depend on.
 _PACKAGES = (

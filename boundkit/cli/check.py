@@ -63,6 +63,10 @@ def command(
     try:
         if found.witness and not replay:
             saved = found.save_witness(witness or out or Path())
+    except InputError as error:
+        if witness or out:
+            raise
+        click.echo(f"boundkit: {error}", err=True)  # no file was asked for, so the verdict stands
     finally:  # a witness that cannot be saved is still shown
         if kind == "json":
             answer = found.to_dict() | {"witness_file": saved and str(saved)}

@@ -122,3 +122,19 @@ def test_bad_input_gets_one_line(cli, arguments, cause):
     found = cli("check", *arguments)
     assert (found.status, found.out, found.err.count("\n")) == (2, "", 1)
     assert cause in found.err
+
+
+def test_a_witness_never_replaces_another_kind_of_file(cli, tmp_path):
+    (tmp_path / "data.csv").write_text("mine")
+    done = cli("check", "stability <= 0", "--witness", tmp_path / "data.csv")
+    assert (done.status, (tmp_path / "data.csv").read_text()) == (2, "mine")
+
+
+def test_a_replay_of_a_damaged_search_gets_one_line(cli, tmp_path):
+    cli("check", "stability <= 0", "--out", tmp_path)
+    results = json.loads((tmp_path / "results.json").read_text())
+    del results["study"]["seed"]
+    (tmp_path / "cut.json").write_text(json.dumps(results))
+    done = cli("report", tmp_path / "cut.json", "--replay", "--out", tmp_path / "again")
+    assert done.status == 2
+    assert "'seed' is missing" in done.err

@@ -2,20 +2,19 @@
 
 from collections.abc import Iterable
 from functools import cache
-from typing import Any
 
 from boundkit.checks.exact.family import build
 from boundkit.checks.exact.mutants import as_text, mutants
 from boundkit.checks.exact.near_worst import COUNTEREXAMPLES, NEAR_WORST, problems_for
 from boundkit.checks.exact.record import to_record
 from boundkit.checks.exact.trial import Comparison, Trial, measurable
+from boundkit.checks.results import Record
 from boundkit.terms import Algorithm, Verdict
 from boundkit.theory.catalog import STATEMENTS
 from boundkit.theory.statement import Statement
 
 __all__ = ["exact_checks", "measurable", "mutation_rows"]
 
-Record = dict[str, Any]
 Finding = tuple[str, Trial, Comparison]
 
 

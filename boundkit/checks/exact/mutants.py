@@ -35,21 +35,25 @@ def mutants(statement: Statement) -> dict[str, Statement]:
 
 
 def as_text(statement: Statement) -> dict[str, Any] | None:
-    """The arguments of `check` that say the same, unless it has a recurrence or cases."""
+    """The arguments of `check` that say the same, unless it has a recurrence.
+
+    Of the trivial bound's two cases they say the first, sigma > 0.
+    """
     form = statement.constant_step.at_best_gamma
     parts = [part for part in (*form.defaults, *form.where) if isinstance(part, Definition)]
     if len(parts) < len(form.defaults + form.where):
         return None
-    if any(part.expression.has(Piecewise) for part in parts):
-        return None
+    cases = any(isinstance(part.expression, Piecewise) for part in parts)
 
     def written(expression: Basic) -> str:
         for part in reversed(parts):
-            expression = expression.xreplace({part.symbol: part.expression})
+            value = part.expression
+            value = value.args[0].expr if isinstance(value, Piecewise) else value
+            expression = expression.xreplace({part.symbol: value})
         return text(expression)
 
     conditions = [(written(c.lhs), c.rel_op, written(c.rhs)) for c in form.conditions]
-    strong = Assumption.STRONGLY_CONVEX in form.assumptions
+    strong = cases or Assumption.STRONGLY_CONVEX in form.assumptions
     return {
         "claim": f"{written(form.left)} <= {written(form.right)}",
         "assume": str(Assumption.STRONGLY_CONVEX if strong else Assumption.CONVEX),

@@ -9,6 +9,7 @@ from boundkit.checks.cells import Cell, seed_for
 from boundkit.checks.certificates import certificate_check
 from boundkit.checks.enumeration import enumeration_checks
 from boundkit.checks.exact.checks import exact_checks, mutation_rows
+from boundkit.checks.results import Record
 from boundkit.checks.verify import assumptions, calculus, sampled, scaling
 from boundkit.checks.verify import study as studies
 from boundkit.problems.losses import HINGE, LOSSES
@@ -16,8 +17,6 @@ from boundkit.problems.problem import Problem, Task
 from boundkit.terms import Verdict
 from boundkit.theory.catalog import STATEMENTS
 from boundkit.theory.rates import RATES
-
-Record = dict[str, Any]
 
 TASKS = (Task.AUC, Task.RANKING, Task.METRIC)
 RIDGES = (0.0, 0.25)

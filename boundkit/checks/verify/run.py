@@ -6,15 +6,13 @@ from typing import Any
 from boundkit.calculator.bounds import TITLES, bound
 from boundkit.calculator.setting import make_setting
 from boundkit.checks.cells import Runner, run_cells
-from boundkit.checks.results import Results, envelope
+from boundkit.checks.results import Record, Results, envelope
 from boundkit.checks.verify import plan, sampled, scaling
 from boundkit.checks.verify import study as studies
 from boundkit.terms import Verdict
 from boundkit.theory import printing
 from boundkit.theory.rates import RATES
 from boundkit.theory.symbols import LATEX, MEANING
-
-Record = dict[str, Any]
 
 # One refutation decides a statement, whatever else held.
 _PRECEDENCE = (

@@ -8,6 +8,7 @@ import numpy as np
 
 from boundkit.calculator.evaluate import sides, unmet
 from boundkit.checks.intervals import is_seen, jackknife_interval, leave_one_out
+from boundkit.checks.results import Record
 from boundkit.checks.verify import study as studies
 from boundkit.engine.measure import STABILITIES, Measurement, measure
 from boundkit.engine.population import Population, family
@@ -15,8 +16,6 @@ from boundkit.terms import Assumption, Floats, Quantity, Verdict, geometric
 from boundkit.theory import symbols as sym
 from boundkit.theory.printing import text
 from boundkit.theory.statement import Statement
-
-Record = dict[str, Any]
 
 CHECKPOINTS = 8
 # Without strong convexity there may be no minimiser; w* is then the best model within this.

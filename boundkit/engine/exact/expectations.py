@@ -1,7 +1,7 @@
 """Expectations over the samples and the algorithm's draws, as floats or as enclosing balls."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cached_property
 from itertools import combinations
 from typing import Any
@@ -71,17 +71,6 @@ class Expectations:
                 self._ceilings[1] * self.run.steps * growth,
             )
         return self._discounted[key]
-
-    def values(self, quantities: Iterable[Quantity] = ()) -> dict[str, Any]:
-        """The constants of the problem and the run, and these quantities, by symbol name."""
-        exact = {"n": self.run.n, "T": self.run.steps, "eta": self.run.eta}
-        with ctx.workprec(self.bits):
-            known = {
-                name: self._numerics.number(value)
-                for name, value in (exact | self.problem.constants).items()
-            }
-        measured = {str(quantity): self[quantity] for quantity in quantities}
-        return known | measured | {"discounted_risk_sum": self.discounted_risk_sum}
 
     def _compute(self, quantity: Quantity) -> dict[Quantity, Any]:
         n, (distance, loss) = self.run.n, self._ceilings

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from boundkit.checks.experiment import fair, population, protocol, remarks, stopping
-from boundkit.checks.intervals import mean_interval, ratio_interval
 from boundkit.checks.experiment.study import Study, Subject
+from boundkit.checks.intervals import mean_interval, ratio_interval
 from boundkit.problems.files.dataset import load_data
 from boundkit.terms import Algorithm, InputError
 
