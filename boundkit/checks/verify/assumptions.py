@@ -42,10 +42,20 @@ def _cases(draw: st.DrawFn, problem: Problem) -> Case:
         draw(st.sampled_from(grades)) for _ in range(others)
     ]
     size = problem.dimension(features)
-    # Powers of two put margins right on a kink, with a move as small as need be.
-    unit, reach, move = (2.0 ** -draw(st.integers(-2, most)) for most in (3, 4, 16))
+    unit, reach = (2.0 ** -draw(st.integers(-2, most)) for most in (3, 4))
     rows = [vector(features, unit) for _ in labels]
-    return Case(rows, labels, vector(size, reach), vector(size, move), draw(st.integers(1, 9)) / 10)
+    w, move = np.array(vector(size, reach)), np.array(vector(size, reach))
+
+    def slope(at: Floats) -> Floats:
+        return problem.pair_loss(at, np.array(rows[0]), labels[0], np.array(rows[1]), labels[1])[1]
+
+    # Chance alone rarely straddles a kink closely, so close in on where the gradient changes most.
+    with np.errstate(all="ignore"):
+        for _ in range(draw(st.integers(0, 20))):
+            move = move / 2
+            first, second = np.diff([slope(w + i * move) for i in range(3)], axis=0)
+            w = w + move if second @ second > first @ first else w
+    return Case(rows, labels, w.tolist(), move.tolist(), draw(st.integers(1, 9)) / 10)
 
 
 def _two_points(

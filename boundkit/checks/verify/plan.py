@@ -102,7 +102,7 @@ def losses(task: str, loss: str, ridge: float, examples: int, seed: int) -> list
 def hinge_is_not_smooth(seed: int) -> list[Record]:
     """The test must have teeth: it has to catch a hinge loss that claims to be smooth."""
     pretender = Problem(Task.AUC, replace(HINGE, smoothness=CLAIMED_SMOOTHNESS))
-    (found,) = assumptions.check_loss(pretender, 20_000, seed, [STATEMENTS["assumption2"]])
+    (found,) = assumptions.check_loss(pretender, 5000, seed, [STATEMENTS["assumption2"]])
     caught = found["verdict"] is Verdict.REFUTED
     summary = (
         f"The hinge loss is {'found not smooth' if caught else 'wrongly passed as smooth'}: "
