@@ -37,9 +37,6 @@ class _Text(_PlusFirst, StrPrinter):  # type: ignore[misc]
     def _print_Exp1(self, _: Expr) -> str:
         return "exp(1)"
 
-    def _print_Indexed(self, expression: Expr) -> str:
-        return f"{expression.base}_{expression.indices[0]}"
-
     def _print_Min(self, expression: Expr) -> str:
         return f"min({self.stringify(expression.args, ', ')})"
 
