@@ -15,7 +15,7 @@ _WIDTH = 88
 class Screen:
     """Each part is a table, or a list of lines that stand together.
 
-    `flat` is the CSV form. `narrow` replaces the parts in a terminal, if they are too wide for one.
+    `flat` is the CSV form. `narrow` replaces parts too wide for a terminal or a printed page.
     """
 
     parts: Sequence[Table | list[Text]]
@@ -25,7 +25,7 @@ class Screen:
     def format(self, kind: str) -> str:
         if kind == "csv":
             return self.flat.csv()
-        parts = self.narrow if self.narrow and kind == "table" else self.parts
+        parts = self.narrow if self.narrow and kind in ("table", "latex") else self.parts
         return "\n\n".join(_write(part, kind) for part in parts if part)
 
 
