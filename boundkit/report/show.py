@@ -139,6 +139,6 @@ def table1(rates: Sequence[Rate]) -> Layout:
         "and Ying (2020) and pairwise SGD to Lei, Liu and Ying (2021). The derived constants are "
         "boundkit's own; a quoted row is not derived here."
     ]
-    narrow = [[x.title + " (quoted)" * (not x.derived), *_rate(x)[0]] for x in rates]
+    narrow = [[Strong(x.title + " (quoted)" * (not x.derived)), *_rate(x)[0]] for x in rates]
     content = {"rows": [printing.rate_record(x) for x in rates]}
     return content, Screen([note, flat], flat, [note, *narrow])
