@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from boundkit.engine.gain import Gain, measure_gain
@@ -39,7 +40,14 @@ class DataConstants:
         """The line that says what was read."""
         return self.dataset.summary
 
+    @cached_property
+    def risk_seen(self) -> float:
+        """F_S(0) on this data, unless that is above the population's ceiling."""
+        return min(self.problem.risk_start(self.dataset.y), self.risk_start)
+
     def with_ridge(self, ridge: float) -> "DataConstants":
+        if ridge == self.problem.ridge:
+            return self
         problem = Problem(self.problem.task, self.problem.loss, ridge)
         return _constants(problem, self.dataset, unit=self.unit)
 

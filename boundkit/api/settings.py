@@ -65,8 +65,8 @@ def settings(n: Numbers, inputs: Inputs) -> tuple[list[Case], list[str]]:
         return [(make_setting(**values), None) for values in combinations], list(axes)
     from boundkit.api.data import data_constants
 
-    read = data_constants(**about_data)
-    with_ridge = cache(lambda ridge: read.with_ridge(ridge) if ridge else read)
+    read = data_constants(**about_data, ridge=combinations[0].get("ridge", 0))
+    with_ridge = cache(read.with_ridge)
     falls = cache(lambda data, radius: data.gain(0, 1.0, radius))
     cases: list[Case] = []
     for values in combinations:
@@ -89,12 +89,11 @@ def is_list(value: object) -> bool:
 
 def _check_against(data: "DataConstants", setting: Setting, gain: "Gain | None") -> None:
     """A user may know other constants than those derived, but cannot contradict the data."""
-    start = min(data.problem.risk_start(data.dataset.y), data.risk_start)
     seen = {
         "d": (data.d, operator.eq),
         "L": (data.L or 0, operator.ge),
         "sigma": (data.sigma, operator.le),
-        "risk_start": (start, operator.ge),
+        "risk_start": (data.risk_seen, operator.ge),
     }
     if gain:
         seen["risk_best"] = (min(gain.start - gain.most, setting.risk_start), operator.ge)
