@@ -45,15 +45,6 @@ _DESCRIPTIONS = {
 }
 
 
-class Algorithm(StrEnum):
-    """RCD and GD output w_{T+1}; both kinds of SGD output the mean of w_1 .. w_T."""
-
-    RCD = "rcd"
-    GD = "gd"
-    SGD = "sgd"
-    POINTWISE_SGD = "pointwise-sgd"
-
-
 class Quantity(StrEnum):
     """What is measured after T updates, in expectation over the samples and the draws."""
 

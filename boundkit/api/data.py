@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from boundkit.algorithms import Algorithm
 from boundkit.engine.gain import Gain, measure_gain
 from boundkit.problems.files.contents import Names
 from boundkit.problems.files.dataset import Dataset, load_data
 from boundkit.problems.losses import LOSSES, Loss
 from boundkit.problems.problem import Problem, Task
-from boundkit.terms import Algorithm, Assumption
+from boundkit.terms import Assumption
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +53,7 @@ class DataConstants:
         return _constants(problem, self.dataset, unit=self.unit)
 
     def gain(
-        self, T: int, eta: float, radius: float | None = None, *, algorithm: str = Algorithm.RCD
+        self, T: int, eta: float, radius: float | None = None, *, algorithm: str | Algorithm = "rcd"
     ) -> Gain | None:
         """Train on the data for a few seconds at most; None if the model is too large."""
         return measure_gain(self.problem, self.dataset.X, self.dataset.y, algorithm, T, eta, radius)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from boundkit.algorithms import GD, RCD, SGD, Algorithm, PointwiseSGD
 from boundkit.engine import measure as measuring
 from boundkit.engine.auc import auc_score
 from boundkit.engine.measure import Measurement
@@ -16,7 +17,7 @@ from boundkit.engine.runs import Run, Training, empirical_risk, run
 from boundkit.problems.losses import Loss
 from boundkit.problems.problem import Problem, Task
 from boundkit.problems.rows import examples
-from boundkit.terms import Algorithm, InputError, whole
+from boundkit.terms import InputError, whole
 
 __all__ = [
     "Loss",
@@ -65,9 +66,7 @@ def rcd(
             raise InputError(f"`steps` is {steps}, but `coordinates` has {given} entries")
         steps = given
     problem = Problem(task, loss, ridge)
-    return _train(
-        problem, X, y, Algorithm.RCD, eta, steps, schedule, checkpoints, seed, coordinates
-    )
+    return _train(problem, X, y, RCD(), eta, steps, schedule, checkpoints, seed, coordinates)
 
 
 def gd(
@@ -84,7 +83,7 @@ def gd(
 ) -> Run:
     """Full gradient descent on F_S, from w = 0. The arguments are those of `rcd`."""
     problem = Problem(task, loss, ridge)
-    return _train(problem, X, y, Algorithm.GD, eta, steps, schedule, checkpoints, 0)
+    return _train(problem, X, y, GD(), eta, steps, schedule, checkpoints, 0)
 
 
 def sgd(
@@ -105,7 +104,7 @@ def sgd(
     The arguments are those of `rcd`. The result's `w` is the mean of w_1 .. w_T; `last` is w_{T+1}.
     """
     problem = Problem(task, loss, ridge)
-    algorithm = Algorithm.POINTWISE_SGD if problem.task is Task.POINTWISE else Algorithm.SGD
+    algorithm = PointwiseSGD() if problem.task is Task.POINTWISE else SGD()
     return _train(problem, X, y, algorithm, eta, steps, schedule, checkpoints, seed)
 
 

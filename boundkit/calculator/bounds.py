@@ -8,11 +8,12 @@ from typing import Any, Literal
 import numpy as np
 from flint import arb
 
+from boundkit.algorithms import GD, RCD, SGD
 from boundkit.calculator.arithmetic import BALL, FLOAT, ceiling, formula
 from boundkit.calculator.evaluate import scope, unmet
 from boundkit.calculator.search import Scan, least_whole
 from boundkit.calculator.setting import LARGEST_N, SMALLEST, Setting
-from boundkit.terms import Algorithm, Floats
+from boundkit.terms import Floats
 from boundkit.theory.catalog import STATEMENTS
 from boundkit.theory.rates import RATES
 from boundkit.theory.statement import Statement
@@ -80,7 +81,7 @@ def bound(name: str, setting: Setting) -> Bound | Inapplicable:
     if not math.isfinite(excess_risk):
         return Inapplicable("is too close to the edge of its conditions to be evaluated")
     pairs = setting.n * (setting.n - 1)
-    cost = {Algorithm.RCD: pairs / setting.d, Algorithm.GD: pairs}.get(setting.algorithm, 1)
+    cost = {RCD(): pairs / setting.d, GD(): pairs}.get(setting.algorithm, 1)
     return Bound(
         name=name,
         statement=statement.id,
@@ -99,9 +100,9 @@ def bound(name: str, setting: Setting) -> Bound | Inapplicable:
 
 def applicable(name: str, setting: Setting) -> Statement | Inapplicable:
     """The statement behind a bound, if the setting meets all that it needs."""
-    if setting.algorithm is not Algorithm.SGD:
+    if setting.algorithm != SGD():
         statement = STATEMENTS[f"{name}.excess_risk"]
-        if setting.algorithm is Algorithm.GD:
+        if setting.algorithm == GD():
             statement = statement.for_gradient_descent
     elif name == "sharp":
         statement = STATEMENTS["sgd.excess_risk"]
@@ -118,7 +119,7 @@ def applicable(name: str, setting: Setting) -> Statement | Inapplicable:
 
 def paper_order(name: str, setting: Setting) -> float | None:
     """The paper's own choice of T, which it gives only up to a constant, with that constant 1."""
-    if setting.algorithm is Algorithm.SGD:
+    if setting.algorithm == SGD():
         rate = "sgd.rate"
     elif name == "theorem3" and setting.risk_best <= setting.L / setting.n:
         rate = "theorem3.rate.low_noise"
@@ -126,7 +127,7 @@ def paper_order(name: str, setting: Setting) -> float | None:
         rate = f"{name}.rate"
     if rate not in RATES:
         return None
-    block = {"d": 1} if setting.algorithm is Algorithm.GD else {}
+    block = {"d": 1} if setting.algorithm == GD() else {}
     order = float(formula(RATES[rate].printed_updates, FLOAT)(setting.inputs | block))
     return order if order > 0 else None
 

@@ -6,19 +6,10 @@ from typing import Any
 import numpy as np
 from flint import arb
 
+from boundkit.algorithms import GD, RCD, SGD, Algorithm, named
 from boundkit.calculator.arithmetic import BALL, ceiling, formula
 from boundkit.calculator.recurrence import LONGEST
-from boundkit.terms import (
-    Algorithm,
-    Assumption,
-    Floats,
-    InputError,
-    Schedule,
-    choice,
-    real,
-    step_sizes,
-    whole,
-)
+from boundkit.terms import Assumption, Floats, InputError, Schedule, choice, real, step_sizes, whole
 from boundkit.theory.lemmas import RADIUS_CAP, TRIVIAL
 
 INPUTS = ("n", "d", "L", "sigma", "eta", "risk_start", "risk_best", "radius")
@@ -48,7 +39,7 @@ class Setting:
     radius: float
     T: int | None = None
     tolerance: float = 0.01
-    algorithm: Algorithm = Algorithm.RCD
+    algorithm: Algorithm = RCD()
     assumed: tuple[str, ...] = ()
     radius_given: bool = False
     missing: frozenset[Assumption] = frozenset()
@@ -84,7 +75,7 @@ def make_setting(
     radius: float | None = None,
     T: float | None = None,
     tolerance: float | None = None,
-    algorithm: str = Algorithm.RCD,
+    algorithm: str | Algorithm = "rcd",
     schedule: str | Floats = Schedule.CONSTANT,
     missing: frozenset[Assumption] = frozenset(),
 ) -> Setting:
@@ -92,7 +83,7 @@ def make_setting(
     if n is None:
         raise InputError("`n`, the sample size, is required")
     size = whole("n", n, least=2, most=LARGEST_N)
-    method = choice("algorithm", algorithm, (Algorithm.RCD, Algorithm.GD, Algorithm.SGD))
+    method = named(algorithm, (RCD(), GD(), SGD()))
     floor = 0.0 if sigma is None else magnitude("sigma", sigma)
     given = {"d": d, "L": L, "risk_start": risk_start} | ({} if floor else {"radius": radius})
     assumed = tuple(name for name, value in given.items() if value is None)
@@ -117,7 +108,7 @@ def make_setting(
     steps = None
     if not constant and not isinstance(schedule, str) and step is not None:
         raise InputError("give `eta` or an array of steps as `schedule`, not both")
-    if step is None and (method is not Algorithm.SGD or not constant):
+    if step is None and (method != SGD() or not constant):
         step = 1 / (2 * smooth)
     if step is not None and not constant:
         step, steps, updates = _scheduled(step, schedule, updates)

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 from flint import arb
 
+from boundkit.algorithms import SGD, PointwiseSGD
 from boundkit.calculator.arithmetic import BALL, ceiling, formula
 from boundkit.calculator.bounds import typed
 from boundkit.calculator.evaluate import inputs, scope, unmet
 from boundkit.calculator.setting import INPUTS, magnitude, make_setting
-from boundkit.terms import Algorithm, InputError, real, step_sizes, suggestion
+from boundkit.terms import InputError, real, step_sizes, suggestion
 from boundkit.theory import symbols as sym
 from boundkit.theory.catalog import STATEMENTS
 from boundkit.theory.rates import Rate
@@ -79,7 +80,7 @@ def _complete(
         needed.add("T")
         if "risks" in given:
             values |= _given_risks(values, given["risks"])
-        elif not {Algorithm.SGD, Algorithm.POINTWISE_SGD}.isdisjoint(statement.algorithms):
+        elif not {SGD(), PointwiseSGD()}.isdisjoint(statement.algorithms):
             if "steps" in values:
                 raise InputError(f"{statement.id} needs `risks` with steps that vary")
         elif "risk_sum" not in given or "steps" in values or not plain.has(sym.risk_sum):

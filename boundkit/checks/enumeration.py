@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 from sympy import Interval, Rational, Symbol, maximum, minimum
 
+from boundkit.algorithms import BUILT_IN, GD, RCD, SGD, Algorithm, PointwiseSGD
 from boundkit.calculator.evaluate import sides
 from boundkit.checks.outcomes import Outcomes, TwoPoints, Values, pair_weights
-from boundkit.terms import Algorithm, Assumption, Verdict
+from boundkit.terms import Assumption, Verdict
 from boundkit.theory import symbols as sym
 from boundkit.theory.catalog import STATEMENTS
 from boundkit.theory.proofs.algebra import Claim
@@ -41,16 +42,16 @@ _POINTWISE = TwoPoints(_X[:, [0, 0]], _Y[:, [0, 0]], 0.3, ridge=0.2)
 _UNEVEN = TwoPoints(_X / 4, np.array([[0.0, 0.0], [0.0, 4.0]]), 0.7, ridge=1.0)
 
 _CASES = (
-    (_MEAN, Algorithm.GD, 4),
-    (_PRODUCT, Algorithm.GD, 2),
-    (_PRODUCT, Algorithm.SGD, 2),
-    (_SQUARE, Algorithm.RCD, 2),
-    (_SQUARE, Algorithm.RCD, 4),
-    (_SQUARE, Algorithm.GD, 3),
-    (_LOGISTIC, Algorithm.RCD, 3),
-    (_LOGISTIC, Algorithm.SGD, 3),
-    (_SLOPES, Algorithm.GD, 3),
-    (_POINTWISE, Algorithm.POINTWISE_SGD, 3),
+    (_MEAN, GD(), 4),
+    (_PRODUCT, GD(), 2),
+    (_PRODUCT, SGD(), 2),
+    (_SQUARE, RCD(), 2),
+    (_SQUARE, RCD(), 4),
+    (_SQUARE, GD(), 3),
+    (_LOGISTIC, RCD(), 3),
+    (_LOGISTIC, SGD(), 3),
+    (_SLOPES, GD(), 3),
+    (_POINTWISE, PointwiseSGD(), 3),
 )
 
 
@@ -74,7 +75,7 @@ def holds(fact: Fact) -> bool:
     """At every time, on each tiny problem that the fact is about; there must be one."""
     margins = [
         float(_at(fact.claim, time).xreplace(values))
-        for values in _worlds(fact.assumptions, fact.algorithms or tuple(Algorithm))
+        for values in _worlds(fact.assumptions, fact.algorithms or BUILT_IN)
         for time in range(len(_STEPS))
     ]
     equal = fact.claim.relation != "==" or max(margins) <= TOLERANCE

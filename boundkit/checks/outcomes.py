@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sympy import Expr
 
-from boundkit.terms import Algorithm, Assumption, Floats
+from boundkit.algorithms import GD, RCD, SGD, Algorithm, PointwiseSGD
+from boundkit.terms import Assumption, Floats
 from boundkit.theory import symbols as sym
 from boundkit.theory.proofs import facts
 from boundkit.theory.proofs.algebra import dot, t
@@ -100,10 +101,10 @@ class Outcomes:
         self._dimension = problem.X.shape[-1]
         pairs = np.array(list(permutations(range(n), 2)))
         choices = {
-            Algorithm.RCD: np.eye(self._dimension),
-            Algorithm.GD: np.ones((1, self._dimension)),
-            Algorithm.SGD: pairs,
-            Algorithm.POINTWISE_SGD: np.repeat(np.arange(n)[:, None], 2, axis=1),
+            RCD(): np.eye(self._dimension),
+            GD(): np.ones((1, self._dimension)),
+            SGD(): pairs,
+            PointwiseSGD(): np.repeat(np.arange(n)[:, None], 2, axis=1),
         }[algorithm]
         grid = np.indices([2] * (n + 2) + [len(pairs)] + [len(choices)] * len(steps))
         digits = grid.reshape(len(grid), -1)
@@ -112,7 +113,7 @@ class Outcomes:
         self._draws, self._rows = choices[digits[n + 3 :]], np.arange(digits.shape[1])
         weights = problem.probabilities[digits[: n + 2]].prod(axis=0)
         self._chances = weights / weights.sum()
-        self._is_sgd = algorithm in (Algorithm.SGD, Algorithm.POINTWISE_SGD)
+        self._is_sgd = algorithm in (SGD(), PointwiseSGD())
 
     def values(self) -> Values:
         problem, n, T = self.problem, self._n, len(self._steps)
@@ -127,7 +128,7 @@ class Outcomes:
         least = problem.descend(by_count, _STEPS_TO_MINIMISE)[self._sample.sum(axis=1)]
         values = problem.constants | {
             sym.n: n,
-            sym.d: self._dimension if self.algorithm is Algorithm.RCD else 1,
+            sym.d: self._dimension if self.algorithm == RCD() else 1,
             sym.eta_max: self._steps.max(),
             sym.step[T + 1]: self._steps[-1],
             sym.risk_start: problem.at(start, problem.population)[0],

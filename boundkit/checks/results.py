@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from boundkit.algorithms import Algorithm
 from boundkit.terms import InputError
 
 FORMAT_VERSION = 1
@@ -67,7 +68,7 @@ def jsonable(value: Any) -> Any:
             return jsonable(value.tolist())
         case float():
             return value if math.isfinite(value) else None
-        case str():
+        case str() | Algorithm():
             return str(value)
         case None | int():
             return value

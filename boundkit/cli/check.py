@@ -6,8 +6,9 @@ from typing import Any
 
 import click
 
+from boundkit.algorithms import BUILT_IN
 from boundkit.cli.setting_options import given
-from boundkit.terms import Algorithm, InputError, Verdict
+from boundkit.terms import InputError, Verdict
 
 _PATH = click.Path(path_type=Path, readable=False)
 
@@ -25,7 +26,7 @@ class _Command(click.Command):
     "--assume", type=click.Choice(["convex", "strongly-convex"]), help="[default: convex]"
 )
 @click.option("--where", multiple=True, metavar="CONDITION", help='Such as "n >= 100"; repeatable.')
-@click.option("--algorithm", type=click.Choice([x.value for x in Algorithm]), help="[default: rcd]")
+@click.option("--algorithm", type=click.Choice(list(map(str, BUILT_IN))), help="[default: rcd]")
 @click.option("--seed", type=int, help="[default: 0]")
 @click.option("--budget", type=float, metavar="N", help="Evaluations.  [default: 8000]")
 @click.option("--witness", type=_PATH, help="Where to save a witness.  [default: --out, or here]")

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from boundkit.algorithms import GD, RCD, Algorithm, named
 from boundkit.engine.minimise import minimise
 from boundkit.engine.objective import Objective
 from boundkit.engine.runs import Training, run
 from boundkit.problems.losses import LOSSES
 from boundkit.problems.problem import Problem, Task
 from boundkit.problems.rows import examples
-from boundkit.terms import Algorithm, Assumption, Floats, choice, real, whole
+from boundkit.terms import Assumption, Floats, real, whole
 
 # Work is counted in visits to one row or one pair, not in seconds, so that a result repeats.
 _WORK = 1e9  # about a second
@@ -42,21 +43,27 @@ class Gain:
 
 
 def measure_gain(
-    problem: Problem, X: Any, y: Floats, algorithm: str, T: int, eta: float, radius: float | None
+    problem: Problem,
+    X: Any,
+    y: Floats,
+    algorithm: str | Algorithm,
+    T: int,
+    eta: float,
+    radius: float | None,
 ) -> Gain | None:
     """Train on the data, for a few seconds at most; None if the model is too large for that."""
     known = problem.unit_constants(X.shape[1])
     dimension, sigma = known.dimension, known.sigma
     T, eta = whole("T", T), real("eta", eta, above=0)
     radius = None if radius is None or sigma else real("radius", radius, least=0)
-    method = choice("algorithm", algorithm, Algorithm)
+    method = named(algorithm)
     if dimension > _MOST_COORDINATES:
         return None
     X, y = examples(X, y, problem.task)
     X, y = _affordable_rows(problem, X, y)
     objective = Objective(problem, X, y)
     step, gradient = _costs(problem, X, y)
-    cost = {Algorithm.RCD: step, Algorithm.GD: gradient}.get(method, 100 + dimension)
+    cost = {RCD(): step, GD(): gradient}.get(method, 100 + dimension)
     steps = min(T, max(1, int(_WORK / cost)))
     trained = run(objective, Training.of(method, eta, steps))
     start, low, high = _least_risk(objective, radius, sigma, max(10, int(_WORK / gradient)))

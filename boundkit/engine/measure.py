@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
+from boundkit.algorithms import Algorithm
 from boundkit.engine.minimise import least_values
 from boundkit.engine.objective import Objective
 from boundkit.engine.plan import AVERAGED, Flags, Ints, Plan, draw
@@ -48,7 +49,7 @@ class Measurement:
 
 def measure(
     population: Population,
-    algorithm: str,
+    algorithm: str | Algorithm,
     n: int,
     steps: int,
     eta: ArrayLike,

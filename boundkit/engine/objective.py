@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
+from boundkit.algorithms import GD, RCD, Algorithm
 from boundkit.engine import gram, linear, oracle
 from boundkit.engine.kernels.blocks import cut
 from boundkit.engine.kernels.compiling import interruptible
@@ -20,7 +21,7 @@ from boundkit.engine.plan import AVERAGED, LARGEST_WEIGHT, Ints, Paths, Plan
 from boundkit.problems.losses import HINGE, LOSSES, SQUARE
 from boundkit.problems.problem import Problem, Task
 from boundkit.problems.rows import Matrix, compact, dense, near_origin
-from boundkit.terms import Algorithm, Floats, InputError
+from boundkit.terms import Floats, InputError
 
 MOST_METRIC_FEATURES = 5000
 _CELLS = 2**20
@@ -95,12 +96,12 @@ class Objective:
             return paths
         model: Any
         if problem.task is Task.METRIC:
-            model = metric(curve, self._centred, self._labels, keeping=algorithm is Algorithm.RCD)
+            model = metric(curve, self._centred, self._labels, keeping=algorithm == RCD())
         else:
             sweep = sweep_of(problem, curve, self._labels, self._blocks)
             model = Scoring(sweep, self._columns, aligned(rows), aligned(rows))
         plan = plan._replace(members=self._place[plan.members], added=self._place[plan.added])
-        work = steps * self._pairs_cost() * (features if algorithm is Algorithm.GD else 1)
+        work = steps * self._pairs_cost() * (features if algorithm == GD() else 1)
         arguments = model, plan, divisor, problem.ridge, aligned(rows), scratch, paths
         interruptible(descend, work, *arguments)
         return paths

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from boundkit.algorithms import RCD, Algorithm
 from boundkit.engine.plan import AVERAGED, LARGEST_WEIGHT, Paths, Plan
 from boundkit.problems.problem import Problem, Task
 from boundkit.problems.rows import Matrix, dense
-from boundkit.terms import Algorithm, Floats
+from boundkit.terms import Floats
 
 _CELLS = 2**18
 
@@ -80,7 +81,7 @@ def paths(problem: Problem, X: Matrix, y: Floats, algorithm: Algorithm, plan: Pl
                     gradient = problem.pair_loss(w, x, label, other_x, other)[1]
                 else:
                     gradient = risk(problem, X, y, w, masses, len(members))[1]
-                if algorithm is Algorithm.RCD:
+                if algorithm == RCD():
                     gradient = np.where(np.arange(dimension) == drawn[0], gradient, 0.0)
                 moved = w - eta * gradient
                 halted[run] |= not abs(moved).max() <= LARGEST_WEIGHT

@@ -5,14 +5,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from boundkit.terms import Algorithm, Floats
+from boundkit.algorithms import GD, RCD, SGD, Algorithm, PointwiseSGD
+from boundkit.terms import Floats
 
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
 LARGEST_WEIGHT = 1e60  # a run that would pass it has diverged, and stays where it is
 MOST_STEPS = 50_000_000
-AVERAGED = (Algorithm.SGD, Algorithm.POINTWISE_SGD)
+AVERAGED = (SGD(), PointwiseSGD())
 
 
 class Plan(NamedTuple):
@@ -48,11 +49,11 @@ class Paths(NamedTuple):
 def draw(
     algorithm: Algorithm, rng: np.random.Generator, trials: int, steps: int, n: int, dimension: int
 ) -> Ints:
-    if algorithm is Algorithm.GD:
+    if algorithm == GD():
         return np.empty((trials, steps, 0), np.int64)
-    if algorithm is Algorithm.RCD:
+    if algorithm == RCD():
         return rng.integers(dimension, size=(trials, steps, 1))
-    if algorithm is Algorithm.POINTWISE_SGD:  # f(w; z, z) is the loss of one point
+    if algorithm == PointwiseSGD():  # f(w; z, z) is the loss of one point
         return rng.integers(n, size=(trials, steps, 1)).repeat(2, axis=2)
     first, second = np.divmod(rng.integers(n * (n - 1), size=(trials, steps)), n - 1)
     return np.stack([first, second + (second >= first)], axis=2)

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from boundkit.algorithms import Algorithm, PointwiseSGD, named
 from boundkit.engine.objective import Objective
 from boundkit.engine.plan import MOST_STEPS, Flags, Ints, Plan, draw
 from boundkit.problems.problem import Problem, Task
 from boundkit.problems.rows import examples
-from boundkit.terms import Algorithm, Floats, InputError, Schedule, choice, step_sizes, whole
+from boundkit.terms import Floats, InputError, Schedule, step_sizes, whole
 
 MOST_RECORDED = 2**27  # numbers along one path: a gibibyte
 _BLOWN_UP = 1e6
@@ -56,7 +57,7 @@ class Training:
     @classmethod
     def of(
         cls,
-        algorithm: str,
+        algorithm: str | Algorithm,
         eta: ArrayLike,
         steps: int,
         schedule: str = Schedule.CONSTANT,
@@ -71,12 +72,12 @@ class Training:
             stops = np.arange(1, count + 1) * steps // count
         else:
             stops = np.union1d(indices("checkpoints", checkpoints, steps + 1), [steps])
-        kind = choice("algorithm", algorithm, Algorithm)
+        kind = named(algorithm)
         return cls(kind, step_sizes(eta, steps, schedule), stops.astype(np.int64))
 
     def check(self, objective: Objective) -> None:
         task = objective.problem.task
-        if self.algorithm is Algorithm.POINTWISE_SGD and task is not Task.POINTWISE:
+        if self.algorithm == PointwiseSGD() and task is not Task.POINTWISE:
             raise InputError(f"pointwise SGD needs the pointwise `task`, not {task}")
         if len(self.stops) * objective.dimension > MOST_RECORDED:
             raise InputError(

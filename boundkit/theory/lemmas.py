@@ -4,7 +4,8 @@ from functools import partial
 
 from sympy import E, Le, Lt, Min, Piecewise, Sum, ceiling, log, sqrt
 
-from boundkit.terms import Algorithm, Assumption
+from boundkit.algorithms import BUILT_IN
+from boundkit.terms import Assumption
 from boundkit.theory.statement import Definition, Statement, Steps
 from boundkit.theory.symbols import (
     B,
@@ -55,7 +56,7 @@ RADIUS_CAP = sqrt(2 * risk_start / sigma)
 
 BUDGET = Definition(B, radius**2 + 2 * step[1] * risk_start)
 
-any_algorithm = partial(Statement, algorithms=tuple(Algorithm), steps=Steps.ANY)
+any_algorithm = partial(Statement, algorithms=BUILT_IN, steps=Steps.ANY)
 
 lemma1a = any_algorithm(
     "lemma1a",

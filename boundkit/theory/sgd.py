@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from sympy import E, Le, Lt, Sum
 
-from boundkit.terms import Algorithm, Assumption
+from boundkit.algorithms import SGD, Algorithm, PointwiseSGD
+from boundkit.terms import Assumption
 from boundkit.theory.sharp import ESTIMATION
 from boundkit.theory.statement import Definition, Edition, Statement, Steps
 from boundkit.theory.symbols import (
@@ -75,6 +76,6 @@ def _statements(prefix: str, name: str, algorithm: Algorithm, points: int) -> tu
 
 
 STATEMENTS = (
-    *_statements("sgd", "pairwise SGD", Algorithm.SGD, 2),
-    *_statements("sgd.pointwise", "pointwise SGD", Algorithm.POINTWISE_SGD, 1),
+    *_statements("sgd", "pairwise SGD", SGD(), 2),
+    *_statements("sgd.pointwise", "pointwise SGD", PointwiseSGD(), 1),
 )

@@ -7,7 +7,8 @@ from functools import cached_property
 from sympy import Add, Expr, Indexed, Integer, Product, Sum, Symbol, expand, sqrt
 from sympy.core.relational import Relational
 
-from boundkit.terms import Algorithm, Assumption, Quantity
+from boundkit.algorithms import GD, RCD, Algorithm
+from boundkit.terms import Assumption, Quantity
 from boundkit.theory import symbols as sym
 
 
@@ -72,7 +73,7 @@ class Statement:
     defaults: tuple[Definition, ...] = ()
     conditions: tuple[Relational, ...] = ()
     assumptions: tuple[Assumption, ...] = ()
-    algorithms: tuple[Algorithm, ...] = (Algorithm.RCD,)
+    algorithms: tuple[Algorithm, ...] = (RCD(),)
     steps: Steps = Steps.CONSTANT
     erratum: str = ""
     sound: bool = True
@@ -106,9 +107,7 @@ class Statement:
     @cached_property
     def for_gradient_descent(self) -> "Statement":
         """Gradient descent is RCD with a single block of coordinates."""
-        return replace(
-            self, where=(Definition(sym.d, Integer(1)), *self.where), algorithms=(Algorithm.GD,)
-        )
+        return replace(self, where=(Definition(sym.d, Integer(1)), *self.where), algorithms=(GD(),))
 
     @cached_property
     def measured(self) -> frozenset[Quantity]:

@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from boundkit.algorithms import GD, SGD
 from boundkit.checks import enumeration
 from boundkit.checks.outcomes import Outcomes, TwoPoints
-from boundkit.terms import Algorithm
 from boundkit.theory import symbols as sym
 from boundkit.theory.catalog import STATEMENTS
 from boundkit.theory.proofs import facts
@@ -35,7 +35,7 @@ def test_each_fact_holds_and_its_check_can_fail(fact):
         (facts.pair_self_bounding, 1.01),
         (facts.replaced_self_bounding, 1.01),
         (facts.replaced_jensen, 4),
-        (facts.drawn[Algorithm.SGD][2], 4),
+        (facts.drawn[SGD()][2], 4),
     ],
 )
 def test_the_problems_come_close_to_the_inequalities(fact, by):
@@ -65,7 +65,7 @@ def test_outcomes_against_a_closed_form(n):
     """One full step on (w - z - z')^2 / 2 gives twice the mean of the points."""
     signs = np.array([-1.0, 1.0])
     problem = TwoPoints(np.ones((2, 2, 1)), signs[:, None] + signs, 0.5)
-    values = Outcomes(problem, Algorithm.GD, n, np.ones(1)).values()
+    values = Outcomes(problem, GD(), n, np.ones(1)).values()
     assert values[sym.stability] == pytest.approx(8 / n**2)
     assert values[sym.excess_risk] == pytest.approx(2 / n)
     assert values[sym.gap] == pytest.approx(4 / n)

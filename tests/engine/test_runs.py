@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scipy import sparse, special
 
+from boundkit.algorithms import BUILT_IN
 from boundkit.engine import gram, linear, oracle
 from boundkit.engine.kernels import descent, metric
 from boundkit.engine.objective import Objective
@@ -15,9 +16,9 @@ from boundkit.engine.runs import Training, run, twins
 from boundkit.problems import rows
 from boundkit.problems.losses import LOSSES, Loss
 from boundkit.problems.problem import Problem, Task
-from boundkit.terms import Algorithm, InputError
+from boundkit.terms import InputError
 
-RCD, GD, SGD, POINTWISE_SGD = Algorithm
+RCD, GD, SGD, POINTWISE_SGD = BUILT_IN
 OWN = Loss("root", lambda t: np.sqrt(1 + t * t) - t, lambda t: t / np.sqrt(1 + t * t) - 1)
 
 
@@ -48,7 +49,7 @@ def check(problem, X, y, algorithm, eta, runs=4, n=30, steps=24):
 @pytest.mark.parametrize("loss", [*LOSSES, OWN], ids=[*LOSSES, "own"])
 @pytest.mark.parametrize("task", Task)
 def test_paths_agree_with_the_oracle(task, loss, algorithm):
-    eta = 0.1 if task is Task.METRIC else 1.5 if algorithm is RCD else 0.7
+    eta = 0.1 if task is Task.METRIC else 1.5 if algorithm == RCD else 0.7
     check(Problem(task, loss, 0.05), *table(task), algorithm, eta)
 
 

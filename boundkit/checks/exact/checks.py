@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from functools import cache
 
+from boundkit.algorithms import Algorithm
 from boundkit.checks.exact.family import build
 from boundkit.checks.exact.mutants import as_text, mutants
 from boundkit.checks.exact.near_worst import COUNTEREXAMPLES, NEAR_WORST, problems_for
 from boundkit.checks.exact.record import to_record
 from boundkit.checks.exact.trial import Comparison, Trial, measurable
 from boundkit.checks.results import Record
-from boundkit.terms import Algorithm, Verdict
+from boundkit.terms import Verdict
 from boundkit.theory.catalog import STATEMENTS
 from boundkit.theory.statement import Statement
 

@@ -16,9 +16,9 @@ from typing import Any
 
 import numpy as np
 
+from boundkit.algorithms import Algorithm, PointwiseSGD
 from boundkit.engine.exact.moments import Run
 from boundkit.engine.exact.problem import Quadratic, QuadraticProblem, rational
-from boundkit.terms import Algorithm
 
 Design = Mapping[str, Any]
 
@@ -32,7 +32,7 @@ PLAIN: Design = {
 def build(design: Design, algorithm: Algorithm) -> tuple[QuadraticProblem, Run]:
     """What a design leaves out is as in `PLAIN`. Pointwise SGD makes it additive."""
     given = {**PLAIN, **design}
-    additive = given["additive"] or algorithm is Algorithm.POINTWISE_SGD
+    additive = given["additive"] or algorithm == PointwiseSGD()
     size = 2 if given["plane"] else 1
     L, scale, p = (rational(given[name]) for name in ("L", "scale", "p"))
 

@@ -3,8 +3,8 @@
 Most were found by running the search of `boundkit check` on each statement and each mutant.
 """
 
+from boundkit.algorithms import GD, RCD, SGD, Algorithm, PointwiseSGD
 from boundkit.checks.exact.family import Design
-from boundkit.terms import Algorithm
 from boundkit.theory.statement import Statement
 
 # Only the pair of two rare points has a loss that depends on w, or that pulls w from its start.
@@ -76,10 +76,10 @@ COUNTEREXAMPLES: dict[str, Design] = {
 }
 
 _PROBLEMS = {
-    Algorithm.RCD: _EVERY | _DESCENT | COUNTEREXAMPLES,
-    Algorithm.GD: _EVERY | _DESCENT,
-    Algorithm.SGD: _EVERY | _STOCHASTIC,
-    Algorithm.POINTWISE_SGD: _EVERY | _STOCHASTIC,
+    RCD(): _EVERY | _DESCENT | COUNTEREXAMPLES,
+    GD(): _EVERY | _DESCENT,
+    SGD(): _EVERY | _STOCHASTIC,
+    PointwiseSGD(): _EVERY | _STOCHASTIC,
 }
 
 

@@ -83,7 +83,7 @@ class Trial:
     def obstacle(self, statement: Statement) -> str | None:
         """Why the statement does not certainly apply here, as "needs ..."."""
         if self.run.algorithm not in statement.algorithms:
-            return f"needs the algorithm {' or '.join(statement.algorithms)}"
+            return f"needs the algorithm {' or '.join(map(str, statement.algorithms))}"
         for assumption in statement.assumptions:
             if assumption not in self.problem.assumptions:
                 return f"needs {assumption.description}"

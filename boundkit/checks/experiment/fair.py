@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from boundkit.algorithms import GD, RCD, SGD, Algorithm
 from boundkit.checks.experiment.protocol import Neighbours
 from boundkit.checks.experiment.study import Study, Subject
 from boundkit.checks.intervals import mean_interval, ratio_interval
 from boundkit.engine.runs import Training
-from boundkit.terms import Algorithm, Floats, Schedule, geometric
+from boundkit.terms import Floats, Schedule, geometric
 
 _CHECKPOINTS = 40
 _MOST_SGD_STEPS = 5_000_000
@@ -20,20 +21,20 @@ _MOST_SGD_STEPS = 5_000_000
 
 def entries(subject: Subject) -> dict[Algorithm, int]:
     n, d = subject.n, subject.d
-    return {Algorithm.RCD: n, Algorithm.GD: n * d, Algorithm.SGD: 2 * d}
+    return {RCD(): n, GD(): n * d, SGD(): 2 * d}
 
 
 def trainings(subject: Subject, study: Study) -> list[Training]:
     """Each has the compute of the protocol's RCD run, rounded to whole updates of GD."""
     costs = entries(subject)
-    budget = min(subject.steps * costs[Algorithm.RCD], _MOST_SGD_STEPS * costs[Algorithm.SGD])
-    budget = max(1, round(budget / costs[Algorithm.GD])) * costs[Algorithm.GD]
+    budget = min(subject.steps * costs[RCD()], _MOST_SGD_STEPS * costs[SGD()])
+    budget = max(1, round(budget / costs[GD()])) * costs[GD()]
     return [
         Training.of(
             algorithm,
             study.step / subject.L,
             budget // cost,
-            Schedule.SQRT if algorithm is Algorithm.SGD else Schedule.CONSTANT,
+            Schedule.SQRT if algorithm == SGD() else Schedule.CONSTANT,
             geometric(budget // cost, _CHECKPOINTS),
         )
         for algorithm, cost in costs.items()

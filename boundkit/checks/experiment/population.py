@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from boundkit.algorithms import RCD
 from boundkit.calculator.bounds import TITLES, Bound, bound
 from boundkit.calculator.setting import make_setting
 from boundkit.checks.experiment.study import Study, Subject
@@ -13,7 +14,7 @@ from boundkit.engine.measure import measure
 from boundkit.engine.population import Population
 from boundkit.problems.losses import LOSSES
 from boundkit.problems.problem import Problem
-from boundkit.terms import Algorithm, Floats, Quantity, Verdict, geometric
+from boundkit.terms import Floats, Quantity, Verdict, geometric
 
 _CHECKPOINTS = 16
 _NEIGHBOURS = 2
@@ -26,7 +27,7 @@ def repeat(subject: Subject, study: Study, index: int) -> list[Floats]:
     for ridge in 0, study.ridge:
         measured = measure(
             _population(subject, study, ridge),
-            Algorithm.RCD,
+            RCD(),
             subject.n,
             subject.steps,
             study.step / (subject.L + ridge),

@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from boundkit.algorithms import RCD, SGD, Algorithm
 from boundkit.checks.experiment.study import Study, Subject
 from boundkit.engine.objective import Objective
 from boundkit.engine.runs import Training, Twins, twins
 from boundkit.problems.problem import Problem
-from boundkit.terms import Algorithm, Floats, Schedule
+from boundkit.terms import Floats, Schedule
 
 Arm = tuple[str, Algorithm, float]  # a loss, an algorithm and its eta
 
@@ -32,10 +33,8 @@ class Neighbours:
 
 
 def arms(study: Study) -> list[Arm]:
-    runs = [(Algorithm.RCD, eta) for eta in sorted({*study.etas, study.sgd_eta})]
-    return [
-        (loss, *run) for loss in study.losses for run in (*runs, (Algorithm.SGD, study.sgd_eta))
-    ]
+    runs = [(RCD(), eta) for eta in sorted({*study.etas, study.sgd_eta})]
+    return [(loss, *run) for loss in study.losses for run in (*runs, (SGD(), study.sgd_eta))]
 
 
 def training(subject: Subject, study: Study, arm: Arm) -> Training:

@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from boundkit.algorithms import RCD
 from boundkit.checks.experiment.protocol import Arm
 from boundkit.checks.intervals import ratio_interval
-from boundkit.terms import Algorithm, Floats, Verdict
+from boundkit.terms import Floats, Verdict
 
 REMARKS = {
     "experiment.time": "Δ grows with the number of updates",
@@ -49,7 +50,7 @@ def judge(
 
 def _comparisons(arms: Mapping[Arm, Floats]) -> Iterator[_Comparison]:
     for (loss, algorithm, eta), delta in arms.items():
-        if algorithm is Algorithm.RCD:
+        if algorithm == RCD():
             count = delta.shape[1]
             stops = np.unique(
                 np.ceil(np.arange(1, _STRETCHES + 1) * count / _STRETCHES).astype(int)
@@ -61,12 +62,12 @@ def _comparisons(arms: Mapping[Arm, Floats]) -> Iterator[_Comparison]:
                 case, other = f"η = {eta:g} over {lower:g}", arms[loss, algorithm, lower]
                 yield _Comparison("experiment.step", loss, case, delta[:, -1], other[:, -1])
         else:
-            case, other = f"SGD over RCD, η = {eta:g}", arms[loss, Algorithm.RCD, eta]
+            case, other = f"SGD over RCD, η = {eta:g}", arms[loss, RCD(), eta]
             yield _Comparison("experiment.sgd", loss, case, delta[:, -1], other[:, -1])
         if loss == "hinge" and ("logistic", algorithm, eta) in arms:
             case, other = f"hinge over logistic, η = {eta:g}", arms["logistic", algorithm, eta]
             yield _Comparison(
-                "experiment.loss", algorithm.upper(), case, delta[:, -1], other[:, -1]
+                "experiment.loss", algorithm.name.upper(), case, delta[:, -1], other[:, -1]
             )
 
 

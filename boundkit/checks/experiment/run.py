@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from boundkit.algorithms import RCD
 from boundkit.checks.cells import Cell, Runner, run_cells
 from boundkit.checks.experiment import fair, population, protocol, remarks, stopping
 from boundkit.checks.experiment.study import Study, Subject
-from boundkit.terms import Algorithm, Floats
+from boundkit.terms import Floats
 
 _REPEAT: dict[str, Callable[..., Any]] = {
     "protocol": protocol.repeat,
@@ -66,7 +67,7 @@ def run_experiment(subjects: Sequence[Subject], study: Study, runner: Runner) ->
 
 def _sizes(subject: Subject, study: Study) -> dict[str, Any]:
     """With these a benchmark can work out what the protocol would cost another method."""
-    arms = sum(algorithm is Algorithm.RCD for _, algorithm, _ in protocol.arms(study))
+    arms = sum(algorithm == RCD() for _, algorithm, _ in protocol.arms(study))
     return {
         "data": subject.name,
         "n": subject.n,

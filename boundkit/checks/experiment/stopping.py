@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from boundkit.algorithms import RCD
 from boundkit.calculator.bounds import TITLES, Bound, bound
 from boundkit.calculator.setting import Setting, make_setting
 from boundkit.checks.experiment.study import Study, Subject
@@ -19,7 +20,7 @@ from boundkit.engine.plan import MOST_STEPS, Ints
 from boundkit.engine.population import Population
 from boundkit.engine.runs import Training, run
 from boundkit.problems.problem import Problem
-from boundkit.terms import Algorithm, Floats, geometric
+from boundkit.terms import Floats, geometric
 
 _CHECKPOINTS = 40
 _RIDGES = (1e-2, 1e-3, 1e-4, 1e-5, 1e-6)  # times L
@@ -77,7 +78,7 @@ def repeat(subject: Subject, study: Study, index: int, cases: list[dict[str, Any
 
 
 def _path(objective: Objective, eta: float, stops: Ints, seed: int) -> Floats:
-    return run(objective, Training.of(Algorithm.RCD, eta, stops[-1], checkpoints=stops), seed).path
+    return run(objective, Training.of(RCD(), eta, stops[-1], checkpoints=stops), seed).path
 
 
 def summarise(

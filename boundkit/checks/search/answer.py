@@ -71,7 +71,7 @@ def _answer(claim: Claim, summary: str) -> Answer:
         for c in claim.conditions
     ]
     statement = printing.record(claim) | {
-        "algorithms": claim.algorithms,
+        "algorithms": list(map(str, claim.algorithms)),
         "where_text": printing.definitions(claim, as_latex=False),
         "conditions_text": plain,
     }

@@ -9,9 +9,10 @@ from flint import fmpq
 from sympy import Add, Basic, Expr
 from sympy.core.relational import Relational
 
+from boundkit.algorithms import RCD, Algorithm, PointwiseSGD, named
 from boundkit.checks.exact.trial import CONSTANTS, QUANTITIES, measurable
 from boundkit.checks.search.grammar import Reader
-from boundkit.terms import Algorithm, Assumption, InputError, choice, suggestion
+from boundkit.terms import Assumption, InputError, choice, suggestion
 from boundkit.theory import symbols as sym
 from boundkit.theory.catalog import STATEMENTS
 from boundkit.theory.statement import Edition, Statement
@@ -59,9 +60,9 @@ def parse_claim(
     An inequality is about `algorithm` (by default RCD) on smooth convex losses, with a constant
     eta <= 1/L. `assume` and `where` narrow that.
     """
-    named = isinstance(text, str) and re.fullmatch(r"[\w.]+", text.strip())
-    chosen = None if algorithm is None else choice("algorithm", algorithm, Algorithm)
-    claim = _built_in(text.strip(), chosen) if named else _typed(text, chosen or Algorithm.RCD)
+    is_id = isinstance(text, str) and re.fullmatch(r"[\w.]+", text.strip())
+    chosen = None if algorithm is None else named(algorithm)
+    claim = _built_in(text.strip(), chosen) if is_id else _typed(text, chosen or RCD())
     if claim.has_constant:
         _require_linear(claim, free_constant)
     assumed = () if assume is None else (choice("assume", assume, ASSUMABLE),)
@@ -90,7 +91,7 @@ def _built_in(name: str, algorithm: Algorithm | None) -> Claim:
         )
     algorithms = statement.algorithms
     if algorithm is not None:
-        algorithms = (choice("algorithm", str(algorithm), algorithms),)
+        algorithms = (named(str(algorithm), algorithms),)
     return replace(as_claim(statement), algorithms=algorithms)
 
 
@@ -104,7 +105,7 @@ def _typed(text: str, algorithm: Algorithm) -> Claim:
         raise InputError("the claim says nothing about a problem or a run")
     if any(condition.has(sym.C) for condition in reader.domain):
         raise InputError(_PLAIN_FACTOR)
-    pointwise = (Assumption.POINTWISE,) if algorithm is Algorithm.POINTWISE_SGD else ()
+    pointwise = (Assumption.POINTWISE,) if algorithm == PointwiseSGD() else ()
     return Claim(
         "claim",
         " ".join(text.split()),

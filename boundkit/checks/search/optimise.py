@@ -7,11 +7,11 @@ from itertools import islice
 from operator import attrgetter
 from random import Random
 
+from boundkit.algorithms import Algorithm
 from boundkit.checks.exact.family import Design
 from boundkit.checks.search import space
 from boundkit.checks.search.score import Scorer
 from boundkit.checks.search.simplify import simplify
-from boundkit.terms import Algorithm
 
 # After the first part of the budget, each round climbs from fewer designs, for longer.
 _CLIMBERS = (32, 12, 4)

@@ -38,7 +38,7 @@ def cells(study: studies.Study) -> Iterator[Cell]:
         yield Cell("exact", exact, {"scope": scope, "mutate": "mutation" in wanted}, 4)
     if "sampled" in wanted:
         problems, tested = studies.problems(study), list(filter(sampled.is_sampled, statements))
-        algorithms = {algorithm for x in tested for algorithm in x.algorithms}
+        algorithms = {str(algorithm) for x in tested for algorithm in x.algorithms}
         # Bonferroni: the study's error rate is shared among all its comparisons.
         rate = study["error_rate"] / max(1, len(problems) * len(tested) * sampled.CHECKPOINTS)
         for problem in problems:

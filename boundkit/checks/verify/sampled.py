@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from boundkit.algorithms import named
 from boundkit.calculator.evaluate import sides, unmet
 from boundkit.checks.intervals import is_seen, jackknife_interval, leave_one_out
 from boundkit.checks.results import Record
@@ -62,7 +63,7 @@ def check_problem(
     stops = geometric(problem["T"], CHECKPOINTS)
     found, covered = {}, {}
     for statement in studies.statements(scope):
-        if is_sampled(statement) and problem["algorithm"] in statement.algorithms:
+        if is_sampled(statement) and named(problem["algorithm"]) in statement.algorithms:
             obstacles = [_obstacle(statement, population, values | {"T": int(T)}) for T in stops]
             if all(obstacles):
                 found[statement.id] = {"obstacle": obstacles[-1]}

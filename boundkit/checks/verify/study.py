@@ -11,11 +11,12 @@ from math import prod
 from pathlib import Path
 from typing import Any
 
+from boundkit.algorithms import BUILT_IN, PointwiseSGD, named
 from boundkit.checks.search.claim import parse_claim
 from boundkit.problems.families import Family
 from boundkit.problems.losses import LOSSES
 from boundkit.problems.problem import Task
-from boundkit.terms import Algorithm, InputError, Verdict, choice, real, suggestion, whole
+from boundkit.terms import InputError, Verdict, choice, real, suggestion, whole
 from boundkit.theory.catalog import STATEMENTS
 from boundkit.theory.rates import RATES
 from boundkit.theory.statement import Statement
@@ -86,7 +87,7 @@ _AXES = {
     "family": _many(_one_of(Family)),
     "task": _many(_one_of(Task)),
     "loss": _many(_one_of(LOSSES)),
-    "algorithm": _many(_one_of(Algorithm)),
+    "algorithm": _many(_one_of(list(map(str, BUILT_IN)))),
     "n": _SIZES,
     "d": _many(partial(whole, least=1, most=100)),
     "eta": _many(partial(real, least=1e-12, most=100)),
@@ -153,7 +154,7 @@ def checked(content: Mapping[str, Any]) -> Study:
     if size > MOST_PROBLEMS:
         raise InputError(f"sampled has {size} problems, and the limit is {MOST_PROBLEMS}")
     for problem in problems(study):
-        if problem["algorithm"] == Algorithm.POINTWISE_SGD and problem["task"] != Task.POINTWISE:
+        if named(problem["algorithm"]) == PointwiseSGD() and problem["task"] != Task.POINTWISE:
             raise InputError("sampled.algorithm pointwise-sgd needs the task pointwise")
         # A step visits each of the support's rows, or for a metric each pair of them.
         rows = (4 * problem["d"] + 8) ** (2 if problem["task"] == Task.METRIC else 1)

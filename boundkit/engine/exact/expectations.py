@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 from flint import arb, ctx
 
+from boundkit.algorithms import PointwiseSGD
 from boundkit.engine.exact.arithmetic import BALLS, FLOATS, Numbers
 from boundkit.engine.exact.counts import TooLarge, likely_counts
 from boundkit.engine.exact.moments import Run, System, state_size
 from boundkit.engine.exact.problem import QuadraticProblem
-from boundkit.terms import Algorithm, Assumption, InputError, Quantity
+from boundkit.terms import Assumption, InputError, Quantity
 
 _TAIL_SHARE = 1e-10  # of a value, that the samples left out may add to it
 _DEEPEST = 700  # exp(-700) is about the least float
@@ -34,9 +35,7 @@ class Expectations:
     def __init__(
         self, problem: QuadraticProblem, run: Run, *, balls: bool = False, extra_bits: int = 0
     ) -> None:
-        if run.algorithm is Algorithm.POINTWISE_SGD and (
-            Assumption.POINTWISE not in problem.assumptions
-        ):
+        if run.algorithm == PointwiseSGD() and (Assumption.POINTWISE not in problem.assumptions):
             raise InputError("pointwise SGD needs a loss of the form (g(w; z) + g(w; z')) / 2")
         self.problem, self.run, self.balls = problem, run, balls
         # Each squaring of a matrix of balls loses a few bits.

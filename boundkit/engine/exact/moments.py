@@ -13,9 +13,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from boundkit.algorithms import GD, SGD, Algorithm, PointwiseSGD, named
 from boundkit.engine.exact.arithmetic import Numbers, Numerics
 from boundkit.engine.exact.problem import QuadraticProblem, rational
-from boundkit.terms import Algorithm, InputError, choice, real, whole
+from boundkit.terms import InputError, real, whole
 
 MAX_N = 10**12
 MAX_STEPS = 10**18
@@ -35,16 +36,16 @@ class Run:
     eta: Any
 
     @classmethod
-    def of(cls, algorithm: str, n: float, steps: float, eta: Any) -> "Run":
+    def of(cls, algorithm: str | Algorithm, n: float, steps: float, eta: Any) -> "Run":
         real("eta", float(eta), above=0)
         if whole("steps", steps, least=1) > MAX_STEPS:
             raise InputError(f"`steps` must be at most {MAX_STEPS:.0e}, got {steps}")
         size = whole("n", n, least=2, most=MAX_N)
-        return cls(choice("algorithm", algorithm, Algorithm), size, int(steps), rational(eta))
+        return cls(named(algorithm), size, int(steps), rational(eta))
 
     @property
     def averages(self) -> bool:
-        return self.algorithm in (Algorithm.SGD, Algorithm.POINTWISE_SGD)
+        return self.algorithm in (SGD(), PointwiseSGD())
 
 
 def state_size(problem: QuadraticProblem, run: Run, twins: bool) -> int:
@@ -140,12 +141,12 @@ class System:
 
     def _moves(self) -> Iterator[Move]:
         if self._run.averages:
-            pairwise = self._run.algorithm is Algorithm.SGD
+            pairwise = self._run.algorithm == SGD()
             yield from self._pair_moves() if pairwise else self._point_moves()
             return
         gradient = self.empirical_form[:, :-1]
         extra = gradient if self._swap is None else self._twin_form[:, :-1]
-        if self._run.algorithm is Algorithm.GD:
+        if self._run.algorithm == GD():
             yield 1, gradient, extra
             return
         chance = 1 / self._numerics.number(self._problem.dimension)

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from sympy import Expr, Indexed, Integer, Min, Piecewise, Symbol, sqrt, true
 from sympy.core.relational import Relational
 
-from boundkit.terms import Algorithm, Assumption
+from boundkit.algorithms import GD
+from boundkit.terms import Assumption
 from boundkit.theory import symbols as sym
 from boundkit.theory.proofs import steps
 from boundkit.theory.proofs.algebra import (
@@ -51,9 +52,7 @@ class Checker:
     def __init__(self, statement: Statement) -> None:
         self.shown: dict[Premise, Shown] = {}
         self._statement = statement
-        self._one_block = statement.algorithms == (Algorithm.GD,) and (
-            statement.where[:1] == (_ONE_BLOCK,)
-        )
+        self._one_block = statement.algorithms == (GD(),) and (statement.where[:1] == (_ONE_BLOCK,))
         self._where = statement.where[1:] if self._one_block else statement.where
         self._order = [part.symbol for part in self._where]
         if len(set(self._order)) < len(self._order):
@@ -148,7 +147,7 @@ class Checker:
         if assumed & {Assumption.STRONGLY_CONVEX, Assumption.EACH_CONVEX}:
             assumed.add(Assumption.CONVEX)
         fits = about <= set(fact.algorithms) and bool(about) == bool(fact.algorithms)
-        if Algorithm.GD in about and fact.claim.margin.has(sym.d):
+        if GD() in about and fact.claim.margin.has(sym.d):
             fits = fits and self._one_block
         _require(fact in FACTS, fact, "it is not a listed fact")
         _require(set(fact.assumptions) <= assumed, fact, "the statement lacks an assumption")

@@ -10,7 +10,8 @@ from typing import Any
 
 from sympy import Expr, Function, Sum, Symbol, sqrt
 
-from boundkit.terms import Algorithm, Assumption
+from boundkit.algorithms import BUILT_IN, GD, RCD, SGD, Algorithm, PointwiseSGD
+from boundkit.terms import Assumption
 from boundkit.theory import functions
 from boundkit.theory import symbols as sym
 from boundkit.theory.proofs.algebra import Claim, defined, dot, norm2, t, vector
@@ -20,8 +21,8 @@ from boundkit.theory.symbols import G, L, T, d, j, n, path_risk, risk, sigma, st
 FACTS: list[Fact] = []
 
 _SMOOTH, _CONVEX, _STRONG = Assumption.SMOOTH, Assumption.CONVEX, Assumption.STRONGLY_CONVEX
-_LAST_ITERATE = (Algorithm.RCD, Algorithm.GD)
-_AVERAGED = (Algorithm.SGD, Algorithm.POINTWISE_SGD)
+_LAST_ITERATE = (RCD(), GD())
+_AVERAGED = (SGD(), PointwiseSGD())
 
 
 def _fact(
@@ -37,7 +38,7 @@ def _fact(
 
 
 _function = partial(_fact, ())
-_any = partial(_fact, tuple(Algorithm))
+_any = partial(_fact, BUILT_IN)
 _descent = partial(_fact, _LAST_ITERATE)
 _sgd = partial(_fact, _AVERAGED)
 
@@ -230,7 +231,7 @@ update = _descent("the mean over the drawn coordinate", Kind.PROBABILITY, _coord
 smooth_update = {
     L: _descent("smoothness along the update", Kind.ASSUMPTION, _coordinate_descent(L), _SMOOTH),
     sym.L_coordinate: _fact(
-        (Algorithm.RCD,),
+        (RCD(),),
         "smoothness along the drawn coordinate",
         Kind.ASSUMPTION,
         _coordinate_descent(sym.L_coordinate),
@@ -345,6 +346,6 @@ def _drawn(algorithm: Algorithm, points: int, *assumptions: Assumption) -> tuple
 
 
 drawn = {
-    Algorithm.SGD: _drawn(Algorithm.SGD, 2),
-    Algorithm.POINTWISE_SGD: _drawn(Algorithm.POINTWISE_SGD, 1, Assumption.POINTWISE),
+    SGD(): _drawn(SGD(), 2),
+    PointwiseSGD(): _drawn(PointwiseSGD(), 1, Assumption.POINTWISE),
 }

@@ -2,7 +2,7 @@
 
 from sympy import E, Expr, Sum
 
-from boundkit.terms import Algorithm
+from boundkit.algorithms import SGD, Algorithm, PointwiseSGD
 from boundkit.theory import symbols as sym
 from boundkit.theory.proofs import facts
 from boundkit.theory.proofs.algebra import Claim, defined, norm2, t
@@ -125,7 +125,7 @@ def _excess_risk(algorithm: Algorithm) -> Combine:
 
 CERTIFICATES = {
     f"{prefix}.{name}": certificate
-    for prefix, algorithm in (("sgd", Algorithm.SGD), ("sgd.pointwise", Algorithm.POINTWISE_SGD))
+    for prefix, algorithm in (("sgd", SGD()), ("sgd.pointwise", PointwiseSGD()))
     for name, certificate in (
         ("stability", conclude({_stability(algorithm, small_step(L, 2))[0]: 1})),
         ("optimization", conclude({_mean_error: 1, facts.best_ceiling: 1})),

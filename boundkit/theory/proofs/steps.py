@@ -6,7 +6,8 @@ from enum import StrEnum
 
 from sympy import Expr, Integer, Symbol, sqrt
 
-from boundkit.terms import Algorithm, Assumption
+from boundkit.algorithms import Algorithm
+from boundkit.terms import Assumption
 from boundkit.theory.proofs.algebra import Claim, dot, t
 
 

@@ -3,13 +3,13 @@ from dataclasses import replace
 import pytest
 from flint import fmpq
 
+from boundkit.algorithms import SGD
 from boundkit.checks.exact.checks import exact_checks, measurable, mutation_rows
 from boundkit.checks.exact.family import build
 from boundkit.checks.exact.record import exact_text, from_record, to_record
 from boundkit.checks.exact.trial import Trial
 from boundkit.checks.search.claim import parse_claim
 from boundkit.checks.search.witness import judge
-from boundkit.terms import Algorithm
 from boundkit.theory.catalog import STATEMENTS
 
 SOUND = [name for name, x in STATEMENTS.items() if x.sound and measurable(x)]
@@ -83,7 +83,7 @@ def test_a_claim_that_no_problem_meets_is_not_applicable():
 
 def test_a_record_keeps_every_number_exactly():
     design = {"plane": 1, "additive": 1, "d": 9, "t0": 0.25, "k0": 0.3, "y2": -1e-12, "L": 3}
-    made = build(design, Algorithm.SGD)
+    made = build(design, SGD())
     assert from_record(to_record(*made)) == made
     values = [fmpq(1, 3), fmpq(-1, 8), fmpq(10**9), fmpq(1, 10**20), fmpq(0), fmpq(10**400)]
     assert list(map(exact_text, values)) == ["1/3", "-0.125", "1e9", "1e-20", "0", str(10**400)]

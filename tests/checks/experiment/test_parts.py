@@ -1,13 +1,14 @@
 import numpy as np
 import pytest
 
+from boundkit.algorithms import RCD, SGD
 from boundkit.checks.experiment import fair, population, protocol, remarks, stopping
 from boundkit.checks.experiment.study import Study, Subject
 from boundkit.checks.intervals import mean_interval, ratio_interval
 from boundkit.problems.files.dataset import load_data
-from boundkit.terms import Algorithm, InputError
+from boundkit.terms import InputError
 
-RCD, SGD = Algorithm.RCD, Algorithm.SGD
+RCD, SGD = RCD(), SGD()
 
 
 def subject_of(study, rows=30, positives=12):
@@ -66,7 +67,7 @@ def test_verdicts_follow_the_numbers(power, verdict):
     rng = np.random.default_rng(0)
     deltas = {
         (loss, algorithm, eta): rng.uniform(0.9, 1.1, (40, 6))
-        * (np.arange(1, 7) * eta * (1 + (loss == "hinge")) * (1 + (algorithm is SGD))) ** power
+        * (np.arange(1, 7) * eta * (1 + (loss == "hinge")) * (1 + (algorithm == SGD))) ** power
         for loss, algorithm, eta in protocol.arms(Study())
     }
     checks, comparisons = remarks.judge({"made": deltas}, 0.05)
@@ -87,7 +88,7 @@ def test_one_contrary_comparison_refutes_a_remark():
 
 def test_the_three_algorithms_read_equally_many_entries():
     subject = subject_of(Study())
-    steps = {t.algorithm: len(t.etas) for t in fair.trainings(subject, Study())}
+    steps = {str(t.algorithm): len(t.etas) for t in fair.trainings(subject, Study())}
     assert steps["rcd"] * 24 == steps["gd"] * 24 * 4 == steps["sgd"] * 2 * 4 == 144 * 24
 
 

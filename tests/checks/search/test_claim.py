@@ -1,8 +1,9 @@
 import pytest
 from sympy import E, Max, Min, Rational, exp, log, sqrt
 
+from boundkit.algorithms import GD, RCD
 from boundkit.checks.search.claim import parse_claim
-from boundkit.terms import Algorithm, Assumption, InputError
+from boundkit.terms import Assumption, InputError
 from boundkit.theory.catalog import STATEMENTS
 from boundkit.theory.symbols import L, T, d, eta, gap, n, risk, risk_best, sigma, stability
 
@@ -33,7 +34,7 @@ def test_the_defaults_are_rcd_on_smooth_convex_losses_with_a_small_step():
     claim = parse_claim(
         "gap <= 1/sigma", "strongly-convex", ["2 <= n < 9 and d = 1", "T ≥ 2, L == 1"]
     )
-    assert claim.algorithms == (Algorithm.RCD,)
+    assert claim.algorithms == (RCD(),)
     assert set(claim.assumptions) == {"smooth", "convex", "strongly-convex"}
     assert list(map(str, claim.conditions)) == [
         *("eta <= 1/L", "sigma > 0", "2 <= n", "n < 9", "Eq(d, 1)", "T >= 2", "Eq(L, 1)")
@@ -44,7 +45,7 @@ def test_the_defaults_are_rcd_on_smooth_convex_losses_with_a_small_step():
 def test_an_id_gives_the_built_in_statement():
     claim = parse_claim("sharp.estimation", where="n > 5", algorithm="gd")
     assert claim.right == STATEMENTS["sharp.estimation"].right
-    assert (claim.algorithms, len(claim.conditions)) == ((Algorithm.GD,), 1)
+    assert (claim.algorithms, len(claim.conditions)) == ((GD(),), 1)
 
 
 @pytest.mark.parametrize(

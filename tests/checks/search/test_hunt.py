@@ -1,13 +1,13 @@
 import pytest
 from flint import fmpq
 
+from boundkit.algorithms import GD
 from boundkit.checks.exact.family import build
 from boundkit.checks.search import hunt as hunting
 from boundkit.checks.search.claim import parse_claim
 from boundkit.checks.search.hunt import hunt
 from boundkit.checks.search.score import Scorer
 from boundkit.checks.search.witness import judge
-from boundkit.terms import Algorithm
 
 PROBLEM = {"n": 4, "x": 1, "x2": 2, "step": 0.5}
 
@@ -134,7 +134,7 @@ def test_a_constant_that_does_not_exist_runs_to_the_edge():
 
 
 def test_a_seed_and_a_budget_fix_the_search():
-    claim = parse_claim("gap <= 100*risk_start", algorithm=Algorithm.GD)
+    claim = parse_claim("gap <= 100*risk_start", algorithm=GD())
     first, again, other = (hunt(claim, seed, 80, known_starts=False) for seed in (1, 1, 2))
     assert (first.spans, first.share) == (again.spans, again.share)
     assert first.spans != other.spans

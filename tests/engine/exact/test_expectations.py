@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 from flint import arb, ctx, fmpq
 
+from boundkit.algorithms import RCD, SGD
 from boundkit.engine.exact import counts, expectations
 from boundkit.engine.exact.expectations import Expectations
 from boundkit.engine.exact.moments import Run
 from boundkit.engine.exact.problem import Quadratic, QuadraticProblem
-from boundkit.terms import Algorithm, InputError, Quantity
+from boundkit.terms import InputError, Quantity
 
 
 def random_problem(seed, chances, size, idle=0, pointwise=False):
@@ -71,7 +72,7 @@ def enumerated(problem, run, rate):
         "gd": [1],
         "sgd": pairs,
         "pointwise-sgd": [(i, i) for i in range(n)],
-    }[run.algorithm]
+    }[str(run.algorithm)]
     population = [(p[a] * p[b], a, b) for a in points for b in points]
     total = {}
     for draws in product(choices, repeat=run.steps):
@@ -162,7 +163,7 @@ def test_a_value_that_has_decayed_is_not_lost():
     assert risk == pytest.approx(math.exp(-200) / 2, rel=1e-9, abs=0)
 
 
-@pytest.mark.parametrize("algorithm", [Algorithm.RCD, Algorithm.SGD])
+@pytest.mark.parametrize("algorithm", [RCD(), SGD()])
 @pytest.mark.parametrize("eta", [0.5, 30])
 def test_a_crudely_cut_tail_still_encloses_the_value(monkeypatch, algorithm, eta):
     problem, run = random_problem(1, [0.3, 0.7], 1), Run.of(algorithm, 40, 4, eta)

@@ -3,7 +3,8 @@ from dataclasses import replace
 import pytest
 from sympy import Integer, Min, Piecewise
 
-from boundkit.terms import Algorithm, Assumption
+from boundkit.algorithms import GD, RCD, SGD
+from boundkit.terms import Assumption
 from boundkit.theory import symbols as sym
 from boundkit.theory.catalog import STATEMENTS
 from boundkit.theory.proofs.catalog import CERTIFICATES
@@ -107,11 +108,11 @@ def test_it_needs_each_condition_and_assumption(name):
 @pytest.mark.parametrize(
     ("name", "change"),
     [
-        ("sharp.excess_risk", {"algorithms": (Algorithm.SGD,)}),
-        ("sharp.excess_risk", {"algorithms": (Algorithm.GD,)}),
-        ("gd.excess_risk", {"algorithms": (Algorithm.RCD,)}),
-        ("gd.excess_risk", {"algorithms": (Algorithm.GD, Algorithm.RCD)}),
-        ("sgd.pointwise.stability", {"algorithms": (Algorithm.SGD,)}),
+        ("sharp.excess_risk", {"algorithms": (SGD(),)}),
+        ("sharp.excess_risk", {"algorithms": (GD(),)}),
+        ("gd.excess_risk", {"algorithms": (RCD(),)}),
+        ("gd.excess_risk", {"algorithms": (GD(), RCD())}),
+        ("sgd.pointwise.stability", {"algorithms": (SGD(),)}),
         ("sharp.optimization", {"steps": Steps.NONINCREASING}),
         ("sgd.optimization", {"steps": Steps.ANY}),
         ("lemma2.sum", {"steps": Steps.ANY}),
