@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
-from flint import arb, ctx, fmpq, fmpq_mat
+from flint import arb, fmpq, fmpq_mat
 
 from boundkit.calculator.evaluate import BALL, inputs, sides, unmet
 from boundkit.checks.exact.ties import TIES
 from boundkit.engine.exact.expectations import Expectations
 from boundkit.engine.exact.moments import Run
+from boundkit.engine.exact.precision import precision
 from boundkit.engine.exact.problem import Constant, QuadraticProblem
 from boundkit.terms import Quantity
 from boundkit.theory.statement import Statement
@@ -92,11 +93,11 @@ class Trial:
         # With several minimisers, a claim could mean the distance to any of them.
         if "radius" in names(statement) and not self.problem.has_one_minimiser:
             return "needs a single best model"
-        with ctx.workprec(self.bits):
+        with precision(self.bits):
             return unmet(statement, self.constants, TIES)
 
     def compare(self, statement: Statement) -> Comparison:
-        with ctx.workprec(self.bits):
+        with precision(self.bits):
             return Comparison(*sides(statement, self.values(statement.measured), BALL))
 
     def values(self, wanted: Collection[str]) -> dict[str, Any]:

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from flint import ctx, fmpq
+from flint import fmpq
 
 from boundkit.calculator.arithmetic import BALL, formula
 from boundkit.checks.exact.trial import Comparison, Trial
 from boundkit.checks.search.claim import Claim
 from boundkit.engine.exact.moments import Run
+from boundkit.engine.exact.precision import precision
 from boundkit.engine.exact.problem import QuadraticProblem
 from boundkit.terms import InputError
 
@@ -57,7 +58,7 @@ def judge(
 
 
 def _in_domain(claim: Claim, trial: Trial) -> bool:
-    with ctx.workprec(trial.bits):
+    with precision(trial.bits):
         names = {x.name for condition in claim.domain for x in condition.free_symbols}
         values = trial.values(names)
         return all(formula(condition, BALL)(values) for condition in claim.domain)

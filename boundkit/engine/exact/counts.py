@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
+from boundkit.engine.exact.precision import precision
 from boundkit.terms import InputError
 
 MAX_COUNTS = 100_000
@@ -37,7 +38,7 @@ def likely_counts(size: int, chances: tuple[fmpq, ...], depth: int, thin: bool) 
     `thin` keeps every h-th count of a wide binomial, at h times its chance. That is accurate for
     smooth terms, and makes the cost independent of `size`, but it is no enclosure.
     """
-    with ctx.workprec(80 + size.bit_length() + (0 if thin else 2 * depth)):
+    with precision(80 + size.bit_length() + (0 if thin else 2 * depth)):
         found = list(islice(_rows(size, chances, depth, thin), MAX_COUNTS + 1))
         if len(found) > MAX_COUNTS:
             raise TooLarge(

@@ -7,12 +7,13 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb
 
 from boundkit.algorithms import PointwiseSGD
 from boundkit.engine.exact.arithmetic import BALLS, FLOATS, Numbers
 from boundkit.engine.exact.counts import TooLarge, likely_counts
 from boundkit.engine.exact.moments import Run, System, state_size
+from boundkit.engine.exact.precision import precision
 from boundkit.engine.exact.problem import QuadraticProblem
 from boundkit.terms import Assumption, InputError, Quantity
 
@@ -117,7 +118,7 @@ class Expectations:
     def _average(self, terms: Callable[[Rows], list[Numbers]], size: int, ceiling: arb) -> Numbers:
         """The means of `terms` over samples of `size`. No term exceeds `ceiling` in magnitude."""
         depth = 10 * math.ceil(4 + math.log(size * self.run.steps) / 10)
-        with ctx.workprec(self.bits), np.errstate(all="ignore"):
+        with precision(self.bits), np.errstate(all="ignore"):
             while True:
                 counts = likely_counts(size, self.problem.chances, depth, not self.balls)
                 batch = self._batch(len(counts.rows), twins=size < self.run.n)

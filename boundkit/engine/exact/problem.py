@@ -8,9 +8,10 @@ from itertools import combinations_with_replacement
 from typing import Any
 
 import numpy as np
-from flint import arb, ctx, fmpq, fmpq_mat
+from flint import arb, fmpq, fmpq_mat
 from numpy.typing import NDArray
 
+from boundkit.engine.exact.precision import precision
 from boundkit.terms import Assumption, InputError, whole
 
 MAX_SUPPORT = 8
@@ -164,7 +165,7 @@ class QuadraticProblem:
         two_point = [(hessians[a, b] + hessians[b, a]) / 2 for a, b in pairs]
         each = [loss.hessian for row in self.losses for loss in row]
         state, offset = self.first_state, self.first_state[:-1]
-        with ctx.workprec(_CONSTANT_BITS):
+        with precision(_CONSTANT_BITS):
             return {
                 "d": fmpq(self.dimension),
                 "L": extreme(max, [x for hessian in each for x in _eigenvalues(hessian)]),
