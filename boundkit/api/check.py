@@ -9,9 +9,9 @@ from typing import Any
 
 from boundkit.api.display import Displayed
 from boundkit.api.report import PathLike, study_runner, write_report
-from boundkit.checks.cells import Runner
 from boundkit.checks.exact.record import exact_number, from_record
 from boundkit.checks.files import write_atomically
+from boundkit.checks.jobs import Runner
 from boundkit.checks.results import Results, envelope
 from boundkit.checks.search import answer as answers
 from boundkit.checks.search.claim import Claim, parse_claim

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from boundkit.api.report import PathLike, report_html, study_runner, write_report
-from boundkit.checks.cells import Runner
 from boundkit.checks.experiment.run import run_experiment
 from boundkit.checks.experiment.study import Study, Subject
+from boundkit.checks.jobs import Runner
 from boundkit.checks.results import Results, envelope
 from boundkit.problems.files.contents import Names, quoted
 from boundkit.problems.files.dataset import Dataset, load_data

@@ -6,19 +6,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
-from boundkit.checks.cells import Progress
+from boundkit.checks.jobs import Progress
 
 _LOG_EVERY = 15.0  # seconds between lines, where there is no terminal to redraw
 
 
 class Clock:
-    """The time left at this run's own pace: cells resumed from disk took no time."""
+    """The time left at this run's own pace: jobs resumed from disk took no time."""
 
     def __init__(self) -> None:
         self._total = self._done = self._first = self._start = 0.0
 
     def describe(self, done: float, total: float, now: float) -> str:
-        if total != self._total or done < self._done:  # a new batch of cells
+        if total != self._total or done < self._done:  # a new batch of jobs
             self._total, self._first, self._start = total, done, now
         self._done = done
         share = f"{done / total if total else 1:.0%}"

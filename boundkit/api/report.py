@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from boundkit.api.progress import progress_bar
-from boundkit.checks.cells import Runner, discard_cells
+from boundkit.checks.jobs import Runner, discard_jobs
 from boundkit.checks.results import Results, jsonable, read_results, validated
 from boundkit.report import folder
 from boundkit.terms import InputError, whole
 
 PathLike = str | os.PathLike[str]
-_CELLS = ".boundkit-cells"
+_JOBS = ".boundkit-jobs"
 
 
 @contextmanager
@@ -26,9 +26,9 @@ def study_runner(
     progress: bool = False,
     label: str = "working",
 ) -> Iterator[Runner]:
-    """The runner for a study's cells, once `out` is known to be writable.
+    """The runner for a study's jobs, once `out` is known to be writable.
 
-    Call `write_report` inside the block: the saved cells are discarded when it ends without error.
+    Call `write_report` inside the block: the saved jobs are discarded when it ends without error.
     """
     if workers is not None:
         workers = whole("workers", workers, least=1, most=1024)
@@ -36,13 +36,13 @@ def study_runner(
             raise InputError("`workers` cannot go with `scheduler`, which has its own workers")
     if out is not None:
         folder.prepare(Path(out))
-    runner = Runner(None if out is None else Path(out) / _CELLS, workers, scheduler)
+    runner = Runner(None if out is None else Path(out) / _JOBS, workers, scheduler)
     with ExitStack() as stack:
         if progress:
             runner = replace(runner, progress=stack.enter_context(progress_bar(label)))
         yield runner
     if runner.folder:
-        discard_cells(runner.folder)
+        discard_jobs(runner.folder)
 
 
 def write_report(results: Results, out: PathLike) -> Path:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from boundkit.api.report import PathLike, report_html, study_runner, write_report
-from boundkit.checks.cells import Runner
+from boundkit.checks.jobs import Runner
 from boundkit.checks.results import Results
 from boundkit.checks.verify.run import run_study
 from boundkit.checks.verify.study import checked, read_study

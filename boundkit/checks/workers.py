@@ -16,16 +16,15 @@ from importlib import import_module
 from importlib.util import find_spec
 from multiprocessing import resource_tracker
 from pathlib import Path
-from typing import Any
 
 import joblib
 from threadpoolctl import threadpool_limits
 
-from boundkit.checks.results import jsonable, versions
+from boundkit.checks.results import versions
 from boundkit.terms import InputError
 
-Job = tuple[Callable[..., Any], Mapping[str, Any]]
-Finished = Generator[tuple[int, Any], None, None]
+Job = Callable[[], bytes]
+Finished = Generator[tuple[int, bytes], None, None]
 
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
@@ -34,7 +33,7 @@ _ONE_THREAD = dict.fromkeys(
 _ALONE = threading.RLock()
 _ATTEMPTS = 3
 _PATIENCE = 5  # seconds to reach a scheduler
-_RESUME = "the same command resumes from the finished cells"
+_RESUME = "the same command resumes from the finished jobs"
 
 
 def run(jobs: Sequence[Job], workers: int | None, scheduler: str | None) -> Finished:
@@ -61,14 +60,13 @@ def source_hash(package: Path, installed: Mapping[str, str]) -> str:
     return digest.hexdigest()
 
 
-def _perform(job: Job) -> Any:
+def _perform(job: Job) -> bytes:
     # A threaded BLAS sums in another order. SciPy has a BLAS of its own, and a limit reaches only
     # the libraries that are loaded.
     import scipy.linalg  # noqa: F401
 
-    function, arguments = job
     with _ALONE, threadpool_limits(1):
-        return jsonable(function(**arguments))
+        return job()
 
 
 def _on_processes(jobs: Sequence[Job], count: int) -> Finished:
@@ -144,7 +142,7 @@ def _on_cluster(jobs: Sequence[Job], address: str) -> Finished:
             for future in distributed.as_completed(futures, loop=client.loop):
                 yield futures[future], future.result()
         except distributed.KilledWorker as error:
-            raise InputError(f"workers of `scheduler` keep dying on one cell; {_RESUME}") from error
+            raise InputError(f"workers of `scheduler` keep dying on one job; {_RESUME}") from error
         except (CancelledError, distributed.comm.CommClosedError) as error:
             raise InputError(f"`scheduler` {address} was lost; {_RESUME}") from error
 
@@ -159,7 +157,7 @@ def _silenced(logger: logging.Logger) -> Iterator[None]:
         logger.disabled = before
 
 
-def _perform_as(expected: str, job: Job) -> Any:
+def _perform_as(expected: str, job: Job) -> bytes:
     if fingerprint() != expected:
         raise InputError("a worker of `scheduler` has another version of boundkit or its libraries")
     return _perform(job)

@@ -19,6 +19,17 @@ def stack(*options: Decorator) -> Callable[[_Command], _Command]:
     return decorate
 
 
+def paper_option(command: _Command) -> _Command:
+    """Adds `paper`, a tuple of paths, which `api.papers.library` takes as it is."""
+    return click.option(
+        "--paper",
+        type=click.Path(path_type=Path, readable=False),
+        multiple=True,
+        metavar="FILE.py",
+        help="Run this Python file, and add the papers that it defines. May be repeated.",
+    )(command)
+
+
 def run_options(command: _Command) -> _Command:
     """Adds `out`, `workers` and `scheduler`, for a long study."""
     return stack(

@@ -14,12 +14,12 @@ import pytest
 
 import boundkit
 from boundkit.checks import workers
-from boundkit.checks.cells import Cell, Runner, run_cells
+from boundkit.checks.jobs import Job, Runner, run_jobs
 from boundkit.terms import InputError
 
 psutil = pytest.importorskip("psutil")
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
-CELLS, QUICK = 8, 4
+JOBS, QUICK = 8, 4
 
 
 def until(condition, seconds=90):
@@ -75,7 +75,7 @@ class Bench:
         return json.loads(out)
 
     def held(self, **options):
-        """A study with its quick cells saved, and two workers in the middle of later ones."""
+        """A study with its quick jobs saved, and two workers in the middle of later ones."""
         (self.home / "hold").touch()
         study = self.start(**options)
         until(lambda: len(self.saved()) == QUICK and len(self.started()) == QUICK + 2)
@@ -86,7 +86,7 @@ class Bench:
         return [tuple(map(int, line.split())) for line in lines]
 
     def saved(self):
-        return list(self.home.glob("out/.boundkit-cells/*.cell"))
+        return list(self.home.glob("out/.boundkit-jobs/*.job"))
 
     def cluster(self):
         """A scheduler, its two workers and its address."""
@@ -118,7 +118,7 @@ def bench(tmp_path):
 @pytest.fixture(scope="module")
 def expected(tmp_path_factory):
     values = Bench(tmp_path_factory.mktemp("alone")).run(workers=1)
-    assert len({value["square"] for value in values.values()}) == CELLS
+    assert len({value["square"] for value in values.values()}) == JOBS
     return values
 
 
@@ -136,7 +136,7 @@ def test_a_stopped_study_leaves_no_worker_and_resumes(bench, expected, blow):
     until(lambda: not any(map(alive, family)), seconds=20)
 
     assert bench.run(workers=1) == expected
-    assert [index for index, _ in bench.started()] == list(range(QUICK, CELLS))
+    assert [index for index, _ in bench.started()] == list(range(QUICK, JOBS))
     assert not list((bench.home / "out").iterdir())
 
 
@@ -163,14 +163,14 @@ def test_workers_that_keep_dying_end_the_run_with_one_line(bench):
     assert err.startswith("a worker died 3 times in a row") and err.count("\n") == 1
 
 
-def test_changed_source_makes_every_cell_stale(bench, expected):
+def test_changed_source_makes_every_job_stale(bench, expected):
     study = bench.held(workers=2)
     os.killpg(study.pid, signal.SIGINT)
     study.wait(timeout=30)
     with (bench.home / "boundkit" / "terms.py").open("a") as source:
         source.write("# changed\n")
     assert bench.run(workers=1) == expected
-    assert len(bench.started()) == CELLS
+    assert len(bench.started()) == JOBS
 
 
 @pytest.mark.filterwarnings("ignore:the scheduler .* has no workers")
@@ -178,7 +178,7 @@ def test_dask_gives_the_same_numbers_and_survives_losses(bench, expected, monkey
     scheduler, address = bench.cluster()
     monkeypatch.setattr(workers, "fingerprint", lambda: "another version")
     with pytest.raises(InputError, match="another version of boundkit"):
-        run_cells([Cell("a", dict)], Runner(scheduler=address))
+        run_jobs([Job("a", dict)], Runner(scheduler=address))
 
     study = bench.held(scheduler=address)
     pids = {pid for _, pid in bench.started()}
@@ -193,7 +193,7 @@ def test_dask_gives_the_same_numbers_and_survives_losses(bench, expected, monkey
     _, err = study.communicate(timeout=90)
     assert f"{address} was lost" in err and "Traceback" not in err
     assert bench.run(workers=1) == expected
-    assert len(bench.started()) == CELLS - QUICK
+    assert len(bench.started()) == JOBS - QUICK
 
 
 @pytest.mark.parametrize("form", ["tcp://127.0.0.1:{}", "pigeon://127.0.0.1:{}", "127.0.0.1:{}x"])
@@ -203,4 +203,4 @@ def test_an_unreachable_scheduler_is_named(form, monkeypatch):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         with pytest.raises(InputError, match=r"`scheduler` .* cannot be reached"):
-            run_cells([Cell("a", dict)], Runner(scheduler=form.format(deaf.getsockname()[1])))
+            run_jobs([Job("a", dict)], Runner(scheduler=form.format(deaf.getsockname()[1])))

@@ -1,6 +1,6 @@
 """A small study, run as a program by the tests of long studies.
 
-Each cell leaves a trace of its start. The last cells wait while the file `hold` exists, so a test
+Each job leaves a trace of its start. The last jobs wait while the file `hold` exists, so a test
 can strike at a known point.
 """
 
@@ -13,13 +13,13 @@ from pathlib import Path
 import numpy as np
 
 from boundkit.api.report import study_runner
-from boundkit.checks.cells import Cell, run_cells, seed_for
+from boundkit.checks.jobs import Job, run_jobs, seed_for
 from boundkit.terms import InputError
 
-CELLS, QUICK = 8, 4
+JOBS, QUICK = 8, 4
 
 
-def cell(home, index, seed):
+def job(home, index, seed):
     home = Path(home)
     with (home / "started").open("a") as trace:
         trace.write(f"{index} {os.getpid()}\n")
@@ -32,15 +32,15 @@ def cell(home, index, seed):
 
 
 def main(home, options):
-    from toy_study import cell  # by the name that workers can import
+    from toy_study import job  # by the name that workers can import
 
-    cells = [
-        Cell(f"c{i}", cell, {"home": home, "index": i, "seed": seed_for(0, f"c{i}")}, cost=-i + 99)
-        for i in range(CELLS)
+    jobs = [
+        Job(f"c{i}", job, {"home": home, "index": i, "seed": seed_for(0, f"c{i}")}, cost=-i + 99)
+        for i in range(JOBS)
     ]
     try:
         with study_runner(Path(home) / "out", **options) as runner:
-            print(json.dumps(run_cells(cells, runner)))
+            print(json.dumps(run_jobs(jobs, runner)))
     except InputError as error:
         sys.exit(str(error))
     except KeyboardInterrupt:

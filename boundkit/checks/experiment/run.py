@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from boundkit.algorithms import RCD
-from boundkit.checks.cells import Cell, Runner, run_cells
 from boundkit.checks.experiment import fair, population, protocol, remarks, stopping
 from boundkit.checks.experiment.study import Study, Subject
+from boundkit.checks.jobs import Job, Runner, run_jobs
 from boundkit.terms import Floats
 
 _REPEAT: dict[str, Callable[..., Any]] = {
@@ -32,7 +32,7 @@ def run_experiment(subjects: Sequence[Subject], study: Study, runner: Runner) ->
         for subject in subjects
         for part, cells in _cells(subject, study, advice[subject.name]).items()
     }
-    values = run_cells([cell for cells in groups.values() for cell in cells], runner)
+    values = run_jobs([cell for cells in groups.values() for cell in cells], runner)
 
     def gathered(subject: Subject, part: str, key: str = "values") -> list[Any]:
         return [item for cell in groups[subject.name, part] for item in values[cell.name][key]]
@@ -79,7 +79,7 @@ def _sizes(subject: Subject, study: Study) -> dict[str, Any]:
     }
 
 
-def _cells(subject: Subject, study: Study, cases: list[dict[str, Any]]) -> dict[str, list[Cell]]:
+def _cells(subject: Subject, study: Study, cases: list[dict[str, Any]]) -> dict[str, list[Job]]:
     """Each repeat has a seed of its own, so how they are grouped changes no number."""
     run = subject.steps * (subject.n + 200) + 2e6
     losses, extra = len(study.losses), study.extra_repeats
@@ -90,12 +90,12 @@ def _cells(subject: Subject, study: Study, cases: list[dict[str, Any]]) -> dict[
         "stopping": (extra, run * 2 * study.horizon / study.passes, {"cases": cases}),
     }
     shared = {"subject": subject, "study": study}
-    cells = {"exact": [Cell(f"{subject.name}/exact", _exact, shared, run * 5)] if extra else []}
+    cells = {"exact": [Job(f"{subject.name}/exact", _exact, shared, run * 5)] if extra else []}
     for part, (count, work, more) in parts.items():
         size = max(min(int(_CELL_WORK / work), _MOST_REPEATS), count // _MOST_CELLS + 1)
         batches = [list(range(count)[first : first + size]) for first in range(0, count, size)]
         cells[part] = [
-            Cell(
+            Job(
                 f"{subject.name}/{part}/{batch[0]}",
                 _repeats,
                 {"part": part, "indices": batch} | shared | more,

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from boundkit.checks.cells import seed_for
+from boundkit.checks.jobs import seed_for
 from boundkit.engine.plan import MOST_STEPS, Ints
 from boundkit.problems.files.dataset import SCALES, Dataset
 from boundkit.problems.losses import LOSSES

@@ -5,10 +5,10 @@ from dataclasses import replace
 from itertools import product
 from typing import Any
 
-from boundkit.checks.cells import Cell, seed_for
 from boundkit.checks.certificates import certificate_check
 from boundkit.checks.enumeration import enumeration_checks
 from boundkit.checks.exact.checks import exact_checks, mutation_rows
+from boundkit.checks.jobs import Job, seed_for
 from boundkit.checks.results import Record
 from boundkit.checks.verify import assumptions, calculus, sampled, scaling
 from boundkit.checks.verify import study as studies
@@ -23,19 +23,19 @@ RIDGES = (0.0, 0.25)
 CLAIMED_SMOOTHNESS = 1000.0
 
 
-def cells(study: studies.Study) -> Iterator[Cell]:
+def cells(study: studies.Study) -> Iterator[Job]:
     wanted, ids = study["evidence"], studies.selected(study)
     scope = {key: study[key] for key in ("statements", "claim")}
     statements = studies.statements(study)
 
-    def seeded(name: str, function: Callable[..., Any], cost: float, /, **arguments: Any) -> Cell:
-        return Cell(name, function, arguments | {"seed": seed_for(study["seed"], name)}, cost)
+    def seeded(name: str, function: Callable[..., Any], cost: float, /, **arguments: Any) -> Job:
+        return Job(name, function, arguments | {"seed": seed_for(study["seed"], name)}, cost)
 
     if "certificate" in wanted and ids:
-        yield Cell("certificate", certificates, {"ids": ids}, 3)
+        yield Job("certificate", certificates, {"ids": ids}, 3)
     if {"exact", "mutation"} & {*wanted}:
         # One cell, as the statements share their near-worst problems.
-        yield Cell("exact", exact, {"scope": scope, "mutate": "mutation" in wanted}, 4)
+        yield Job("exact", exact, {"scope": scope, "mutate": "mutation" in wanted}, 4)
     if "sampled" in wanted:
         problems, tested = studies.problems(study), list(filter(sampled.is_sampled, statements))
         algorithms = {str(algorithm) for x in tested for algorithm in x.algorithms}

@@ -5,7 +5,7 @@ from typing import Any
 
 from boundkit.calculator.bounds import TITLES, bound
 from boundkit.calculator.setting import make_setting
-from boundkit.checks.cells import Runner, run_cells
+from boundkit.checks.jobs import Runner, run_jobs
 from boundkit.checks.results import Record, Results, envelope
 from boundkit.checks.verify import plan, sampled, scaling
 from boundkit.checks.verify import study as studies
@@ -31,7 +31,7 @@ _SHOWCASE: tuple[Record, ...] = (
 
 
 def run_study(study: studies.Study, runner: Runner) -> Results:
-    done = run_cells(list(plan.cells(study)), runner)
+    done = run_jobs(list(plan.cells(study)), runner)
 
     def kind(prefix: str) -> list[Any]:
         return [value for name, value in done.items() if name.split("/")[0] == prefix]
