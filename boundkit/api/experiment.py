@@ -10,7 +10,8 @@ from boundkit.checks.experiment.run import run_experiment
 from boundkit.checks.experiment.study import Study, Subject
 from boundkit.checks.jobs import Runner
 from boundkit.checks.results import Results, envelope
-from boundkit.problems.files.contents import Names, quoted
+from boundkit.problems.cells import quoted
+from boundkit.problems.files.contents import Names
 from boundkit.problems.files.dataset import Dataset, load_data
 from boundkit.report.experiment import overview
 from boundkit.terms import InputError, Verdict

@@ -3,69 +3,111 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
-from boundkit.problems.files.arrays import read_pair
-from boundkit.problems.files.contents import MOST_FEATURES
-from boundkit.problems.files.labels import encode_labels
+from boundkit.problems.cells import as_array, listed, number_in, quoted
+from boundkit.problems.labels import classes_of, shown, vector
 from boundkit.terms import Floats, InputError
 
 Matrix = Any  # rows by features, float64: a C-ordered array or a scipy.sparse.csr_array
 
+MOST_FEATURES = 10_000_000
 LARGEST_FEATURE = 1e30  # with the engine's limit on weights, no risk can overflow
 _MOST_PRODUCTS = 1e10  # about a second; past it a diameter is bounded, not found
-_CELLS = 2**20
-_SMALL = 2**20  # cells of a sparse matrix that is made dense whatever its filling
+_CHUNK = 2**20  # distances that are found at once
+_SMALL = 2**20  # entries of a sparse matrix that is made dense whatever its filling
 
 
-def examples(X: Any, y: Any, task: str, name: str = "X") -> tuple[Matrix, Floats]:
+def examples(X: Any, y: Any, task: str) -> tuple[Matrix, Floats]:
     """Checked features and labels. For AUC and pointwise tasks the labels become -1 and +1."""
-    if not (_is_numeric(X, 2) and _is_numeric(y, 1) and len(X) == len(y) and _varies(y)):
-        X, y = _converted(X, y, task, name)
-    X = X if sparse.issparse(X) else np.ascontiguousarray(X, np.float64)
+    X = features(X)
+    return X, targets(y, task, X.shape[0])
+
+
+def features(X: Any) -> Matrix:
+    """An array, a data frame or a sparse matrix, checked."""
+    try:
+        X = X if sparse.issparse(X) else as_array(X)
+    except InputError as error:
+        raise InputError(f"`X`: {error}") from error
+    if X.ndim != 2:
+        raise InputError(f"`X` must be rows by columns, but has shape {X.shape}")
     if X.shape[1] < 1:
         raise InputError("`X` has no features")
     if X.shape[1] > MOST_FEATURES + 1:  # a file may count its features from 0
         raise InputError(f"`X` can have at most {MOST_FEATURES} features, but has {X.shape[1]}")
-    entries = X.data if sparse.issparse(X) else X
+    if X.dtype.kind not in "biuf":
+        X = _numbers(dense(X))
+    if sparse.issparse(X):
+        X = sparse.csr_array(X, dtype=np.float64, copy=True)
+        X.sum_duplicates()
+    else:
+        X = np.ascontiguousarray(X, np.float64)
+    values = X.data if sparse.issparse(X) else X
     # The sum of squares is one quick pass, and clears all but absurd data.
-    if not (np.vdot(entries, entries) <= LARGEST_FEATURE or abs(entries).max() <= LARGEST_FEATURE):
-        cells = sparse.coo_array(X)
-        at = np.argmin(abs(cells.data) <= LARGEST_FEATURE)
+    if not (np.vdot(values, values) <= LARGEST_FEATURE or abs(values).max() <= LARGEST_FEATURE):
+        entries = sparse.coo_array(X)
+        at = np.argmin(abs(entries.data) <= LARGEST_FEATURE)
         raise InputError(
-            f"`X` has {cells.data[at]:g} in row {cells.row[at] + 1}, column {cells.col[at] + 1}; "
+            f"`X` has {entries.data[at]:g} in row {entries.row[at] + 1}, column "
+            f"{entries.col[at] + 1}; "
             f"features must be finite and at most {LARGEST_FEATURE:g} in size"
         )
-    labels = np.array(y, np.float64)
-    if task in ("auc", "pointwise"):
-        positive = labels == labels.max()
-        if not np.all(positive | (labels == labels.min())):
-            count = len(np.unique(labels))
-            raise InputError(f"`y` has {count} distinct labels, but the {task} task needs two")
-        labels = np.where(positive, 1.0, -1.0)
-    return X, labels
+    return X
 
 
-def _is_numeric(values: Any, axes: int) -> bool:
-    return type(values) is np.ndarray and values.ndim == axes and values.dtype.kind in "biuf"
+def _numbers(objects: NDArray[Any]) -> Floats:
+    X = np.empty(objects.shape)
+    for (row, column), value in np.ndenumerate(objects):
+        cell = str(int(value) if isinstance(value, bool | np.bool_) else value).strip()
+        # Nothing here says whether a comma marks decimals or thousands.
+        if "," in cell or (number := number_in(cell)) is None:
+            raise InputError(
+                f"`X` has {quoted(cell)} in row {row + 1}, column {column + 1}, "
+                "which is not a number"
+            )
+        X[row, column] = number
+    return X
 
 
-def _varies(y: Floats) -> bool:
-    return len(y) > 1 and bool(-np.inf < y.min() < y.max() < np.inf)
-
-
-def _converted(X: Any, y: Any, task: str, name: str) -> tuple[Matrix, Floats]:
-    """By the readers, which know frames, sparse matrices and text, and name what is wrong."""
-    plain = _is_numeric(X, 2)
+def targets(y: Any, task: str, rows: int) -> Floats:
+    """One number for each row, in the labels' order."""
     try:
-        contents = read_pair(X[:, :1] if plain else X, y)
-        if len(contents.labels) < 2:
-            raise InputError(f"a pair needs two rows, but there are {len(contents.labels)}")
-        ordered = task if task == "ranking" else None
-        labels = encode_labels(contents, None, ordered, every_positive=True)[0]
+        given = vector(y)
+        if given.shape != (rows,):
+            raise InputError(f"there are {rows} rows, but the labels have shape {given.shape}")
+        if rows < 2:
+            raise InputError(f"a pair needs two rows, but there are {rows}")
+        labels = np.array(given, np.float64) if _plain(given) else _numbered(given, task)
     except InputError as error:
-        raise InputError(f"`{name}` and `y`: {error}") from error
-    return X if plain else contents.X, labels
+        raise InputError(f"`y`: {error}") from error
+    if task not in ("auc", "pointwise"):
+        return labels
+    positive = labels == labels.max()
+    if not np.all(positive | (labels == labels.min())):
+        count = len(np.unique(labels))
+        raise InputError(f"`y` has {count} distinct labels, but the {task} task needs two")
+    return np.where(positive, 1.0, -1.0)
+
+
+def _plain(y: Any) -> bool:
+    """Finite numbers, not all equal: they need no sorting into classes."""
+    numeric = isinstance(y, np.ndarray) and y.dtype.kind in "biuf"
+    return numeric and bool(-np.inf < y.min() < y.max() < np.inf)
+
+
+def _numbered(y: Any, task: str) -> Floats:
+    classes = classes_of(y)
+    every = listed(map(shown, classes.names))
+    if len(classes.names) == 1:
+        raise InputError(f"every label is {every}: one class only, so no pair to order")
+    if task == "ranking" and not classes.ordered:
+        raise InputError(
+            f"ranking needs labels with an order, but these are text ({every}): "
+            "give numbers, or an ordered category"
+        )
+    return classes.y
 
 
 def dense(X: Matrix) -> Floats:
@@ -74,8 +116,8 @@ def dense(X: Matrix) -> Floats:
 
 def compact(X: Matrix) -> Matrix:
     """X in the layout that is quicker to compute with; a large or thin sparse X stays sparse."""
-    cells = X.shape[0] * X.shape[1]
-    return dense(X) if sparse.issparse(X) and cells <= max(4 * X.nnz, _SMALL) else X
+    size = X.shape[0] * X.shape[1]
+    return dense(X) if sparse.issparse(X) and size <= max(4 * X.nnz, _SMALL) else X
 
 
 def near_origin(X: Matrix) -> Matrix:
@@ -99,7 +141,7 @@ def squared_norms(X: Matrix) -> Floats:
 
 
 def squared_diameter(X: Matrix, labels: Floats | None = None) -> float:
-    """A ceiling on |x - x'|^2 over all pairs of rows, or over those whose labels differ.
+    """An upper bound on |x - x'|^2 over all pairs of rows, or over those whose labels differ.
 
     It is the largest value, up to rounding, unless finding that would take more than
     _MOST_PRODUCTS multiplications; the pairs left over are then covered by the triangle inequality.
@@ -119,7 +161,7 @@ def squared_diameter(X: Matrix, labels: Floats | None = None) -> float:
             largest = 4 * norms[start]
             break
         reach = int(np.count_nonzero(radii + radii[start] >= np.sqrt(largest)))
-        rows, others = slice(start, start + max(16, _CELLS // reach)), slice(start, reach)
+        rows, others = slice(start, start + max(16, _CHUNK // reach)), slice(start, reach)
         distances = norms[rows, None] + norms[others] - 2 * dense(X[rows] @ X[others].T)
         largest = distances.max(initial=largest, where=classes[rows, None] != classes[others])
         spent += distances.size * cost

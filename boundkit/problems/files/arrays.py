@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from boundkit.problems.files.cells import number_in, why_no_feature
+from boundkit.problems.cells import as_array, listed, number_in, quoted
 from boundkit.problems.files.columns import choose_columns
-from boundkit.problems.files.contents import Contents, Names, listed, quoted, refuse_large
+from boundkit.problems.files.contents import Contents, Names, refuse_large, why_no_feature
+from boundkit.problems.labels import vector
 from boundkit.terms import Floats, InputError
 
 _SPARSE_PARTS = {"data", "indices", "indptr", "shape"}
@@ -50,10 +51,10 @@ def read_pair(X: Any, y: Any, note: str = "a pair (X, y)") -> Contents:
         names, columns = _columns(X)
         titles = [f"column {i}" + (f" ({quoted(n)})" if n else "") for i, n in enumerate(names, 1)]
         X = _features(columns, titles)
-    labels = _unmasked(y)
-    if labels.shape not in ((X.shape[0],), (X.shape[0], 1)):
+    labels = vector(y)
+    if labels.shape != X.shape[:1]:
         raise InputError(f"there are {X.shape[0]} rows, but the labels have shape {labels.shape}")
-    return Contents(X, labels.ravel(), (note,))
+    return Contents(X, labels, (note,))
 
 
 def read_frame(frame: Any, label: str | int | None, drop: Names) -> Contents:
@@ -66,24 +67,14 @@ def read_frame(frame: Any, label: str | int | None, drop: Names) -> Contents:
     return Contents(X, values[columns.label], columns.notes)
 
 
-def _unmasked(values: Any) -> NDArray[Any]:
-    """As an array, with a masked entry as a missing one."""
-    if np.ma.is_masked(values):
-        return np.where(values.mask, np.array(""), values.data.astype(object))
-    try:
-        return np.asarray(values)
-    except ValueError as error:
-        raise InputError("its rows are not all of one length") from error
-
-
 def _columns(frame: Any) -> tuple[list[str], list[NDArray[Any]]]:
     if hasattr(frame, "columns"):
         names = [str(name).strip() for name in frame.columns]
-        values = [np.asarray(frame[name]) for name in frame.columns]
+        values = [vector(frame[name]) for name in frame.columns]
         if any(column.ndim != 1 for column in values):
             raise InputError("two of its columns have the same name")
         return names, values
-    array = _unmasked(frame)
+    array = as_array(frame)
     if array.ndim != 2:
         raise InputError(f"the features must be rows by columns, but have shape {array.shape}")
     return [""] * array.shape[1], list(array.T)
@@ -92,7 +83,7 @@ def _columns(frame: Any) -> tuple[list[str], list[NDArray[Any]]]:
 def _features(columns: list[NDArray[Any]], titles: list[str]) -> Floats:
     if not columns:
         raise InputError("it has no features")
-    return np.array([*map(_numbers, columns, titles)]).T.copy()
+    return np.array([*map(_numbers, map(np.asarray, columns), titles)]).T.copy()
 
 
 def _numbers(column: NDArray[Any], title: str) -> Floats:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from boundkit.problems.files.contents import Names, listed, quoted, split_names
+from boundkit.problems.cells import listed, quoted
+from boundkit.problems.files.contents import Names, split_names
 from boundkit.terms import InputError, suggestion
 
 LABEL_NAMES = ("label", "labels", "class", "target")

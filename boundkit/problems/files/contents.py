@@ -1,16 +1,13 @@
 """What every reader returns, and the limits that they share."""
 
-import reprlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from numpy.typing import NDArray
-
+from boundkit.problems.cells import is_missing, quoted
 from boundkit.terms import InputError
 
 MOST_BYTES = 2**30  # after decompression
-MOST_FEATURES = 10_000_000
 
 # One name or position, or several: in a list, or in one text with commas between them.
 Names = str | float | Sequence[str | float] | None
@@ -19,7 +16,7 @@ Names = str | float | Sequence[str | float] | None
 @dataclass(frozen=True)
 class Contents:
     X: Any  # float64, a dense array or a scipy.sparse.csr_array
-    labels: NDArray[Any]  # as written: numbers or text
+    labels: Any  # as written: numbers, text or an ordered category
     notes: tuple[str, ...]  # how the source was understood
     lines: Sequence[int] | None = None  # the line of each row, in a text file
 
@@ -32,15 +29,12 @@ def refuse_large(size: int) -> None:
         raise InputError(f"it holds more than the limit of {MOST_BYTES / 2**30:g} GiB of data")
 
 
-def quoted(text: object) -> str:
-    """A user's text, short and on one line, for a message."""
-    return reprlib.repr(str(text))
-
-
-def listed(words: Iterable[str], most: int = 12) -> str:
-    every = list(words)
-    more = f" and {len(every) - most} more" if len(every) > most else ""
-    return ", ".join(every[:most]) + more
+def why_no_feature(cell: str) -> str:
+    """The end of a message that starts with the cell's place."""
+    if is_missing(cell):
+        cause = f"the value is missing ({quoted(cell)})" if cell else "the cell is empty"
+        return f"{cause}; fill it in, remove the row, or leave the column out with `drop`"
+    return f"{quoted(cell)} is not a number; correct it, or name the column in `drop` or `label`"
 
 
 def split_names(names: Names, known: Sequence[str] = ()) -> list[str]:

@@ -10,17 +10,12 @@ import numpy as np
 from scipy import sparse
 
 from boundkit.problems.files.arrays import read_frame, read_npz, read_pair
-from boundkit.problems.files.contents import (
-    MOST_FEATURES,
-    Contents,
-    Names,
-    refuse_large,
-    split_names,
-)
-from boundkit.problems.files.labels import absent_labels, encode_labels
+from boundkit.problems.files.contents import Contents, Names, refuse_large, split_names
+from boundkit.problems.files.labels import encode_labels
 from boundkit.problems.files.libsvm import is_libsvm, read_libsvm
 from boundkit.problems.files.table import read_table
 from boundkit.problems.files.text import OPENERS, text_lines
+from boundkit.problems.rows import MOST_FEATURES
 from boundkit.terms import Floats, InputError, choice
 
 SCALES = ("none", "unit")
@@ -87,7 +82,7 @@ def load_data(
         else:
             contents = read_frame(data, label, drop)
         _check_features(contents)
-        y, classes = encode_labels(contents, positive, task, every_positive=every_positive)
+        y, classes, absent = encode_labels(contents, positive, task, every_positive=every_positive)
     except InputError as error:
         raise InputError(f"`data` {path}: {error}" if path else f"`data`: {error}") from error
     X = contents.X
@@ -96,7 +91,6 @@ def load_data(
         raw = b"".join(part.tobytes() for part in (*parts, y))
     size = f"{name}: {X.shape[0]} rows, {X.shape[1]} feature{'s' * (X.shape[1] > 1)}"
     summary = "; ".join((size, ", ".join(contents.notes), classes))
-    absent = () if every_positive else absent_labels(contents, positive)
     return Dataset(X, y, name, hashlib.sha256(raw).hexdigest(), summary, absent)
 
 

@@ -7,7 +7,9 @@ from itertools import chain, islice
 import numpy as np
 from scipy import sparse
 
-from boundkit.problems.files.contents import MOST_FEATURES, Contents, quoted
+from boundkit.problems.cells import quoted
+from boundkit.problems.files.contents import Contents
+from boundkit.problems.rows import MOST_FEATURES
 from boundkit.terms import InputError
 
 _START = re.compile(r"\s*[-+]?[\d.,]+([eE][-+]?\d+)?\s+(qid|\d+):")

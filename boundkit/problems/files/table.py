@@ -7,9 +7,9 @@ from statistics import mode
 
 import numpy as np
 
-from boundkit.problems.files.cells import is_missing, may_be_thousands, number_in, why_no_feature
+from boundkit.problems.cells import is_missing, may_be_thousands, number_in, quoted
 from boundkit.problems.files.columns import LABEL_NAMES, Columns, choose_columns
-from boundkit.problems.files.contents import Contents, Names, quoted
+from boundkit.problems.files.contents import Contents, Names, why_no_feature
 from boundkit.terms import Floats, InputError
 
 # In order of preference: a comma beside another separator is a decimal comma.
