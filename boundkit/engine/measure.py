@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from boundkit.algorithms import Algorithm
 from boundkit.engine.minimise import least_values
 from boundkit.engine.objective import Objective
-from boundkit.engine.plan import AVERAGED, Flags, Ints, Plan, draw
+from boundkit.engine.plan import Flags, Ints, Plan
 from boundkit.engine.population import Population
 from boundkit.engine.runs import MOST_RECORDED, Training, diverged, finite
 from boundkit.problems.problem import Constants
@@ -95,7 +95,7 @@ def measure(
         members = population.draw_rows((size, n), streams[0])
         # The examples are exchangeable, so the first positions are as good as any.
         fresh = population.draw_rows((size, neighbours), streams[1])
-        draws = draw(training.algorithm, streams[2], size, steps, n, dimension)
+        draws = training.algorithm.draws(streams[2], (size, steps), n, dimension)
         group = _Trials(population, training, members, fresh, draws, every_step)
         parts.append({quantity: group.values(quantity, best) for quantity in sorted(wanted)})
         flags.append(group.diverged)
@@ -141,7 +141,7 @@ class _Trials:
         self.population, self.training, self.draws = population, training, draws
         self.objective = population.objective
         # RCD and GD pay for every row of their table at every step; SGD pays only for its risks.
-        most = max(_SHARED_ROWS, 4 * members.shape[1] * (training.algorithm in AVERAGED))
+        most = max(_SHARED_ROWS, 4 * members.shape[1] * training.algorithm.stochastic)
         if len(population.y) > most:
             rows = np.union1d(members, fresh)
             self.objective = Objective(population.problem, population.X[rows], population.y[rows])

@@ -1,14 +1,15 @@
 """The definitions, pair by pair in NumPy: what the kernels are tested against.
 
-It also serves a user's loss that cannot be compiled.
+It also serves a loss that cannot be compiled, and an algorithm that has no kernel.
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
-from boundkit.algorithms import RCD, Algorithm
-from boundkit.engine.plan import AVERAGED, LARGEST_WEIGHT, Paths, Plan
+from boundkit.algorithms import Algorithm
+from boundkit.engine.plan import LARGEST_WEIGHT, Ints, Paths, Plan
 from boundkit.problems.problem import Problem, Task
 from boundkit.problems.rows import Matrix, dense
 from boundkit.terms import Floats
@@ -66,25 +67,39 @@ def _pairs(
 
 
 def paths(problem: Problem, X: Matrix, y: Floats, algorithm: Algorithm, plan: Plan) -> Paths:
+    """The reference loop: the algorithm's own `step`, on arrays."""
     runs, dimension = len(plan.trial), problem.dimension(X.shape[1])
     last, mean = np.zeros((2, runs, len(plan.stops), dimension))
     halted = np.zeros(runs, np.bool_)
     for run, trial in enumerate(plan.trial):
-        members = plan.sample(run)
-        masses = np.bincount(members, minlength=len(y)).astype(np.float64)
-        w, total, done = np.zeros(dimension), np.zeros(dimension), 0
+        gradient = partial(_gradient, problem, X, y, plan.sample(run))
+        state, total, done = algorithm.start(np.zeros(dimension)), np.zeros(dimension), 0
         for at, stop in enumerate(plan.stops):
-            for eta, drawn in zip(plan.etas[done:stop], plan.draws[trial, done:stop], strict=True):
-                total += w
-                if algorithm in AVERAGED:
-                    (x, other_x), (label, other) = dense(X[members[drawn]]), y[members[drawn]]
-                    gradient = problem.pair_loss(w, x, label, other_x, other)[1]
-                else:
-                    gradient = risk(problem, X, y, w, masses, len(members))[1]
-                if algorithm == RCD():
-                    gradient = np.where(np.arange(dimension) == drawn[0], gradient, 0.0)
-                moved = w - eta * gradient
-                halted[run] |= not abs(moved).max() <= LARGEST_WEIGHT
-                w = w if halted[run] else moved
-            last[run, at], mean[run, at], done = w, total / max(stop, 1), stop
-    return Paths(last, mean if algorithm in AVERAGED else last, halted)
+            for eta, row in zip(plan.etas[done:stop], plan.draws[trial, done:stop], strict=True):
+                total += state[0]
+                if not halted[run]:
+                    moved = algorithm.step(state, algorithm.split(row), gradient, eta)
+                    halted[run] = not abs(moved[0]).max() <= LARGEST_WEIGHT
+                    state = state if halted[run] else moved
+            last[run, at], mean[run, at], done = state[0], total / max(stop, 1), stop
+    return Paths(last, mean if algorithm.averages else last, halted)
+
+
+def _gradient(
+    problem: Problem,
+    X: Matrix,
+    y: Floats,
+    members: Ints,
+    w: Floats,
+    *,
+    on: Ints | None = None,
+    along: Ints | None = None,
+) -> Floats:
+    if on is None:
+        weights = np.bincount(members, minlength=len(y)).astype(np.float64)
+        slope = risk(problem, X, y, w, weights, len(members))[1]
+    else:
+        rows, labels = dense(X[members[on]]), y[members[on]]
+        pairs = zip(rows[::2], labels[::2], rows[1::2], labels[1::2], strict=True)
+        slope = np.mean([problem.pair_loss(w, *pair)[1] for pair in pairs], axis=0)
+    return slope if along is None else np.where(np.isin(np.arange(len(w)), along), slope, 0.0)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from boundkit.algorithms import GD, RCD, SGD, Algorithm, PointwiseSGD
+from boundkit.algorithms import SGD, PointwiseSGD
 from boundkit.terms import Floats
 
 Ints = NDArray[np.int64]
@@ -24,7 +24,7 @@ class Plan(NamedTuple):
     """
 
     members: Ints  # trials by n: the row of each example
-    draws: Ints  # trials by steps by 1 (a coordinate), 2 (positions of a pair) or 0 (GD)
+    draws: Ints  # trials by steps by the numbers that a step draws
     trial: Ints
     position: Ints
     added: Ints
@@ -42,18 +42,5 @@ class Paths(NamedTuple):
     """Runs by stops by coordinates."""
 
     last: Floats  # w_{t+1}, after t updates
-    output: Floats  # the same for RCD and GD; for SGD the mean of w_1 .. w_t
+    output: Floats  # the same, or the mean of w_1 .. w_t for an algorithm that averages
     halted: Flags  # one for each run
-
-
-def draw(
-    algorithm: Algorithm, rng: np.random.Generator, trials: int, steps: int, n: int, dimension: int
-) -> Ints:
-    if algorithm == GD():
-        return np.empty((trials, steps, 0), np.int64)
-    if algorithm == RCD():
-        return rng.integers(dimension, size=(trials, steps, 1))
-    if algorithm == PointwiseSGD():  # f(w; z, z) is the loss of one point
-        return rng.integers(n, size=(trials, steps, 1)).repeat(2, axis=2)
-    first, second = np.divmod(rng.integers(n * (n - 1), size=(trials, steps)), n - 1)
-    return np.stack([first, second + (second >= first)], axis=2)

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from boundkit.algorithms import Algorithm, PointwiseSGD, named
+from boundkit.algorithms import Algorithm, named
 from boundkit.engine.objective import Objective
-from boundkit.engine.plan import MOST_STEPS, Flags, Ints, Plan, draw
+from boundkit.engine.plan import MOST_STEPS, Flags, Ints, Plan
 from boundkit.problems.problem import Problem, Task
 from boundkit.problems.rows import examples
 from boundkit.terms import Floats, InputError, Schedule, step_sizes, whole
@@ -77,8 +77,8 @@ class Training:
 
     def check(self, objective: Objective) -> None:
         task = objective.problem.task
-        if self.algorithm == PointwiseSGD() and task is not Task.POINTWISE:
-            raise InputError(f"pointwise SGD needs the pointwise `task`, not {task}")
+        if self.algorithm.pointwise and task is not Task.POINTWISE:
+            raise InputError(f"{self.algorithm.title} needs the pointwise `task`, not {task}")
         if len(self.stops) * objective.dimension > MOST_RECORDED:
             raise InputError(
                 f"{len(self.stops)} `checkpoints` of {objective.dimension} coordinates "
@@ -153,7 +153,7 @@ def _runs(
     n, runs, steps = len(members), len(added), len(training.etas)
     if coordinates is None:
         rng = np.random.default_rng(seed)
-        draws = draw(training.algorithm, rng, 1, steps, n, objective.dimension)
+        draws = training.algorithm.draws(rng, (1, steps), n, objective.dimension)
     else:
         draws = indices("coordinates", coordinates, objective.dimension).reshape(1, steps, 1)
     trial, positions = np.zeros(runs, np.int64), np.full(runs, position)
