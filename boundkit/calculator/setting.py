@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from flint import arb
 
-from boundkit.algorithms import GD, RCD, SGD, Algorithm, named
+from boundkit.algorithms import GD, RCD, SGD, Algorithm, among
 from boundkit.calculator.arithmetic import BALL, ceiling, formula
 from boundkit.calculator.recurrence import LONGEST
 from boundkit.terms import Assumption, Floats, InputError, Schedule, choice, real, step_sizes, whole
@@ -83,7 +83,7 @@ def make_setting(
     if n is None:
         raise InputError("`n`, the sample size, is required")
     size = whole("n", n, least=2, most=LARGEST_N)
-    method = named(algorithm, (RCD(), GD(), SGD()))
+    method = among(algorithm, (RCD(), GD(), SGD()))
     floor = 0.0 if sigma is None else magnitude("sigma", sigma)
     given = {"d": d, "L": L, "risk_start": risk_start} | ({} if floor else {"radius": radius})
     assumed = tuple(name for name, value in given.items() if value is None)

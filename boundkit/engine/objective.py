@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from boundkit.algorithms import GD, RCD, Algorithm
+from boundkit.algorithms import BUILT_IN, GD, RCD, Algorithm
 from boundkit.engine import gram, linear, oracle
 from boundkit.engine.kernels.blocks import cut
 from boundkit.engine.kernels.compiling import interruptible
@@ -77,7 +77,7 @@ class Objective:
 
     def paths(self, algorithm: Algorithm, plan: Plan) -> Paths:
         problem, curve, (rows, features) = self.problem, curve_of(self.problem.loss), self.X.shape
-        if curve is None:
+        if curve is None or algorithm not in BUILT_IN:
             with np.errstate(over="ignore", invalid="ignore"):  # reported as divergence
                 return oracle.paths(problem, self.X, self.y, algorithm, plan)
         runs, scratch = len(plan.trial), np.empty((2, self.dimension))

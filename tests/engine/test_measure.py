@@ -8,7 +8,6 @@ from boundkit.algorithms import named
 from boundkit.engine import measure as measuring
 from boundkit.engine import oracle
 from boundkit.engine.measure import measure
-from boundkit.engine.plan import draw
 from boundkit.engine.population import Population, family
 from boundkit.problems.problem import Problem
 from boundkit.terms import InputError, Quantity
@@ -50,7 +49,7 @@ def test_each_quantity_of_each_trial_follows_its_definition(
     streams, dimension = np.random.default_rng(0).spawn(3), population.constants.dimension
     for trial in range(6):
         members, fresh = (population.draw_rows((n,), stream) for stream in streams[:2])
-        draws = draw(named(algorithm), streams[2], 1, steps, n, dimension)[0]
+        draws = named(algorithm).draws(streams[2], (1, steps), n, dimension)[0]
         samples = [members, *(np.where(np.arange(n) == i, fresh, members) for i in range(n))]
         paths = np.array([iterates(population, algorithm, S, draws, 0.5) for S in samples])
         risks = [sample_risk(population, members, w)[0] for w in paths[0]]

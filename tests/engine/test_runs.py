@@ -11,7 +11,7 @@ from boundkit.algorithms import BUILT_IN
 from boundkit.engine import gram, linear, oracle
 from boundkit.engine.kernels import descent, metric
 from boundkit.engine.objective import Objective
-from boundkit.engine.plan import Plan, draw
+from boundkit.engine.plan import Plan
 from boundkit.engine.runs import Training, run, twins
 from boundkit.problems import rows
 from boundkit.problems.losses import LOSSES, Loss
@@ -34,7 +34,7 @@ def check(problem, X, y, algorithm, eta, runs=4, n=30, steps=24):
     members, trial = rng.integers(len(y), size=(2, n)), np.arange(runs) * 2 // runs
     position, added = rng.integers(n, size=runs), rng.integers(len(y), size=runs)
     added[0] = members[0, position[0]]
-    draws = draw(algorithm, rng, 2, steps, n, problem.dimension(X.shape[1]))
+    draws = algorithm.draws(rng, (2, steps), n, problem.dimension(X.shape[1]))
     etas, stops = eta * rng.random(steps), np.array([0, 1, steps // 2, steps])
     plan = Plan(members, draws, trial, position, added, etas, stops)
     found = Objective(problem, X, y).paths(algorithm, plan)
@@ -118,7 +118,7 @@ def test_a_loss_that_numba_cannot_compile_runs_in_numpy(caplog):
 
 
 def test_sgd_draws_each_ordered_pair_of_two_examples_alike():
-    pairs = draw(SGD, np.random.default_rng(0), 1, 60_000, 3, 1)[0]
+    pairs = SGD.draws(np.random.default_rng(0), (1, 60_000), 3, 1)[0]
     shares = np.bincount(pairs @ [3, 1]) / len(pairs)
     np.testing.assert_allclose(shares, [0, 1 / 6, 1 / 6, 1 / 6, 0, 1 / 6, 1 / 6, 1 / 6], atol=0.007)
 

@@ -9,7 +9,7 @@ from flint import fmpq
 from sympy import Add, Basic, Expr
 from sympy.core.relational import Relational
 
-from boundkit.algorithms import RCD, Algorithm, PointwiseSGD, named
+from boundkit.algorithms import RCD, Algorithm, PointwiseSGD, among, named
 from boundkit.checks.exact.trial import CONSTANTS, QUANTITIES, measurable
 from boundkit.checks.search.grammar import Reader
 from boundkit.terms import Assumption, InputError, choice, suggestion
@@ -91,7 +91,7 @@ def _built_in(name: str, algorithm: Algorithm | None) -> Claim:
         )
     algorithms = statement.algorithms
     if algorithm is not None:
-        algorithms = (named(str(algorithm), algorithms),)
+        algorithms = (among(algorithm, algorithms),)
     return replace(as_claim(statement), algorithms=algorithms)
 
 

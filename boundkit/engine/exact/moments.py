@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from boundkit.algorithms import GD, SGD, Algorithm, PointwiseSGD, named
+from boundkit.algorithms import BUILT_IN, GD, SGD, Algorithm, PointwiseSGD, among
 from boundkit.engine.exact.arithmetic import Numbers, Numerics
 from boundkit.engine.exact.problem import QuadraticProblem, rational
 from boundkit.terms import InputError, real, whole
@@ -41,7 +41,7 @@ class Run:
         if whole("steps", steps, least=1) > MAX_STEPS:
             raise InputError(f"`steps` must be at most {MAX_STEPS:.0e}, got {steps}")
         size = whole("n", n, least=2, most=MAX_N)
-        return cls(named(algorithm), size, int(steps), rational(eta))
+        return cls(among(algorithm, BUILT_IN), size, int(steps), rational(eta))
 
     @property
     def averages(self) -> bool:
