@@ -14,9 +14,10 @@ from typing import Any
 
 from joblib import Parallel, delayed
 
-from boundkit.checks.exact.checks import measurable, mutation_rows
+from boundkit.checks.exact.checks import mutation_rows
+from boundkit.checks.exact.trial import unsupported
 from boundkit.checks.search.claim import parse_claim
-from boundkit.checks.search.hunt import BUDGET, Outcome, hunt
+from boundkit.checks.search.run import BUDGET, SearchOutcome, search
 from boundkit.theory.catalog import STATEMENTS
 
 
@@ -27,14 +28,14 @@ def claims(trial: str) -> Iterator[tuple[str, list[Any]]]:
             for row in mutation_rows(name):
                 if row["verdict"] == "refuted" and row["check"]:
                     yield f"{name} {row['mutation']}", list(row["check"].values())
-        elif measurable(statement) and statement.sound == (trial == "true"):
+        elif not unsupported(statement) and statement.sound == (trial == "true"):
             yield name, [name]
 
 
-def search(arguments: list[Any], seed: int, budget: int, cold: bool) -> tuple[bool, Outcome]:
-    outcome = hunt(parse_claim(*arguments), seed, budget, known_starts=not cold)
+def attempt(arguments: list[Any], seed: int, budget: int, cold: bool) -> tuple[bool, SearchOutcome]:
+    outcome = search(parse_claim(*arguments), seed, budget, known_starts=not cold)
     # The problems and their balls stay in this process.
-    counts = Outcome(outcome.evaluations, 0, {}, outcome.unconfirmed, share=outcome.share)
+    counts = SearchOutcome(outcome.evaluations, 0, {}, outcome.unconfirmed, ratio=outcome.ratio)
     return outcome.witness is not None, counts
 
 
@@ -52,7 +53,7 @@ def main() -> int:
     seeds = range(options.seeds or (1 if options.trial == "mutants" else 20))
     chosen = [claim for claim in claims(options.trial) if claim[0].startswith(options.only)]
     runs = Parallel(options.workers, return_as="generator")(
-        delayed(search)(arguments, seed, options.budget, options.cold)
+        delayed(attempt)(arguments, seed, options.budget, options.cold)
         for _, arguments in chosen
         for seed in seeds
     )
@@ -60,12 +61,12 @@ def main() -> int:
     for label, _ in chosen:
         refuted, outcomes = zip(*(next(runs) for _ in seeds), strict=True)
         failures += refuted.count(options.trial == "true")
-        shares = [x.share for x in outcomes if x.share is not None]
+        ratios = [x.ratio for x in outcomes if x.ratio is not None]
         print(
             f"{label}: refuted for {sum(refuted)} of {len(seeds)} seeds, "
             f"in at most {max(x.evaluations for x in outcomes)} evaluations; "
             f"{sum(x.unconfirmed for x in outcomes)} alarms that balls did not confirm"
-            + (f"; closest {max(shares):.4g}" if shares else ""),
+            + (f"; closest {max(ratios):.4g}" if ratios else ""),
             flush=True,
         )
     print(f"{failures} of {len(chosen) * len(seeds)} searches failed")

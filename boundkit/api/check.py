@@ -12,48 +12,50 @@ from boundkit.api.report import PathLike, study_runner, write_report
 from boundkit.checks.exact.record import exact_number, from_record
 from boundkit.checks.files import write_atomically
 from boundkit.checks.jobs import Runner
-from boundkit.checks.results import Results, envelope
-from boundkit.checks.search import answer as answers
-from boundkit.checks.search.claim import Claim, parse_claim
-from boundkit.checks.search.hunt import BUDGET, hunt
-from boundkit.checks.search.witness import judge, read_witness
+from boundkit.checks.results import Finding, StatementRecord, jsonable, parse, versions
+from boundkit.checks.search.answer import of_judgement, of_search
+from boundkit.checks.search.claim import has_constant, parse_claim
+from boundkit.checks.search.results import Answer, CheckResults, CheckStudy, read_witness
+from boundkit.checks.search.run import BUDGET, search
+from boundkit.checks.search.witness import judge
+from boundkit.engine.exact.precision import DOUBLE, precision
 from boundkit.report import check as layout
-from boundkit.report.render import blaming
 from boundkit.report.screen import Screen
-from boundkit.terms import InputError, Verdict, whole
-
-LARGEST_BUDGET = 10**6
-_ASKED = ("text", "assume", "where", "algorithm")
+from boundkit.terms import InputError, Verdict
+from boundkit.theory.statement import Statement
 
 
 @dataclass(frozen=True)
 class Check(Displayed):
-    """The answer of `check`. `results` is what results.json holds."""
+    """The answer of `check`."""
 
-    results: Results
+    _results: CheckResults
+
+    @property
+    def results(self) -> dict[str, Any]:
+        """What results.json holds."""
+        return dict(jsonable(self._results))
 
     @property
     def verdict(self) -> Verdict:
         """Refuted or inconclusive."""
-        return Verdict(self.to_dict()["verdict"])
+        return self._results.answer.verdict
 
     @property
     def share(self) -> float | None:
-        """The left side over the right, on the counterexample or at the closest approach."""
-        share: float | None = self.to_dict()["share"]
-        return share
+        """The ratio left / right, on the counterexample or at the closest approach."""
+        return self._results.answer.share
 
     @property
     def constant(self) -> float | None:
         """For a claim with C: the claim is certainly false at this value and below."""
-        constant: float | None = self.to_dict()["constant"]
-        return constant
+        return self._results.answer.constant
 
     @property
     def witness(self) -> dict[str, Any] | None:
         """The content of the witness file."""
-        witness: dict[str, Any] | None = self.to_dict()["witness"]
-        return witness
+        witness = self._results.answer.witness
+        return dict(jsonable(witness)) if witness else None
 
     def save_witness(self, path: PathLike) -> Path:
         """Write the file for `check_witness`. In a folder, it is named by its content."""
@@ -72,13 +74,13 @@ class Check(Displayed):
         return file
 
     def to_dict(self) -> dict[str, Any]:
-        return dict(self.results["answer"])
+        return dict(jsonable(self._results.answer))
 
     def _screen(self) -> Screen:
-        return layout.screen(self.to_dict())
+        return layout.screen(self._results.answer)
 
     def __repr__(self) -> str:
-        return f"<check {self.verdict}: {self.to_dict()['summary']}>"
+        return f"<check {self.verdict}: {self._results.answer.summary}>"
 
 
 def _refuse_to_replace(file: Path) -> None:
@@ -94,6 +96,7 @@ def check(
     assume: str | None = None,
     where: str | Iterable[str] = (),
     algorithm: str | None = None,
+    pointwise: bool = False,
     seed: int = 0,
     budget: int = BUDGET,
     out: PathLike | None = None,
@@ -101,61 +104,78 @@ def check(
 ) -> Check:
     """Search for a counterexample to an inequality, or to the built-in statement with this id.
 
-    An inequality is about `algorithm` (by default RCD) on smooth convex losses, with a constant
-    eta <= 1/L. `assume="strongly-convex"` and the side conditions in `where` narrow that. The
-    search repeats exactly for one `seed` and `budget`, which counts evaluations. With `out`,
-    results.json and the reports are written to that folder.
+    An inequality is about `algorithm` (by default RCD) on smooth convex pairwise losses, with a
+    constant eta <= 1/L. `assume="strongly-convex"`, the side conditions in `where`, and `pointwise`
+    (losses of one point) narrow that. The search repeats exactly for one `seed` and `budget`, which
+    counts evaluations. With `out`, results.json and the reports are written to that folder.
     """
     where = list(where) if isinstance(where, Iterable) and not isinstance(where, str) else [where]
-    asked = dict(zip(_ASKED, (claim, assume, where, algorithm), strict=True))
-    return _run({"claim": asked, "seed": seed, "budget": budget}, out, progress)
+    statement = parse_claim(
+        claim, assume, where, algorithm, pointwise=pointwise, free_constant=True
+    )
+    question = {
+        "text": claim,
+        "assume": assume,
+        "where": where,
+        "algorithm": algorithm and str(algorithm),
+    }
+    question |= {"pointwise": pointwise} if pointwise else {}
+    study = parse(CheckStudy, {"claim": question, "seed": seed, "budget": budget})
+    return _run(study, statement, out, progress)
 
 
 def check_witness(path: PathLike, *, out: PathLike | None = None) -> Check:
     """Confirm a witness file from the start, in ball arithmetic. Nothing in it is trusted."""
-    content = read_witness(Path(path))
-    with blaming(str(path)):
-        study = {key: content[key] for key in ("claim", "constant", "problem")}
-        return _run(study, out, progress=False)
+    witness = read_witness(Path(path))
+    study = CheckStudy(claim=witness.claim, constant=witness.constant, problem=witness.problem)
+    return _run(study, _stored_claim(study), out, progress=False)
 
 
-def replay(results: Results, *, data: Sequence[Path], runner: Runner) -> Results:
-    with blaming("the stored study"):
-        claim = _parse(results["study"])
-    return _results(results["study"], claim, runner)
+def replay(results: dict[str, Any], *, data: Sequence[Path], runner: Runner) -> CheckResults:
+    study = parse(CheckStudy, results["study"], "the stored study")
+    return _results(study, _stored_claim(study), runner)
 
 
-def _run(study: dict[str, Any], out: PathLike | None, progress: bool) -> Check:
-    claim = _parse(study)
-    with study_runner(out, progress=progress, label="searching") as runner:
-        results = _results(study, claim, runner)
-        if out is not None:
-            write_report(results, out)
-    return Check(results)
-
-
-def _parse(study: dict[str, Any]) -> Claim:
-    if "problem" not in study:
-        study["seed"] = whole("seed", study["seed"], most=2**64)
-        study["budget"] = whole("budget", study["budget"], least=1, most=LARGEST_BUDGET)
-    return parse_claim(*(study["claim"][key] for key in _ASKED), free_constant=True)
-
-
-def _results(study: dict[str, Any], claim: Claim, runner: Runner) -> Results:
-    if "problem" in study:
-        answer = _confirm(study, claim)
-    else:
-        outcome = hunt(claim, study["seed"], study["budget"], runner.progress)
-        answer = answers.of_search(claim, study["claim"], outcome)
-    record = {"statement": claim.id, "method": "exact" if "problem" in study else "search"}
-    record |= {key: answer[key] for key in ("verdict", "summary", "share")}
-    statement = answer["statement"] | {"verdict": answer["verdict"]}
-    return envelope(
-        "check", "Check of a claim", study, statements=[statement], checks=[record], answer=answer
+def _stored_claim(study: CheckStudy) -> Statement:
+    x = study.claim
+    return parse_claim(
+        x.text, x.assume, x.where, x.algorithm, pointwise=bool(x.pointwise), free_constant=True
     )
 
 
-def _confirm(study: dict[str, Any], claim: Claim) -> answers.Answer:
-    constant = exact_number(study["constant"]) if claim.has_constant else None
-    judgement = judge(claim, *from_record(study["problem"]), constant)
-    return answers.of_judgement(claim, study["claim"], judgement, constant)
+def _run(study: CheckStudy, claim: Statement, out: PathLike | None, progress: bool) -> Check:
+    with study_runner(out, progress=progress, label="searching") as runner:
+        results = _results(study, claim, runner)
+        if out is not None:
+            write_report(jsonable(results), out)
+    return Check(results)
+
+
+def _results(study: CheckStudy, claim: Statement, runner: Runner) -> CheckResults:
+    answer = _answer(study, claim, runner)
+    finding = Finding(
+        statement=claim.id,
+        method="exact" if study.problem else "search",
+        verdict=answer.verdict,
+        summary=answer.summary,
+        share=answer.share,
+    )
+    return CheckResults(
+        title="Check of a claim",
+        study=study,
+        versions=versions(),
+        data=[],
+        statements=[StatementRecord(**jsonable(answer.statement), verdict=answer.verdict)],
+        checks=[finding],
+        answer=answer,
+    )
+
+
+@precision(DOUBLE)
+def _answer(study: CheckStudy, claim: Statement, runner: Runner) -> Answer:
+    if study.problem is None:
+        outcome = search(claim, study.seed or 0, study.budget or BUDGET, runner.progress)
+        return of_search(claim, study.claim, outcome)
+    constant = exact_number(study.constant) if has_constant(claim) else None
+    judgement = judge(claim, *from_record(study.problem), constant)
+    return of_judgement(claim, study.claim, judgement, constant)

@@ -27,6 +27,7 @@ class _Command(click.Command):
 )
 @click.option("--where", multiple=True, metavar="CONDITION", help='Such as "n >= 100"; repeatable.')
 @click.option("--algorithm", type=click.Choice(list(map(str, BUILT_IN))), help="[default: rcd]")
+@click.option("--pointwise", is_flag=True, default=None, help="Losses of one point, not of a pair.")
 @click.option("--seed", type=int, help="[default: 0]")
 @click.option("--budget", type=float, metavar="N", help="Evaluations.  [default: 8000]")
 @click.option("--witness", type=_PATH, help="Where to save a witness.  [default: --out, or here]")
@@ -44,8 +45,8 @@ def command(
 
     CLAIM is a statement's id, or an inequality in quotes over the measured stability, gap,
     excess_risk, risk and risk_sum, and the problem's n, d, L, sigma, eta, T, risk_start, risk_best
-    and radius. It is about smooth convex losses, with a constant eta <= 1/L. With a free constant
-    C, the answer is a certified lower bound on it.
+    and radius. It is about smooth convex pairwise losses, with a constant eta <= 1/L. With a free
+    constant C, the answer is a certified lower bound on it.
 
     \b
     boundkit check "stability <= 2*L*eta^2*T*risk_sum/(n^2*d)"

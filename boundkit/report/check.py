@@ -4,162 +4,185 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from boundkit.checks.results import Results
+from boundkit.checks.exact.record import LossRecord
+from boundkit.checks.results import jsonable, parse
+from boundkit.checks.search.results import Answer, CheckResults, EvaluatedProblem
 from boundkit.report.document import Block, Document, Finding, Heading, Paragraph
 from boundkit.report.screen import Screen
-from boundkit.report.statements import Record, statement_blocks
+from boundkit.report.statements import statement_blocks
 from boundkit.report.table import Table
-from boundkit.report.text import Math, Span, Strong, Text, joined, number
+from boundkit.report.text import Code, Math, Span, Strong, Text, joined, number, plain
+from boundkit.terms import Verdict
 from boundkit.theory.symbols import LATEX, MEANING
 
 Parts = list[Table | list[Text]]
 
-_ALGORITHMS = {
-    "rcd": "RCD",
-    "gd": "gradient descent",
-    "sgd": "pairwise SGD (averaged)",
-    "pointwise-sgd": "pointwise SGD (averaged)",
-}
 _SYMBOLS = {symbol.name: latex for symbol, latex in LATEX.items()}
 _SPANS = {"n": "n", "d": "d", "T": "T", "step": "eta L", "L": "L", "scale": "the scale of w"}
 
 
-def screen(answer: Record) -> Screen:
-    verdict: list[Text] = [(Strong(f"{answer['verdict'].capitalize()}."), " ", answer["summary"])]
-    values = [
-        [
-            answer["statement"]["text"],
-            *(str(answer[key] or "") for key in ("verdict", "share", "constant")),
-        ]
-    ]
-    flat = Table(["claim", "verdict", "share", "constant"], values)
-    return Screen([_claim(answer["statement"]), verdict, *_problem(answer), _search(answer)], flat)
+def screen(answer: Answer) -> Screen:
+    verdict: list[Text] = [(Strong(f"{answer.verdict.capitalize()}."), " ", answer.summary)]
+    claim = _claim(answer)
+    numbers = ["" if x is None else str(x) for x in (answer.share, answer.constant)]
+    row = [answer.statement.text, str(answer.verdict), *numbers, plain(claim[-1])]
+    flat = Table(["claim", "verdict", "share", "constant", "problems"], [row])
+    return Screen([claim, verdict, *_problem(answer), _search(answer)], flat)
 
 
-def compose(results: Results) -> Document:
-    answer = results["answer"]
-    blocks: list[Block] = [Finding(answer["verdict"], answer["summary"], "search")]
+def compose(stored: dict[str, Any]) -> Document:
+    results = parse(CheckResults, stored, "the results", keep_unknown=True)
+    answer = results.answer
+    blocks: list[Block] = [Finding(answer.verdict, answer.summary, "search"), Heading("The claim")]
+    blocks += statement_blocks(jsonable(results.statements[0]), [])
+    blocks.append(Paragraph(("The verdict is for ", _algorithms(answer), ".")))
     for title, parts in (("The problem", _problem(answer)), ("The search", [_search(answer)])):
         blocks += [Heading(title)] if any(parts) else []
         for part in parts:
             blocks += [part] if isinstance(part, Table) else map(Paragraph, part)
-    section = statement_blocks(results["statements"][0], [])
-    return Document(results["title"], [blocks[0], Heading("The claim"), *section, *blocks[1:]])
+    return Document(results.title, blocks)
 
 
-def _claim(statement: Record) -> list[Text]:
-    algorithms = " or ".join(_ALGORITHMS[name] for name in statement["algorithms"])
-    conditions = map(Math, statement["conditions"], statement["conditions_text"])
+def _claim(answer: Answer) -> list[Text]:
+    """The last line is the class of problems."""
+    statement = answer.statement
+    conditions = map(Math, statement.conditions, statement.conditions_text or ())
     return [
-        (f"{statement['source']}: ", Math(statement["formula"], statement["text"])),
-        *(
-            ("where ", Math(*x))
-            for x in zip(statement["where"], statement["where_text"], strict=True)
+        (f"{statement.source}: ", Math(statement.formula, statement.text)),
+        *(("where ", x) for x in map(Math, statement.where, statement.where_text or ())),
+        (
+            f"for {_algorithms(answer)}, given ",
+            *joined([*statement.assumptions, *conditions], "; "),
+            ".",
         ),
-        (f"for {algorithms}, given ", *joined([*statement["assumptions"], *conditions], "; "), "."),
     ]
 
 
-def _problem(answer: Record) -> Parts:
-    problem = answer["problem"]
+def _algorithms(answer: Answer) -> str:
+    titles = " or ".join(_title(answer, name) for name in answer.statement.algorithms or ())
+    return f"{titles} on {answer.problem_class}" if answer.problem_class else titles
+
+
+def _title(answer: Answer, algorithm: str) -> str:
+    return (answer.algorithm_titles or {}).get(algorithm, algorithm)
+
+
+def _problem(answer: Answer) -> Parts:
+    problem = answer.problem
     if not problem:
         return []
     lead = (
         "Counterexample."
-        if answer["witness"]
+        if answer.witness
         else "Closest approach."
-        if answer["search"]
+        if answer.search
         else "Problem."
     )
-    chances = [(f"{z} with chance ", _value(p)) for z, p in enumerate(problem["chances"])]
+    chances = [(f"{z} with chance ", _value(p)) for z, p in enumerate(problem.chances)]
+    # A witness file may hold a pairwise loss for a pointwise claim. It then has no sides.
+    by_point = bool(answer.pointwise and problem.left)
+    what, points = ("point", "z") if by_point else ("pair", "z, z'")
     form = Math(
-        r"f(w; z, z') = \tfrac{1}{2} (w - c)^\top A (w - c) + b",
-        "f(w; z, z') = (w - c)' A (w - c) / 2 + b",
+        rf"f(w; {points}) = \tfrac{{1}}{{2}} (w - c)^\top A (w - c) + b",
+        f"f(w; {points}) = (w - c)' A (w - c) / 2 + b",
     )
     setting: list[Text] = [
         (Strong(lead), " Each point z is ", *_listed(chances), "."),
-        ("The loss of a pair is ", form, ", where A, c and b are in the table."),
+        (f"The loss of a {what} is ", form, ", where A, c and b are in the table."),
     ]
-    return [setting, _losses(problem["losses"]), _run(problem), _sides(answer)]
+    losses = _of_points(problem.losses) if by_point else _of_pairs(problem.losses)
+    rows = [[z, *map(_value, (x.hessian, x.centre, x.floor))] for z, x in losses.items()]
+    table = Table([points if by_point else f"({points})", "A", "c", "b"], rows, name="losses")
+    return [
+        setting,
+        table,
+        _run(problem, _title(answer, problem.algorithm)),
+        _sides(answer, problem),
+    ]
 
 
-def _losses(losses: Sequence[Sequence[Record]]) -> Table:
-    rows: list[list[Text]] = []
-    for a, row in enumerate(losses):
-        for b, loss in enumerate(row):
-            same = a != b and loss == losses[b][a]
-            if a <= b or not same:
-                pair = f"({a}, {b})" + f" or ({b}, {a})" * same
-                rows.append([pair, *(_value(loss[x]) for x in ("hessian", "centre", "floor"))])
-    return Table(["(z, z')", "A", "c", "b"], rows, name="losses")
+def _of_points(losses: list[list[LossRecord]]) -> dict[Text, LossRecord]:
+    return {str(z): row[z] for z, row in enumerate(losses)}
 
 
-def _run(problem: Record) -> list[Text]:
-    constants, idle = dict(problem["constants"]), problem["idle"]
-    run = {name: str(problem[name]) for name in ("n", "T", "eta")}
+def _of_pairs(losses: list[list[LossRecord]]) -> dict[Text, LossRecord]:
+    return {
+        f"({a}, {b})" + f" or ({b}, {a})" * (a != b and loss == losses[b][a]): loss
+        for a, row in enumerate(losses)
+        for b, loss in enumerate(row)
+        if a <= b or loss != losses[b][a]
+    }
+
+
+def _run(problem: EvaluatedProblem, algorithm: str) -> list[Text]:
+    run = {"n": str(problem.n), "T": str(problem.T), "eta": problem.eta}
     lines: list[Text] = []
-    if idle:
+    if idle := problem.idle:
         others = f"Each of {idle} further coordinates" if idle > 1 else "One further coordinate"
-        curvature = _value(problem["losses"][0][0]["hessian"][0][0])
+        curvature = _value(problem.losses[0][0].hessian[0][0])
         adds = (Math("a u^2 / 2", "a u^2 / 2"), " to every loss, where a = ", curvature, ".")
         lines.append((f"{others}, u, starts at 0 and adds ", *adds))
-    start = ("Run ", _ALGORITHMS[problem["algorithm"]], " from w = ", _value(problem["start"]))
-    own = {name: value for name, value in constants.items() if name not in run}
+    own = {name: value for name, value in problem.constants.items() if name not in run}
     return [
         *lines,
-        (*start, " with ", *_equations(run), "."),
+        (f"Run {algorithm} from w = ", _value(problem.start), " with ", *_equations(run), "."),
         ("The problem has ", *_equations(own), "."),
     ]
 
 
-def _sides(answer: Record) -> list[Text]:
-    problem, witness = answer["problem"], answer["witness"]
-    if "left" not in problem:
+def _sides(answer: Answer, problem: EvaluatedProblem) -> list[Text]:
+    if problem.left is None:
         return []
     lines: list[Text] = []
-    for name, value in problem["measured"].items():
+    for name, value in (problem.measured or {}).items():
         lines.append((*_equations({name: value}), f" ({MEANING[name]})."))
-    at = ("At C = ", _value(witness["constant"]), " the") if answer["constant"] else ("The",)
-    left, right = _value(problem["left"]), _value(problem["right"])
+    constant = answer.witness and answer.witness.constant
+    at = ("At C = ", _value(constant), " the") if constant else ("The",)
+    left, right = _value(problem.left), _value(problem.right)
     lines.append((*at, " left side is ", left, " and the right side is ", right, "."))
-    if witness:
+    if answer.witness:
         lines.append(
             "There is no sampling: ball arithmetic confirms the violation, and the assumptions "
             "and conditions are checked exactly."
         )
-    elif answer["search"]:
+    elif answer.search:
         lines.append("These are floating-point values.")
+    if answer.witness and answer.pointwise is False:
+        lines.append(
+            (
+                "The same bound for losses of one point is a weaker claim: ask with ",
+                Code("--pointwise"),
+                ".",
+            )
+        )
     return lines
 
 
-def _search(answer: Record) -> list[Text]:
-    search = answer["search"]
-    if not search or answer["verdict"] == "refuted":
-        return (
-            [f"Found in {search['evaluations']} evaluation{'s' * (search['evaluations'] > 1)}."]
-            if search
-            else []
-        )
+def _search(answer: Answer) -> list[Text]:
+    search = answer.search
+    if not search:
+        return []
+    if answer.verdict is Verdict.REFUTED:
+        return [f"Found in {search.evaluations} evaluation{'s' * (search.evaluations > 1)}."]
     spans = [
-        f"{name} from {number(search['spans'][key][0], 2)} to {number(search['spans'][key][1], 2)}"
+        f"{name} from {number(search.spans[key][0], 2)} to {number(search.spans[key][1], 2)}"
         for key, name in _SPANS.items()
-        if search["spans"]
+        if key in search.spans
     ]
     lines: list[Text] = [
-        "Searched: quadratic losses on two points, with one or two coordinates that move. "
-        f"The claim applied in {search['applicable']} of {search['evaluations']} evaluations"
+        "Searched: convex quadratic losses on two points, with one or two coordinates that move, "
+        "and a constant step. "
+        f"The claim applied in {search.applicable} of {search.evaluations} evaluations"
         + (f", with {', '.join(spans)}." if spans else ".")
     ]
-    if not search["applicable"]:
-        lines.append("An equality can fix only n, d, T, L, eta or sigma; bound anything else.")
-    if search["edges"]:
-        edges = " and ".join(_SPANS[key] for key in search["edges"])
+    if search.edges:
+        edges = " and ".join(_SPANS[key] for key in search.edges)
         lines.append(f"This lies at the end of the range of {edges}, so perhaps no C will do.")
-    elif answer["constant"]:
+    elif answer.constant:
         lines.append("No larger C was ruled out, which is no proof that any C will do.")
-    if search["unconfirmed"]:
+    if search.unconfirmed:
         lines.append(
-            f"Floats suggested a violation {search['unconfirmed']} times that ball arithmetic "
+            f"Floats suggested a violation {search.unconfirmed} times that ball arithmetic "
             "did not confirm, or would have taken too long to."
         )
     return lines

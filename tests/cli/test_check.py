@@ -1,11 +1,16 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
+from flint import ctx
 
 from boundkit.api.check import check, check_witness
+from boundkit.api.display import FORMATS
 from boundkit.api.replay import replay
 from boundkit.terms import InputError
 
+STORED = Path(__file__).parent / "stored_check"
 FALSE = "stability <= 2*L*eta**2*T*risk_sum/(n**2*d)"
 
 
@@ -31,7 +36,7 @@ def test_a_true_claim_is_inconclusive_and_leaves_no_file(cli, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_a_free_constant_gets_a_floor_that_replays(cli):
+def test_a_free_constant_gets_a_lower_bound_that_replays(cli):
     found = cli("check", "gap <= C*risk_start/n", "--budget", 40, "--witness", "w.json")
     replayed = check_witness("w.json")
     assert (found.status, replayed.verdict) == (0, "inconclusive")
@@ -56,11 +61,75 @@ def test_every_format_shows_both_sides():
         assert all(problem[side].split("e")[0] in text for side in ("left", "right"))
 
 
-def test_conditions_that_nothing_meets_are_said_to_be_so():
-    found = check("gap <= 0", where="n < 2", budget=50)
+# True for losses of one point, where the replaced point has weight 1/n. In a pair it has 2/n.
+ONE_POINT = "stability <= 8*L*eta^2*risk_start/n^2"
+
+
+def test_every_format_names_the_class_of_problems(tmp_path):
+    bounded = check("gap <= C*risk_start/n", budget=30, out="report")
+    unbroken = check("risk <= risk_start", budget=20, assume="strongly-convex")
+    refuted = check(FALSE)
+    for found in (refuted, bounded, unbroken, check_witness(refuted.save_witness("w.json"))):
+        texts = [*map(found.format, FORMATS), found._repr_html_(), repr(found)]
+        assert all("convex pairwise losses" in " ".join(text.split()) for text in texts)
+    assert "strongly convex" in unbroken.to_dict()["problem_class"]
+    for name in ("report.html", "report.md"):
+        assert "pairwise losses" in (tmp_path / "report" / name).read_text()
+
+
+def test_a_bound_for_losses_of_one_point_is_refuted_only_for_pairs(cli):
+    options = ("--where", "T = 1", "--algorithm", "gd", "--budget", 300)
+    pairs, points = (cli("check", ONE_POINT, *options, *flag) for flag in ([], ["--pointwise"]))
+    assert (pairs.status, points.status) == (1, 0)
+    assert "--pointwise" in pairs.out
+    assert "pointwise losses" in points.out and "pairwise" not in points.out
+
+
+def test_a_pointwise_witness_replays_and_a_pairwise_one_does_not_stand_for_it(tmp_path):
+    found = check("stability <= 0", pointwise=True, algorithm="sgd")
+    assert found.witness["problem"]["algorithm"] == "pointwise-sgd"
+    assert check_witness(found.save_witness("w.json")).verdict == "refuted"
+    witness = check(ONE_POINT, where="T = 1").witness
+    witness["claim"]["pointwise"] = True
+    (tmp_path / "w.json").write_text(json.dumps(witness))
+    assert "needs a loss of one point" in check_witness("w.json").to_dict()["summary"]
+
+
+@pytest.mark.parametrize(
+    "where",
+    ["eta = 3/L", "eta*L > 1", "n < 2", "T > 5, T <= 5", "sigma = 2*L", "n + T < 3", "n > 1e13"],
+)
+def test_a_class_with_no_problem_to_search_is_bad_input(cli, where):
+    found = cli("check", "gap <= 0", "--where", where, "--budget", 40)
+    assert (found.status, found.out, found.err.count("\n")) == (2, "", 1)
+    assert "empty" in found.err
+
+
+def test_a_side_with_no_value_is_inconclusive():
+    found = check("sqrt(risk - 2*risk_start)^2 >= 0", budget=50)
     assert (found.verdict, found.to_dict()["search"]["applicable"]) == ("inconclusive", 0)
     with pytest.raises(InputError, match="no witness"):
         found.save_witness("w.json")
+
+
+def test_threads_leave_the_precision_as_it_was_and_get_the_same_answers():
+    def answer(seed):
+        return check("gap <= C*risk_start/n", seed=seed % 2, budget=20).to_dict()
+
+    with ctx.workprec(20), ThreadPoolExecutor(4) as pool:
+        answers = list(pool.map(answer, range(4)))
+        assert ctx.prec == 20
+    assert answers == [answer(0), answer(1)] * 2
+
+
+def test_files_of_format_1_confirm_draw_and_replay(cli, tmp_path):
+    """Version 0.1.0 wrote them."""
+    assert check_witness(STORED / "witness.json").verdict == "refuted"
+    assert cli("report", STORED / "results.json", "--out", "drawn").status == 0
+    assert "8898" in (tmp_path / "drawn" / "report.md").read_text()
+    old, new = json.loads((STORED / "results.json").read_text()), replay(STORED).results
+    for key in ("share", "constant", "problem", "witness", "search"):
+        assert new["answer"][key] == old["answer"][key]
 
 
 def edited(tmp_path, **changes):
@@ -137,4 +206,4 @@ def test_a_replay_of_a_damaged_search_gets_one_line(cli, tmp_path):
     (tmp_path / "cut.json").write_text(json.dumps(results))
     done = cli("report", tmp_path / "cut.json", "--replay", "--out", tmp_path / "again")
     assert done.status == 2
-    assert "'seed' is missing" in done.err
+    assert "seed is missing" in done.err

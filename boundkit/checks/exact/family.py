@@ -16,34 +16,41 @@ from typing import Any
 
 import numpy as np
 
-from boundkit.algorithms import Algorithm, PointwiseSGD
+from boundkit.algorithms import Algorithm
 from boundkit.engine.exact.moments import Run
 from boundkit.engine.exact.problem import Quadratic, QuadraticProblem, rational
 
 Design = Mapping[str, Any]
 
+# Each names one number of the three losses, for i = 0, 1, 2.
+PER_PAIR = tuple(tuple(f"{letter}{i}" for i in range(3)) for letter in "hktxyf")
+ALONG, ACROSS, TILTS, CENTRES_X, CENTRES_Y, FLOORS = PER_PAIR
+CURVATURES = (*ALONG, *ACROSS)
+AXES = {"x": CENTRES_X, "y": CENTRES_Y}  # each coordinate of the start, and of the centres
+
 PLAIN: Design = {
     **{"plane": 0, "additive": 0, "n": 2, "d": 1, "T": 1, "step": 1, "L": 1, "scale": 1},
     **{"p": 0.5, "x": 0, "y": 0},
-    **{f"{name}{i}": int(name in "hk") for name in "hktxyf" for i in range(3)},
+    **{name: int(name in CURVATURES) for names in PER_PAIR for name in names},
 }
 
 
 def build(design: Design, algorithm: Algorithm) -> tuple[QuadraticProblem, Run]:
-    """What a design leaves out is as in `PLAIN`. Pointwise SGD makes it additive."""
+    """What a design leaves out is as in `PLAIN`. It is additive if the algorithm needs that."""
     given = {**PLAIN, **design}
-    additive = given["additive"] or algorithm == PointwiseSGD()
+    additive = given["additive"] or algorithm.pointwise
     size = 2 if given["plane"] else 1
     L, scale, p = (rational(given[name]) for name in ("L", "scale", "p"))
 
-    def place(suffix: object) -> list[Any]:
-        return [scale * rational(given[f"{name}{suffix}"]) for name in "xy"[:size]]
+    def place(*names: str) -> list[Any]:
+        return [scale * rational(given[name]) for name in names[:size]]
 
     def loss(i: int) -> Quadratic:
-        h, k, t, floor = (rational(given[f"{name}{i}"]) for name in "hktf")
+        h, k, t, floor = (rational(given[names[i]]) for names in (ALONG, ACROSS, TILTS, FLOORS))
         turn = (h - k) / (1 + t * t)
         rows = [[k + turn, turn * t], [turn * t, h - turn]] if given["plane"] else [[h]]
-        return Quadratic.of([[L * x for x in row] for row in rows], place(i), floor * L * scale**2)
+        centre = place(CENTRES_X[i], CENTRES_Y[i])
+        return Quadratic.of([[L * x for x in row] for row in rows], centre, floor * L * scale**2)
 
     first, last = loss(0), loss(2)
     if additive:
@@ -52,15 +59,12 @@ def build(design: Design, algorithm: Algorithm) -> tuple[QuadraticProblem, Run]:
     else:
         mixed = loss(1)
     losses, idle = (first, mixed, last), max(given["d"] - size, 0)
-    problem = QuadraticProblem.of([1 - p, p], lambda a, b: losses[a + b], place(""), idle)
+    problem = QuadraticProblem.of([1 - p, p], lambda a, b: losses[a + b], place(*AXES), idle)
     return problem, Run.of(algorithm, given["n"], given["T"], rational(given["step"]) / L)
 
 
 def unused(design: Design) -> set[str]:
     """The names that make no difference to this design."""
-    return {
-        name
-        for name in PLAIN
-        if len(name) <= 2
-        and ((name[0] in "kty" and not design["plane"]) or (name[1:] == "1" and design["additive"]))
-    }
+    second = () if design["plane"] else (*ACROSS, *TILTS, *CENTRES_Y, "y")
+    mixed = [names[1] for names in PER_PAIR if design["additive"]]
+    return {*second, *mixed}

@@ -2,19 +2,23 @@
 
 import math
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
+import sympy
 from flint import arb, fmpq, fmpq_mat
+from sympy.core.relational import Relational
 
-from boundkit.calculator.evaluate import BALL, inputs, sides, unmet
+from boundkit.calculator.arithmetic import BALL, formula
+from boundkit.calculator.evaluate import inputs, scope, sides, unmet
 from boundkit.checks.exact.ties import TIES
 from boundkit.engine.exact.expectations import Expectations
 from boundkit.engine.exact.moments import Run
 from boundkit.engine.exact.precision import precision
 from boundkit.engine.exact.problem import Constant, QuadraticProblem
-from boundkit.terms import Quantity
+from boundkit.terms import Assumption, InputError, Quantity
+from boundkit.theory import symbols as sym
 from boundkit.theory.statement import Statement
 
 CONSTANTS = (
@@ -34,16 +38,42 @@ QUANTITIES = tuple(quantity for quantity in Quantity if quantity is not Quantity
 _PARTS = (Quantity.RISK, Quantity.EXCESS_RISK)
 
 
+def is_measured(expression: sympy.Basic) -> bool:
+    used = {symbol.name for symbol in expression.free_symbols}
+    return bool(used & {*Quantity} or expression.has(sym.discounted_risk_sum))
+
+
 @lru_cache(maxsize=1024)
 def names(statement: Statement) -> frozenset[str]:
     """All that must be known to compare the two sides."""
-    left = {symbol.name for symbol in statement.constant_step.left.free_symbols}
-    return frozenset(inputs(statement) | left)
+    form = statement.constant_step.at_best_gamma
+    return frozenset(inputs(replace(form, right=sympy.Tuple(form.left, form.right, *domain(form)))))
 
 
-def measurable(statement: Statement) -> bool:
-    """Whether the exact engine gives all that the statement is about."""
-    return bool(statement.algorithms) and names(statement) <= {*CONSTANTS, *QUANTITIES}
+@lru_cache(maxsize=1024)
+def domain(statement: Statement) -> tuple[Relational, ...]:
+    """What the measured quantities must certainly meet, for both sides to have a value."""
+    powers = sympy.Tuple(statement.left, statement.right).atoms(sympy.Pow)
+    roots = [x.base for x in powers if not (x.exp.is_integer or x.base.is_nonnegative)]
+    signs = (sympy.Ge(x, 0, evaluate=False) for x in roots if is_measured(x))
+    return (*getattr(statement, "domain", ()), *signs)
+
+
+def unsupported(statement: Statement) -> str | None:
+    """Why exact expectations for quadratic losses cannot test the statement, if they cannot."""
+    if not statement.algorithms:
+        return "it is about a function, and not about a run"
+    if Assumption.LIPSCHITZ in statement.assumptions:
+        return "no quadratic loss is Lipschitz"
+    try:
+        unknown = names(statement) - {*CONSTANTS, *QUANTITIES}
+    except InputError as error:  # it has no form for a constant step, or no best free parameter
+        return str(error)
+    if unknown:
+        return f"the exact engine has no value for {', '.join(sorted(unknown))}"
+    if any(map(is_measured, statement.conditions)):
+        return "one of its conditions is on a measured quantity"
+    return None
 
 
 @dataclass(frozen=True)
@@ -61,7 +91,7 @@ class Comparison:
         return self.defined and self.left > self.right
 
     @property
-    def share(self) -> float | None:
+    def ratio(self) -> float | None:
         """left / right, where the right side is certainly positive."""
         return float(self.left / self.right) if self.defined and self.right > 0 else None
 
@@ -88,7 +118,7 @@ class Trial:
         for assumption in statement.assumptions:
             if assumption not in self.problem.assumptions:
                 return f"needs {assumption.description}"
-        if not self._exact.quantities >= statement.measured:
+        if not self._exact.quantities >= names(statement) & {*QUANTITIES}:
             return "needs a strongly convex problem, whose least empirical risk can be computed"
         # With several minimisers, a claim could mean the distance to any of them.
         if "radius" in names(statement) and not self.problem.has_one_minimiser:
@@ -97,8 +127,14 @@ class Trial:
             return unmet(statement, self.constants, TIES)
 
     def compare(self, statement: Statement) -> Comparison:
+        """Outside the statement's `domain`, neither side is defined."""
         with precision(self.bits):
-            return Comparison(*sides(statement, self.values(statement.measured), BALL))
+            values = self.values(names(statement))
+            if domain(statement):
+                _, known = scope(statement, values, BALL)
+                if not all(formula(condition, BALL)(known) for condition in domain(statement)):
+                    return Comparison(arb.nan(), arb.nan())
+            return Comparison(*sides(statement, values, BALL))
 
     def values(self, wanted: Collection[str]) -> dict[str, Any]:
         """The constants, and the quantities among `wanted`, as balls."""

@@ -1,106 +1,145 @@
-"""What a search or a replay found, as the JSON from which every format is drawn."""
+"""What a search or a replay found, in words and numbers."""
 
 import math
-from typing import Any
 
 from flint import arb, fmpq
 
 from boundkit.checks.exact.record import exact_text, to_record
-from boundkit.checks.exact.trial import Comparison, Trial
-from boundkit.checks.search.claim import Claim
-from boundkit.checks.search.hunt import Outcome
-from boundkit.checks.search.witness import FORMAT_VERSION, KIND, Judgement
-from boundkit.terms import Verdict
+from boundkit.checks.exact.trial import CONSTANTS, QUANTITIES, Comparison, Trial, names
+from boundkit.checks.results import StatementText
+from boundkit.checks.search.claim import condition_text, has_constant
+from boundkit.checks.search.results import Answer, Coverage, EvaluatedProblem, Question, Witness
+from boundkit.checks.search.run import SearchOutcome
+from boundkit.checks.search.witness import Judgement
+from boundkit.terms import Assumption, InputError, Verdict
 from boundkit.theory import printing
-
-Answer = dict[str, Any]
+from boundkit.theory.statement import Statement
 
 _DIGITS = 6
 _LONGEST_EXACT = 12  # characters
+_ADJECTIVES = {
+    "smooth": {Assumption.SMOOTH},
+    "strongly": {Assumption.STRONGLY_CONVEX},
+    "convex": {Assumption.CONVEX, Assumption.EACH_CONVEX, Assumption.STRONGLY_CONVEX},
+}
 
 
-def of_search(claim: Claim, asked: dict[str, Any], outcome: Outcome) -> Answer:
-    """`asked` has the arguments of `parse_claim`."""
+def problem_class(claim: Statement) -> str:
+    """The losses that a verdict is about, and the values given to the claim's own parameters."""
+    words = [word for word, any_of in _ADJECTIVES.items() if any_of & {*claim.assumptions}]
+    words.append("pointwise" if Assumption.POINTWISE in claim.assumptions else "pairwise")
+    own = [x for x in claim.constant_step.defaults if x.symbol.name not in CONSTANTS]
+    values = " and ".join(f"{x.symbol} = {printing.text(x.expression)}" for x in own)
+    return f"{' '.join(words)} losses" + (f", at {values}" if own else "")
+
+
+def search_summary(claim: Statement, outcome: SearchOutcome) -> str:
+    losses = problem_class(claim)
     if outcome.witness:
-        answer = of_judgement(claim, asked, outcome.witness, outcome.constant)
-    elif outcome.closest:
-        answer = _answer(claim, _closest(outcome))
-        sides = outcome.closest.compare(claim)
-        answer |= {"share": sides.share, "problem": _problem(claim, outcome.closest, sides)}
-    elif not outcome.applicable:
-        answer = _answer(
-            claim,
-            "No problem that was tried meets the claim's conditions and gives both sides a value.",
+        return _judgement_summary(claim, outcome.witness, outcome.constant)
+    if outcome.obstacle:
+        return (
+            f"none of the {outcome.evaluations} problems that were tried is in the claim's class, "
+            f"which may be empty: on the nearest, it {outcome.obstacle}"
         )
-    elif claim.has_constant:
-        answer = _answer(claim, "No positive value of C was ruled out, which is no proof.")
+    if not outcome.applicable:
+        return f"For {losses}, no problem that was tried gives both sides a value."
+    if has_constant(claim):
+        return f"For {losses}, no positive value of C was ruled out, which is no proof."
+    reached = (
+        "" if outcome.ratio is None else f" The left side reached {outcome.ratio:.3g} of the right."
+    )
+    return (
+        f"No counterexample was found in {outcome.evaluations} evaluations, which is no proof of "
+        f"the claim for {losses}.{reached}"
+    )
+
+
+def of_search(claim: Statement, question: Question, outcome: SearchOutcome) -> Answer:
+    summary = search_summary(claim, outcome)
+    if outcome.obstacle:
+        raise InputError(f"{summary}; widen `where`, or raise `budget`")
+    search = Coverage(**{name: getattr(outcome, name) for name in Coverage.model_fields})
+    if outcome.witness:
+        answer = of_judgement(claim, question, outcome.witness, outcome.constant)
+    elif outcome.closest:
+        answer = _answer(claim, summary, outcome.closest, outcome.closest.compare(claim))
     else:
-        answer = _answer(claim, _closest(outcome))
-    keys = ("evaluations", "applicable", "spans", "unconfirmed", "edges")
-    return answer | {"search": {key: getattr(outcome, key) for key in keys}}
+        answer = _answer(claim, summary)
+    return answer.model_copy(update={"search": search})
 
 
 def of_judgement(
-    claim: Claim, asked: dict[str, Any], judgement: Judgement, constant: fmpq | None
+    claim: Statement, question: Question, judgement: Judgement, constant: fmpq | None
 ) -> Answer:
-    trial, sides = judgement.trial, judgement.sides
-    problem = _problem(claim, trial, sides)
-    found = {"problem": problem, "share": sides.share if sides else None}
+    trial = judgement.trial
+    answer = _answer(claim, _judgement_summary(claim, judgement, constant), trial, judgement.sides)
     if judgement.doubt:
-        return _answer(claim, f"This problem is no counterexample: {judgement.doubt}.") | found
-    value = None if constant is None else exact_text(constant)
-    found["witness"] = {
-        **{"format_version": FORMAT_VERSION, "kind": KIND, "claim": asked, "constant": value},
-        "problem": to_record(trial.problem, trial.run),
-    }
+        return answer
+    witness = Witness(
+        claim=question,
+        constant=None if constant is None else exact_text(constant),
+        problem=to_record(trial.problem, trial.run),
+    )
+    found = {"verdict": Verdict.REFUTED} if constant is None else {"constant": float(constant)}
+    return answer.model_copy(update={"witness": witness, **found})
+
+
+def _judgement_summary(claim: Statement, judgement: Judgement, constant: fmpq | None) -> str:
+    losses = problem_class(claim)
+    if judgement.doubt or judgement.sides is None:
+        return f"This problem is no counterexample for {losses}: {judgement.doubt}."
     if constant is not None:
-        summary = (
-            f"The best constant is above {value}: the claim is false at C = {value} and below."
+        value = exact_text(constant)
+        return (
+            f"The best constant is above {value} for {losses}: "
+            f"the claim is false at C = {value} and below."
         )
-        return _answer(claim, summary) | found | {"constant": float(constant)}
-    summary = (
-        f"The claim is false: on one problem its left side is {problem['left']} "
-        f"and its right side is {problem['right']}."
+    left, right = _told_apart(judgement.sides)
+    return (
+        f"The claim is false for {losses}: "
+        f"on one problem its left side is {left} and its right side is {right}."
     )
-    return _answer(claim, summary) | found | {"verdict": Verdict.REFUTED}
 
 
-def _answer(claim: Claim, summary: str) -> Answer:
-    plain = [
-        " ".join(map(str, (printing.text(c.lhs), c.rel_op, printing.text(c.rhs))))
-        for c in claim.conditions
-    ]
-    statement = printing.record(claim) | {
-        "algorithms": list(map(str, claim.algorithms)),
-        "where_text": printing.definitions(claim, as_latex=False),
-        "conditions_text": plain,
-    }
-    empty = dict.fromkeys(("share", "constant", "problem", "witness", "search"))
-    return {"verdict": Verdict.INCONCLUSIVE, "summary": summary, "statement": statement, **empty}
-
-
-def _closest(outcome: Outcome) -> str:
-    summary = (
-        f"No counterexample was found in {outcome.evaluations} evaluations, which is no proof."
+def _answer(
+    claim: Statement, summary: str, trial: Trial | None = None, sides: Comparison | None = None
+) -> Answer:
+    return Answer(
+        summary=summary,
+        problem_class=problem_class(claim),
+        pointwise=Assumption.POINTWISE in claim.assumptions,
+        algorithm_titles={str(x): x.title + " (averaged)" * x.averages for x in claim.algorithms},
+        statement=StatementText(
+            **printing.record(claim),
+            algorithms=list(map(str, claim.algorithms)),
+            where_text=printing.definitions(claim, as_latex=False),
+            conditions_text=list(map(condition_text, claim.conditions)),
+        ),
+        share=sides.ratio if sides else None,
+        problem=_evaluated(claim, trial, sides) if trial else None,
     )
-    if outcome.share is None:
-        return summary
-    return f"{summary} The left side reached {outcome.share:.3g} of the right."
 
 
-def _problem(claim: Claim, trial: Trial, sides: Comparison | None) -> dict[str, Any]:
-    constants = {name: _short(x) for name, x in trial.constants.items() if name != "L_coordinate"}
-    problem = to_record(trial.problem, trial.run) | {"constants": constants}
+def _evaluated(claim: Statement, trial: Trial, sides: Comparison | None) -> EvaluatedProblem:
+    record = dict(to_record(trial.problem, trial.run))
+    shown = [x for x in trial.constants if x != "L_coordinate" or x in names(claim)]
+    constants = {name: _short(trial.constants[name]) for name in shown}
     if sides is None:
-        return problem
-    measured = trial.values(claim.measured)
+        return EvaluatedProblem(**record, constants=constants)
+    used = sorted(names(claim) & {*QUANTITIES})
+    measured = {str(name): _short(trial.values(used)[name]) for name in used}
+    left, right = _told_apart(sides)
+    return EvaluatedProblem(
+        **record, constants=constants, measured=measured, left=left, right=right
+    )
+
+
+def _told_apart(sides: Comparison) -> tuple[str, str]:
+    """With enough digits to show which is larger."""
     apart = abs((sides.left - sides.right) / sides.left.abs_upper().max(sides.right.abs_upper()))
     digits = max(_DIGITS, 2 - math.floor(float(apart.log_base(10)))) if apart > 0 else _DIGITS
-    return problem | {
-        "measured": {name: _short(measured[name]) for name in sorted(claim.measured)},
-        "left": _short(sides.left, digits),
-        "right": _short(sides.right, digits),
-    }
+    return _short(sides.left, digits), _short(sides.right, digits)
 
 
 def _short(value: fmpq | arb, digits: int = _DIGITS) -> str:

@@ -28,7 +28,7 @@ class Candidate:
     score: float
 
 
-class Search:
+class Optimiser:
     def __init__(self, scorer: Scorer, algorithms: Sequence[Algorithm], seed: int) -> None:
         self._scorer, self._algorithms, self._rng = scorer, algorithms, Random(seed)
 
@@ -36,9 +36,9 @@ class Search:
         self, starts: Sequence[tuple[Design, Algorithm]], budget: int
     ) -> Iterator[Candidate]:
         """One for each evaluation, `budget` in all."""
-        share = budget // (len(_CLIMBERS) + 1)
+        part = budget // (len(_CLIMBERS) + 1)
         leaders: dict[object, Candidate] = {}
-        for index in range(budget - share * len(_CLIMBERS)):
+        for index in range(budget - part * len(_CLIMBERS)):
             if index < len(starts):
                 found = self._evaluate(*starts[index])
             else:
@@ -51,7 +51,7 @@ class Search:
         for count in _CLIMBERS:
             climbers = _varied(climbers)[:count]
             for index, start in enumerate(climbers):
-                for found in islice(self.climb(start), len(range(index, share, len(climbers)))):
+                for found in islice(self.climb(start), len(range(index, part, len(climbers)))):
                     yield found
                     climbers[index] = best_of(climbers[index], found)
 

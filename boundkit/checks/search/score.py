@@ -7,14 +7,15 @@ from typing import Any
 from flint import arb, fmpq
 from sympy import Expr, Symbol
 
-from boundkit.algorithms import Algorithm, PointwiseSGD
+from boundkit.algorithms import Algorithm
 from boundkit.calculator.arithmetic import formula
 from boundkit.calculator.evaluate import scope
-from boundkit.checks.exact.family import Design, build, unused
+from boundkit.checks.exact.family import CURVATURES, Design, build, unused
 from boundkit.checks.exact.ties import TIES
 from boundkit.checks.exact.trial import Comparison, Trial
-from boundkit.checks.search.space import CURVATURES, RANGES, WHOLE, tidy
+from boundkit.checks.search.space import RANGES, WHOLE, tidy
 from boundkit.engine.exact.problem import rational
+from boundkit.terms import Assumption
 from boundkit.theory.statement import Statement
 
 # A score is log(left / right), so a violation is above 0. These lie beyond any such logarithm.
@@ -40,7 +41,7 @@ class Scorer:
 
     def fitted(self, design: Design, algorithm: Algorithm) -> Design:
         """The design, made to meet the conditions that no random move would: the equalities."""
-        if algorithm == PointwiseSGD():
+        if algorithm.pointwise or Assumption.POINTWISE in self._statement.assumptions:
             design = {**design, "additive": 1}
         found = tidy(design)
         for name, expression in self._pins * 2:  # twice, as one may depend on a later one

@@ -4,10 +4,11 @@ import math
 from collections.abc import Callable, Iterator
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 
-from boundkit.checks.exact.family import PLAIN, Design
+from boundkit.checks.exact.family import AXES, CENTRES_X, CENTRES_Y, FLOORS, PLAIN, Design
 from boundkit.checks.search.space import COUPLED, RANGES, SWITCHES, moved
 
 _PASSES = 6
+_LENGTHS = (*AXES, *CENTRES_X, *CENTRES_Y)
 
 
 def simplify(
@@ -59,12 +60,12 @@ def _options(design: Design, name: str) -> Iterator[Design]:
             if name in together and other != value:
                 shift = math.log(other / value) / together[name]
                 yield moved(design, {x: power * shift for x, power in together.items()})
-    if name in ("x", "y"):  # move the origin to the start, or to a centre
-        places = [name, *(f"{name}{i}" for i in range(3))]
+    if name in AXES:  # move the origin to the start, or to a centre
+        places = [name, *AXES[name]]
         for origin in places:
             yield {**design, **{x: design[x] - design[origin] for x in places}}
-    if name[0] in "xy" and value:  # measure lengths in units of this one
-        lengths = {x: design[x] / value for x in PLAIN if x[0] in "xy"}
-        floors = {x: design[x] / value**2 for x in PLAIN if x[0] == "f"}
+    if name in _LENGTHS and value:  # measure lengths in units of this one
+        lengths = {x: design[x] / value for x in _LENGTHS}
+        floors = {x: design[x] / value**2 for x in FLOORS}
         for scale in (1, design["scale"] * abs(value)):
             yield {**design, **lengths, **floors, "scale": scale}

@@ -5,7 +5,18 @@ from collections.abc import Mapping
 from random import Random
 from typing import Any
 
-from boundkit.checks.exact.family import PLAIN, Design, unused
+from boundkit.checks.exact.family import (
+    AXES,
+    CENTRES_X,
+    CENTRES_Y,
+    CURVATURES,
+    FLOORS,
+    PER_PAIR,
+    PLAIN,
+    TILTS,
+    Design,
+    unused,
+)
 from boundkit.engine.exact.moments import MAX_N, MAX_STEPS
 
 RANGES = {
@@ -19,8 +30,8 @@ RANGES = {
 }
 WHOLE = ("n", "d", "T")
 SWITCHES = ("plane", "additive")
-CURVATURES = tuple(f"{name}{i}" for name in "hk" for i in range(3))
-_SIGNED = tuple(name for name in PLAIN if name[0] in "xyt")
+_SIGNED = (*AXES, *TILTS, *CENTRES_X, *CENTRES_Y)
+_NOISE = (*CENTRES_X, *CENTRES_Y, *FLOORS)  # if all are 0, one model has no loss on any pair
 _MOST_VARIANCE = 2_500_000  # of the count of ones: past it, balls take too many terms to confirm
 _LARGEST, _SMALLEST = 1e9, 1e-12  # of the other numbers, if not 0
 
@@ -63,26 +74,35 @@ def tidy(design: Design) -> dict[str, Any]:
 def random_design(rng: Random) -> Design:
     """Plain values are likely, since worst cases tend to have them."""
 
-    def either(plain: float, odds: float, low: float, high: float, bias: int = 1) -> float:
-        return plain if rng.random() < odds else 10 ** (low + (high - low) * rng.random() ** bias)
+    def happens(chance: float) -> bool:
+        return rng.random() < chance
 
-    n, d, step = either(2, 0.1, 0.3, 7, 2), either(1, 0.6, 0, 4, 2), either(1, 0.3, 0, -15, 2)
+    def draw(plain: float, *, chance: float, decades: tuple[float, float], bias: int = 1) -> float:
+        """`plain` with this chance, or 10^x for x within `decades`; `bias` favours the first."""
+        first, last = decades
+        return plain if happens(chance) else 10 ** (first + (last - first) * rng.random() ** bias)
+
+    n = draw(2, chance=0.1, decades=(0.3, 7), bias=2)
+    d = draw(1, chance=0.6, decades=(0, 4), bias=2)
+    step = draw(1, chance=0.3, decades=(0, -15), bias=2)
     design = {
-        "plane": rng.random() < 0.25,
-        "additive": rng.random() < 0.3,
+        "plane": happens(0.25),
+        "additive": happens(0.3),
         "n": n,
         "d": d,
         "step": step,
-        "T": either(0, 0.15, -2, 4) * d / step,
-        "L": either(1, 0.5, -6, 6),
-        "scale": either(1, 0.5, -6, 6),
-        "p": either(0.5, 0.4, -0.3, -1.5 - math.log10(n)),
+        "T": draw(0, chance=0.15, decades=(-2, 4)) * d / step,  # what is drawn is eta L T / d
+        "L": draw(1, chance=0.5, decades=(-6, 6)),
+        "scale": draw(1, chance=0.5, decades=(-6, 6)),
+        "p": draw(0.5, chance=0.4, decades=(-0.3, -1.5 - math.log10(n))),
     }
-    design |= {name: either(rng.random() < 0.8, 0.5, 0, -4, 2) for name in CURVATURES}
-    design |= {name: rng.choice((-1, 1)) * either(0, 0.3, -1, 1) for name in _SIGNED}
-    design |= {f"f{i}": either(0, 0.9, -3, 3) for i in range(3)}
-    if rng.random() < 0.35:  # no noise: one model has no loss on any pair
-        design |= {f"{name}{i}": 0 for name in "xyf" for i in range(3)} | {"x": 1}
+    for name in CURVATURES:
+        full_or_flat = 1 if happens(0.8) else 0
+        design[name] = draw(full_or_flat, chance=0.5, decades=(0, -4), bias=2)
+    design |= {x: rng.choice((-1, 1)) * draw(0, chance=0.3, decades=(-1, 1)) for x in _SIGNED}
+    design |= {name: draw(0, chance=0.9, decades=(-3, 3)) for name in FLOORS}
+    if happens(0.35):
+        design |= dict.fromkeys(_NOISE, 0) | {"x": 1}
     return design
 
 
@@ -99,7 +119,7 @@ def random_move(design: Design, rng: Random) -> Move:
 
 
 def onwards(earlier: Design, design: Design, rng: Random) -> Move:
-    """A part of the way from `earlier` to `design`, once more."""
+    """Carry on in the direction from `earlier` to `design`, for a random part of that distance."""
     ratios = {x: float(design[x]) / float(earlier[x]) for x in PLAIN if earlier[x]}
     part = rng.random()
     return {x: part * math.log(ratio) for x, ratio in ratios.items() if 0 < ratio != 1}
@@ -121,8 +141,9 @@ def jumped(design: Design, rng: Random) -> Design:
     """What no factor reaches: a plain value, 0, a changed sign, or another pair's value."""
     name = rng.choice(sorted(set(PLAIN) - unused(design)))
     options = [1 - design[name]] if name in SWITCHES else [PLAIN[name]]
-    if name[-1].isdigit():
-        options += [0, design[f"{name[0]}{rng.randrange(3)}"]]
+    for names in PER_PAIR:
+        if name in names:
+            options += [0, design[rng.choice(names)]]
     if name in _SIGNED:
         options.append(-design[name])
     return {**design, name: rng.choice(options)}
@@ -137,6 +158,6 @@ def edges(design: Design) -> tuple[str, ...]:
 
 def region(design: Design) -> tuple[object, ...]:
     """The search keeps the best design of each region, so that one plateau cannot fill it."""
-    noisy = any(design[f"{name}{i}"] for name in "xyf" for i in range(3))
+    noisy = any(design[name] for name in _NOISE)
     time = math.log10(float(design["step"]) * design["T"] / design["d"])
     return noisy, min(max(round(time), -1), 3), design["n"] > 30, float(design["step"]) < 1e-3

@@ -6,6 +6,8 @@ from threading import RLock
 
 from flint import ctx
 
+DOUBLE = 53  # flint's default. Work that must repeat to the last digit asks for it.
+
 _LOCK = RLock()
 
 

@@ -4,15 +4,15 @@ import pytest
 from flint import fmpq
 
 from boundkit.algorithms import SGD
-from boundkit.checks.exact.checks import exact_checks, measurable, mutation_rows
+from boundkit.checks.exact.checks import exact_checks, mutation_rows
 from boundkit.checks.exact.family import build
-from boundkit.checks.exact.record import exact_text, from_record, to_record
-from boundkit.checks.exact.trial import Trial
+from boundkit.checks.exact.record import ProblemRecord, exact_text, from_record, to_record
+from boundkit.checks.exact.trial import Trial, unsupported
 from boundkit.checks.search.claim import parse_claim
 from boundkit.checks.search.witness import judge
 from boundkit.theory.catalog import STATEMENTS
 
-SOUND = [name for name, x in STATEMENTS.items() if x.sound and measurable(x)]
+SOUND = [name for name, x in STATEMENTS.items() if x.sound and not unsupported(x)]
 # The largest shares that a search over two-point problems finds, less a little.
 NEARLY = {
     "lemma1b": 0.49,
@@ -42,7 +42,9 @@ def test_both_counterexamples_to_the_printed_stability_bound_are_certified():
     records = exact_checks("theorem4.stability.printed")
     assert [record["verdict"] for record in records] == ["refuted"] * 2
     claim = parse_claim("theorem4.stability.printed")
-    rotated, line = (judge(claim, *from_record(record["witness"])).sides for record in records)
+    rotated, line = (
+        judge(claim, *from_record(ProblemRecord(**record["witness"]))).sides for record in records
+    )
     sides = [float(x) for x in (rotated.left, rotated.right, line.left, line.right)]
     assert sides[:2] == pytest.approx([3.87e-17, 8.15e-18], rel=1e-3, abs=0)
     assert sides[2:] == pytest.approx([2.047747943e-74, 1.416052907e-74], rel=1e-9, abs=0)
@@ -67,7 +69,7 @@ def test_a_mutant_and_its_text_have_the_same_sides(name):
     claim = parse_claim(text, *options)
     design = {"n": 7, "d": 3, "T": 5, "step": 0.3, "L": 2, "x": 1, "x2": 3, "h0": 0.5, "p": 0.2}
     trial = Trial(*build(design, claim.algorithms[0]))
-    assert trial.compare(claim).share == pytest.approx(32 * trial.compare(STATEMENTS[name]).share)
+    assert trial.compare(claim).ratio == pytest.approx(32 * trial.compare(STATEMENTS[name]).ratio)
 
 
 def test_a_false_theorem_fails_its_exact_check():
@@ -87,3 +89,15 @@ def test_a_record_keeps_every_number_exactly():
     assert from_record(to_record(*made)) == made
     values = [fmpq(1, 3), fmpq(-1, 8), fmpq(10**9), fmpq(1, 10**20), fmpq(0), fmpq(10**400)]
     assert list(map(exact_text, values)) == ["1/3", "-0.125", "1e9", "1e-20", "0", str(10**400)]
+
+
+@pytest.mark.parametrize("text", ["sqrt(-gap)^2 >= 0", "n*gap/sqrt(-gap)^2 >= 0", "log(-gap) <= 9"])
+def test_a_side_with_no_value_is_no_refutation(text):
+    (record,) = exact_checks(parse_claim(text))
+    assert record["verdict"] == "inconclusive"
+
+
+@pytest.mark.parametrize(("factor", "verdict"), [(1, "holds"), (0.9, "refuted")])
+def test_a_discounted_sum_can_stand_on_the_left(factor, verdict):
+    (record,) = exact_checks(parse_claim(f"discounted_risk_sum(0.25) <= {factor}*risk_sum"))
+    assert record["verdict"] == verdict

@@ -3,9 +3,10 @@ from flint import fmpq
 
 from boundkit.algorithms import GD
 from boundkit.checks.exact.family import build
-from boundkit.checks.search import hunt as hunting
+from boundkit.checks.search import run
 from boundkit.checks.search.claim import parse_claim
-from boundkit.checks.search.hunt import hunt
+from boundkit.checks.search.evidence import search_checks
+from boundkit.checks.search.run import search
 from boundkit.checks.search.score import Scorer
 from boundkit.checks.search.witness import judge
 
@@ -74,7 +75,7 @@ def test_a_constant_is_ruled_out_only_where_a_smaller_one_fails_too():
     ],
 )
 def test_a_wrong_power_is_found_with_no_known_problem_to_start_from(text):
-    outcome = hunt(parse_claim(text), budget=1500, known_starts=False)
+    outcome = search(parse_claim(text), budget=1500, known_starts=False)
     assert outcome.witness.sides.violated
 
 
@@ -82,16 +83,16 @@ def test_a_wrong_power_is_found_with_no_known_problem_to_start_from(text):
     "text", ["sharp.estimation", "risk <= risk_start", "excess_risk >= 0", "lemma2.contraction"]
 )
 def test_a_true_and_tight_claim_raises_no_alarm_even_in_floats(text):
-    outcome = hunt(parse_claim(text), budget=400)
+    outcome = search(parse_claim(text), budget=400)
     assert (outcome.witness, outcome.unconfirmed, outcome.evaluations) == (None, 0, 400)
-    assert text.endswith("0") or 0.99 < outcome.share <= 1
+    assert text.endswith("0") or 0.99 < outcome.ratio <= 1
 
 
 def test_floats_alone_never_refute(monkeypatch):
     honest = Scorer.__call__
     monkeypatch.setattr(Scorer, "__call__", lambda *x: honest(*x) + 1)
-    monkeypatch.setattr(hunting, "_WIDENING", 0)
-    outcome = hunt(parse_claim("risk <= risk_start"), budget=30)
+    monkeypatch.setattr(run, "_WIDENING", 0)
+    outcome = search(parse_claim("risk <= risk_start"), budget=30)
     assert outcome.witness is None
     assert outcome.unconfirmed >= 5
 
@@ -108,33 +109,48 @@ def test_floats_alone_never_refute(monkeypatch):
     ],
 )
 def test_the_search_finds_its_way_into_the_side_conditions(where, holds):
-    outcome = hunt(parse_claim("stability <= 1e-6*eta*risk_sum/n^2/d^2", where=where), budget=800)
+    outcome = search(parse_claim("stability <= 1e-6*eta*risk_sum/n^2/d^2", where=where), budget=800)
     assert holds(outcome.witness.trial.constants)
 
 
 def test_the_witness_is_small_and_round():
-    witness = hunt(parse_claim("gap <= risk_start/n"), seed=3, known_starts=False).witness.trial
+    witness = search(parse_claim("gap <= risk_start/n"), seed=3, known_starts=False).witness.trial
     assert (witness.run.n, witness.run.steps, witness.run.eta) == (2, 1, 1)
     assert witness.problem.dimension == 1
 
 
-def test_the_floor_on_a_constant_is_just_below_the_best_one():
+def test_the_lower_bound_on_a_constant_is_just_below_the_best_one():
     # S1 is tight, so the best constant is 1.
     text = "gap <= C*(sqrt(2*L*risk*stability) + L*stability)"
-    outcome = hunt(parse_claim(text, free_constant=True), budget=200)
+    outcome = search(parse_claim(text, free_constant=True), budget=200)
     assert fmpq(99, 100) < outcome.constant < 1
     assert outcome.witness.sides.violated
     assert not outcome.edges
 
 
 def test_a_constant_that_does_not_exist_runs_to_the_edge():
-    outcome = hunt(parse_claim("gap <= C*risk_start/L", free_constant=True), budget=600)
+    outcome = search(parse_claim("gap <= C*risk_start/L", free_constant=True), budget=600)
     assert outcome.constant > 10**10
     assert "L" in outcome.edges
 
 
 def test_a_seed_and_a_budget_fix_the_search():
     claim = parse_claim("gap <= 100*risk_start", algorithm=GD())
-    first, again, other = (hunt(claim, seed, 80, known_starts=False) for seed in (1, 1, 2))
-    assert (first.spans, first.share) == (again.spans, again.share)
+    first, again, other = (search(claim, seed, 80, known_starts=False) for seed in (1, 1, 2))
+    assert (first.spans, first.ratio) == (again.spans, again.ratio)
     assert first.spans != other.spans
+
+
+@pytest.mark.parametrize(
+    ("text", "where", "verdict"),
+    [
+        ("stability <= 1e-3/sigma", (), "refuted"),
+        ("risk <= risk_start", (), "inconclusive"),
+        ("gap <= 0", "n + T < 3", "not applicable"),
+    ],
+)
+def test_the_search_as_evidence_never_says_that_a_claim_holds(text, where, verdict):
+    claim = parse_claim(text, where=where, name="Conjecture 1.2")
+    (finding,) = search_checks(claim, budget=100)
+    assert (finding.statement, claim.source, finding.verdict) == (*["Conjecture 1.2"] * 2, verdict)
+    assert (finding.witness is not None) == (verdict == "refuted")

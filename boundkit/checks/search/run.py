@@ -1,4 +1,4 @@
-"""From a claim to a confirmed counterexample, a floor on its constant, or the closest approach."""
+"""From a claim to a confirmed counterexample, a bound on its constant, or the closest approach."""
 
 import math
 from collections import Counter
@@ -12,13 +12,15 @@ from flint import fmpq
 from boundkit.checks.exact.family import build
 from boundkit.checks.exact.near_worst import NEAR_WORST, problems_for
 from boundkit.checks.exact.trial import Trial
-from boundkit.checks.search.claim import Claim
-from boundkit.checks.search.optimise import Candidate, Search, best_of
+from boundkit.checks.search.claim import has_constant, solved_for_constant
+from boundkit.checks.search.optimise import Candidate, Optimiser, best_of
 from boundkit.checks.search.score import FAR, INAPPLICABLE, Scorer
 from boundkit.checks.search.space import RANGES, edges, region
 from boundkit.checks.search.witness import Judgement, judge
 from boundkit.engine.exact.counts import TooLarge
+from boundkit.engine.exact.precision import DOUBLE, precision
 from boundkit.engine.exact.problem import rational
+from boundkit.theory.statement import Statement
 
 BUDGET = 8000
 
@@ -30,7 +32,7 @@ _DOUBTS = 5  # violations in floats that balls may reject, in one region
 
 
 @dataclass(frozen=True)
-class Outcome:
+class SearchOutcome:
     """`witness` refutes the claim, at C = `constant` if it has one. `closest` is in floats."""
 
     evaluations: int
@@ -40,46 +42,52 @@ class Outcome:
     witness: Judgement | None = None
     constant: fmpq | None = None
     closest: Trial | None = None
-    share: float | None = None
+    ratio: float | None = None
+    obstacle: str | None = None  # if no design was in the claim's class, what the nearest missed
     edges: tuple[str, ...] = ()  # what the witness for a constant has at the end of its range
 
 
-def hunt(
-    claim: Claim,
+@precision(DOUBLE)
+def search(
+    claim: Statement,
     seed: int = 0,
     budget: int = BUDGET,
     progress: Callable[[float, float], None] | None = None,
     *,
     known_starts: bool = True,
-) -> Outcome:
+) -> SearchOutcome:
     """Search within `budget` evaluations; simplifying what is found takes a few hundred more.
 
     The search never starts from the known counterexamples to (14), and without `known_starts`
     not from the near-worst problems either.
     """
-    target = claim.solved_for_constant() if claim.has_constant else claim
-    search = Search(Scorer(target, ratio_only=claim.has_constant), claim.algorithms, seed)
+    free = has_constant(claim)
+    target = solved_for_constant(claim) if free else claim
+    optimiser = Optimiser(Scorer(target, ratio_only=free), claim.algorithms, seed)
     known = problems_for(claim) if known_starts else []
     starts = [(NEAR_WORST[name], algorithm) for name, algorithm in known if name in NEAR_WORST]
     seen: list[Candidate] = []
     rejected: Counter[object] = Counter()
-    for found in search.candidates(starts, budget):
+    for found in optimiser.candidates(starts, budget):
         if progress:
             progress(len(seen), budget)
         seen.append(found)
-        if found.score > 0 and not claim.has_constant and rejected[region(found.design)] < _DOUBTS:
-            if witness := _confirmed(claim, _clear_forms(search, found)):
-                return replace(_outcome(seen, rejected.total()), witness=witness)
+        if found.score > 0 and not free and rejected[region(found.design)] < _DOUBTS:
+            if witness := _confirmed(claim, _clear_forms(optimiser, found)):
+                ratio = witness.sides.ratio if witness.sides else None
+                return replace(_outcome(seen, rejected.total()), witness=witness, ratio=ratio)
             rejected[region(found.design)] += 1
     outcome = _outcome(seen, rejected.total())
+    if not outcome.applicable:
+        return replace(outcome, obstacle=_obstacle(target, seen))
     ranked = sorted((x for x in seen if x.score > FAR), key=lambda x: -x.score)
     # What floats put above 0 and balls did not confirm is rounding, and no approach.
-    most = math.inf if claim.has_constant else 0
+    most = math.inf if free else 0
     ranked = [x for x in ranked if x.score <= most]
     if not ranked:
         return outcome
-    simple = search.simplified(ranked[0], ranked[0].score - _SIMPLICITY, most)
-    if claim.has_constant:
+    simple = optimiser.simplified(ranked[0], ranked[0].score - _SIMPLICITY, most)
+    if free:
         for found in (simple, *ranked[:: len(ranked) // _DOUBTS + 1]):
             constant = _constant_below(found.score)
             if witness := _confirmed(claim, [found], constant):
@@ -88,22 +96,22 @@ def hunt(
                 )
         return outcome
     closest = Trial(*build(simple.design, simple.algorithm), rough=True)
-    return replace(outcome, closest=closest, share=closest.compare(claim).share)
+    return replace(outcome, closest=closest, ratio=closest.compare(claim).ratio)
 
 
-def _clear_forms(search: Search, found: Candidate) -> Iterator[Candidate]:
+def _clear_forms(optimiser: Optimiser, found: Candidate) -> Iterator[Candidate]:
     """Simple first, and then as it was found, in case the simple one is an artefact of floats."""
     best = found
-    for tried in islice(search.climb(found), _WIDENING):
+    for tried in islice(optimiser.climb(found), _WIDENING):
         if best.score >= _CLEAR:
             break
         best = best_of(best, tried)
-    yield search.simplified(best, min(best.score / 2, _CLEAR))
+    yield optimiser.simplified(best, min(best.score / 2, _CLEAR))
     yield found
 
 
 def _confirmed(
-    claim: Claim, candidates: Iterable[Candidate], constant: fmpq | None = None
+    claim: Statement, candidates: Iterable[Candidate], constant: fmpq | None = None
 ) -> Judgement | None:
     for found in candidates:
         try:
@@ -115,14 +123,24 @@ def _confirmed(
     return None
 
 
+def _obstacle(claim: Statement, seen: list[Candidate]) -> str | None:
+    """None if some design is in the claim's class, and only left a side with no value."""
+    top = best_of(*seen).score
+    nearest = (Trial(*build(x.design, x.algorithm), rough=True) for x in seen if x.score == top)
+    for trial in nearest:
+        if not (obstacle := trial.obstacle(claim)):
+            break
+    return obstacle
+
+
 def _constant_below(score: float) -> fmpq:
     """Four digits, strictly below the ratio that this score stands for."""
     ratio = math.exp(min(max(score, -_WIDEST), _WIDEST)) * (1 - 1e-9)
     return rational(Context(prec=4, rounding=ROUND_FLOOR).create_decimal(ratio))
 
 
-def _outcome(seen: list[Candidate], unconfirmed: int) -> Outcome:
+def _outcome(seen: list[Candidate], unconfirmed: int) -> SearchOutcome:
     designs = [x.design for x in seen if x.score > INAPPLICABLE]
     columns = {name: [float(design[name]) for design in designs] for name in RANGES if designs}
     spans = {name: (min(column), max(column)) for name, column in columns.items()}
-    return Outcome(len(seen), len(designs), spans, unconfirmed)
+    return SearchOutcome(len(seen), len(designs), spans, unconfirmed)

@@ -1,0 +1,115 @@
+"""What `check` stores: its question, its answer, its witness file and its results.json."""
+
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import StrictBool, model_validator
+
+from boundkit.checks.exact.record import ProblemRecord
+from boundkit.checks.results import (
+    FORMAT_VERSION,
+    Model,
+    Number,
+    Omissible,
+    PaperRecord,
+    Results,
+    StatementText,
+    checked_by,
+    load,
+    parse,
+)
+from boundkit.terms import InputError, Verdict, whole
+
+LARGEST_BUDGET = 10**6
+
+
+class Question(Model):
+    """The arguments of `parse_claim`."""
+
+    text: str
+    assume: str | None
+    where: list[str]
+    algorithm: str | None
+    pointwise: Omissible[StrictBool] = None
+    paper: Omissible[PaperRecord] = None  # of a user's statement, with the statement's fingerprint
+
+
+class Witness(Model):
+    """`problem` refutes the claim, at C = `constant` if it has one."""
+
+    format_version: Literal[1] = 1
+    kind: Literal["witness"] = "witness"
+    claim: Question
+    constant: str | None
+    problem: ProblemRecord
+
+
+class EvaluatedProblem(ProblemRecord):
+    """With its values, rounded for a reader. It has no sides if the claim does not apply."""
+
+    constants: dict[str, str]
+    measured: Omissible[dict[str, str]] = None
+    left: Omissible[str] = None
+    right: Omissible[str] = None
+
+
+class Coverage(Model):
+    """How far a search went. The fields are those of `SearchOutcome`."""
+
+    evaluations: int
+    applicable: int
+    spans: dict[str, tuple[float, float]]
+    unconfirmed: int
+    edges: list[str]
+
+
+class Answer(Model):
+    """Every format is drawn from this."""
+
+    verdict: Verdict = Verdict.INCONCLUSIVE
+    summary: str
+    problem_class: Omissible[str] = None  # such as "smooth convex pairwise losses"
+    pointwise: Omissible[bool] = None  # whether that class has only losses of one point
+    algorithm_titles: Omissible[dict[str, str]] = None
+    statement: StatementText
+    share: Number = None
+    constant: float | None = None
+    problem: EvaluatedProblem | None = None
+    witness: Witness | None = None
+    search: Coverage | None = None
+
+
+class CheckStudy(Model):
+    """A search has `seed` and `budget`. To confirm a witness takes `constant` and `problem`."""
+
+    claim: Question
+    seed: Omissible[Annotated[int, checked_by(whole, most=2**64)]] = None
+    budget: Omissible[Annotated[int, checked_by(whole, least=1, most=LARGEST_BUDGET)]] = None
+    constant: Omissible[str] = None
+    problem: Omissible[ProblemRecord] = None
+
+    @model_validator(mode="after")
+    def _require_search_or_problem(self) -> Self:
+        if self.problem is None and None in (self.seed, self.budget):
+            raise InputError(f"`{'seed' if self.seed is None else 'budget'}` is missing")
+        return self
+
+
+class CheckResults(Results):
+    kind: Literal["check"] = "check"
+    study: CheckStudy
+    answer: Answer
+
+
+def read_witness(path: Path) -> Witness:
+    content = load(path, most_mb=1)
+    if not isinstance(content, dict) or content.get("kind") != "witness":
+        raise InputError(f'{path} is not a witness file: its "kind" is not "witness"')
+    if content.get("format_version") != FORMAT_VERSION:
+        raise InputError(
+            f"{path} has format_version {content.get('format_version')!r:.40}, "
+            f"and this boundkit reads only {FORMAT_VERSION}"
+        )
+    # A note beside the claim is harmless, but an unknown key within it may change what it says.
+    known = {key: value for key, value in content.items() if key in Witness.model_fields}
+    return parse(Witness, known, f"{path} is damaged")
