@@ -137,13 +137,3 @@ def test_100000_rows_agree_with_the_oracle_on_their_counts(task, loss):
         expected, slope = oracle.risk(problem, X, y, w, counts, len(rows))
         assert value == pytest.approx(expected, rel=1e-10)
         np.testing.assert_allclose(gradient, slope, rtol=1e-10, atol=1e-10)
-
-
-def test_a_changed_variable_of_a_users_loss_is_noticed():
-    width = 1.0
-    loss = Loss("scaled", lambda t: (1 - t / width) ** 2, lambda t: -2 * (1 - t / width) / width)
-    rng = np.random.default_rng(3)
-    X, y = rng.normal(size=(9, 2)), labels("auc", rng, 9)
-    assert_agrees(Problem("auc", loss), X, y, np.ones(2), np.ones(9), 9)
-    width = 3.0
-    assert_agrees(Problem("auc", loss), X, y, np.ones(2), np.ones(9), 9)

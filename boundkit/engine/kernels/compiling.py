@@ -2,11 +2,9 @@
 
 # mypy: disable-error-code="no-untyped-call"
 
-import hashlib
 import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -14,14 +12,14 @@ import numpy as np
 from numba.core import event
 from numba.extending import intrinsic, overload, register_jitable
 
+from boundkit.engine.kernels.cache import cache_for
+
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 # Kernels allocate nothing, so they need no reference counts, which would cost more than a small
 # sum. They use no fast-math: the order of every sum is the one written.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
 INLINED: Any = {**_OPTIONS, "forceinline": True}
-_SOURCES = [*sorted(Path(__file__).parent.glob("*.py")), Path(__file__).parents[1] / "plan.py"]
-_EDITION = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:10]
 _LONG = 2e7  # multiplications; a thread costs as much as a million of them
 
 _log = logging.getLogger(__name__)
@@ -29,17 +27,10 @@ _entries: set[object] = set()
 
 
 def entry(function: _Function, **options: bool) -> _Function:
-    """A kernel that Python calls: compiled at first use for the types it meets, and cached.
-
-    numba caches beside the package or, if it cannot write there, in the user's cache folder.
-    """
-    # numba notices a change only in the entry's own file, so the cache is named after them all.
-    function.__qualname__ += f"_{_EDITION}"
+    """A kernel that Python calls: compiled at first use for the types it meets, and cached."""
     settings = {**_OPTIONS, **options, "nogil": True, "no_cfunc_wrapper": True}
-    try:
-        compiled = numba.njit(cache=True, **settings)(function)
-    except RuntimeError:  # no folder can be written
-        compiled = numba.njit(**settings)(function)
+    compiled: Any = numba.njit(**settings)(function)
+    compiled._cache = cache_for(function)
     _entries.add(compiled)
     return cast(_Function, compiled)
 

@@ -1,7 +1,5 @@
 """A loss and its slope inside kernels, one margin at a time: built in, or a user's own."""
 
-import ctypes
-import inspect
 import logging
 import math
 from collections.abc import Callable
@@ -11,9 +9,10 @@ import numba
 import numpy as np
 from llvmlite import ir  # type: ignore[import-untyped]
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
-from numba.extending import intrinsic
+from numba.extending import intrinsic, is_jitted
 
 from boundkit.engine.kernels.compiling import inline, inner
+from boundkit.engine.kernels.snapshot import Untracked, snapshot
 from boundkit.problems.losses import HINGE, LOGISTIC, SQUARE, SQUARED_HINGE, Loss
 from boundkit.terms import Floats
 
@@ -24,7 +23,7 @@ _EXP_SERIES = tuple(1 / math.factorial(k) for k in range(12, -1, -1))
 _ATANH_SERIES = tuple(2 / k for k in range(29, 0, -2))
 
 _log = logging.getLogger(__name__)
-_compiled: dict[Callable[..., Any], Any] = {}  # also keeps the machine code alive
+_compiled: dict[object, Any] = {}  # by snapshot; also keeps the machine code alive
 
 
 class Curve(NamedTuple):
@@ -34,7 +33,9 @@ class Curve(NamedTuple):
 
 
 def curve_of(loss: Loss) -> Curve | None:
-    """None for a user's loss that numba cannot compile."""
+    """None for a user's loss that numba cannot compile, and for any if numba is switched off."""
+    if numba.config.DISABLE_JIT:
+        return None
     if loss in _BUILT_IN:
         return Curve(_BUILT_IN.index(loss))
     value, slope = _address(loss.value, loss.values), _address(loss.slope, loss.slopes)
@@ -42,25 +43,31 @@ def curve_of(loss: Loss) -> Curve | None:
 
 
 def _address(function: Callable[..., Any], elementwise: Callable[[Floats], Floats]) -> int:
-    source = getattr(function, "py_func", function)
-    if not inspect.isfunction(source):
+    try:
+        key = snapshot(function)
+    except Untracked:
+        _compiled[id(function)] = _compiled.get(id(function)) or _refuse(function)
         return 0
+    if key not in _compiled:
+        _compiled[key] = _compile(function, elementwise)
+    return int(getattr(_compiled[key], "address", 0))
 
-    def agrees() -> bool:
-        call = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_double)(_compiled[source].address)
-        found = [call(margin) for margin in _PROBES]
-        return np.allclose(found, elementwise(_PROBES), rtol=1e-12, atol=1e-14)
 
-    # numba freezes the variables that a function reads, and the user may have changed one since.
-    if source not in _compiled or (_compiled[source] and not agrees()):
-        try:
-            _compiled[source] = numba.cfunc("float64(float64)", error_model="numpy")(source)
-        except (NumbaError, UnsupportedBytecodeError, TypeError):
-            _compiled[source] = None
-        if not (_compiled[source] and agrees()):
-            _compiled[source] = None
-            _log.warning("boundkit: numba cannot compile %s; using slower NumPy", source.__name__)
-    return int(_compiled[source].address) if _compiled[source] else 0
+def _compile(function: Callable[..., Any], elementwise: Callable[[Floats], Floats]) -> Any:
+    try:
+        jitted = function if is_jitted(function) else numba.njit(error_model="numpy")(function)
+        compiled = numba.cfunc("float64(float64)")(lambda margin: jitted(margin))
+    except (NumbaError, UnsupportedBytecodeError, TypeError):
+        return _refuse(function)
+    found = [compiled.ctypes(margin) for margin in _PROBES]
+    agrees = np.allclose(found, elementwise(_PROBES), rtol=1e-12, atol=1e-14)
+    return compiled if agrees else _refuse(function)
+
+
+def _refuse(function: Callable[..., Any]) -> bool:
+    name = getattr(function, "__name__", "the loss")
+    _log.warning("boundkit: numba cannot compile %s; using slower NumPy", name)
+    return True
 
 
 def _typed_call(context: Any, address: Any, margin: Any) -> Any:
