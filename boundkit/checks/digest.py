@@ -15,6 +15,7 @@ import cloudpickle
 import joblib
 import numpy as np
 import sympy
+from sympy.core.function import UndefinedFunction
 
 
 def digest(value: object) -> str:
@@ -45,6 +46,8 @@ def _parts(x: object, pickler: cloudpickle.Pickler) -> list[object]:
         return list(x.items())
     if isinstance(x, np.ndarray):
         return [joblib.hash(x, "sha1")]
+    if isinstance(x, UndefinedFunction):  # a class, whose assumptions are kept in a random order
+        return [x.name, sorted(x.default_assumptions.items())]
     if isinstance(x, ModuleType):
         return [x.__name__, Path(file).read_bytes() if (file := vars(x).get("__file__")) else None]
     if isinstance(x, type | FunctionType):

@@ -105,7 +105,7 @@ class Own(RCD):
     def step(self):
         return helper.twice(self.rate + SHIFT) + 100
 
-right = 7 / sympy.Symbol("n", positive=True) + sympy.Dummy("j")
+right = 7 / sympy.Symbol("n", positive=True) + sympy.Function("f", real=True)(sympy.Dummy("j"))
 paper = {"algorithm": Own(), "names": {"u", "v", "w"}, "right": right}
 """
 HELPER = "def twice(x):\n    return 2 * x\n"
