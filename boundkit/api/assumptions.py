@@ -7,7 +7,7 @@ from boundkit.api.display import Displayed
 from boundkit.checks.verify.assumptions import check_loss
 from boundkit.problems.losses import Loss
 from boundkit.problems.problem import Problem
-from boundkit.report.screen import Screen
+from boundkit.report.document import Document
 from boundkit.report.table import Table
 from boundkit.report.text import Text
 from boundkit.terms import Verdict, whole
@@ -29,14 +29,14 @@ class AssumptionChecks(Displayed):
     def to_dict(self) -> dict[str, Any]:
         return {"checks": self.checks}
 
-    def _screen(self) -> Screen:
+    def _document(self) -> Document:
         headers = ["statement", "verdict", "summary"]
         table = Table(headers, [[str(check[key]) for key in headers] for check in self.checks])
         inputs: list[Text] = [
             f"{id} fails at " + ", ".join(f"{key} = {value}" for key, value in witness.items())
             for id, witness in self.failures.items()
         ]
-        return Screen([table, inputs], table)
+        return Document([table, inputs], table)
 
 
 def check_assumptions(

@@ -20,7 +20,7 @@ from boundkit.checks.search.run import BUDGET, search
 from boundkit.checks.search.witness import judge
 from boundkit.engine.exact.precision import DOUBLE, precision
 from boundkit.report import check as layout
-from boundkit.report.screen import Screen
+from boundkit.report.document import Document
 from boundkit.terms import InputError, Verdict
 from boundkit.theory.statement import Statement
 
@@ -76,7 +76,7 @@ class Check(Displayed):
     def to_dict(self) -> dict[str, Any]:
         return dict(jsonable(self._results.answer))
 
-    def _screen(self) -> Screen:
+    def _document(self) -> Document:
         return layout.screen(self._results.answer)
 
     def __repr__(self) -> str:

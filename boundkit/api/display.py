@@ -3,10 +3,11 @@
 import json
 from typing import Any
 
-from boundkit.report.screen import Screen
+from boundkit.report.document import Document
+from boundkit.report.formats import write
 from boundkit.terms import choice
 
-FORMATS = ("table", "json", "csv", "markdown", "latex")
+FORMATS = ("text", "table", "json", "csv", "markdown", "latex")
 
 
 class Displayed:
@@ -14,17 +15,17 @@ class Displayed:
         """The answer as `--format json` prints it."""
         raise NotImplementedError
 
-    def _screen(self) -> Screen:
+    def _document(self) -> Document:
         raise NotImplementedError
 
     def format(self, kind: str = "table") -> str:
-        """The answer as table, json, csv, markdown or latex."""
+        """The answer as text (or table, which is the same), json, csv, markdown or latex."""
         if choice("format", kind, FORMATS) == "json":
             return json.dumps(self.to_dict(), indent=2, allow_nan=False)
-        return self._screen().format(kind)
+        return write(self._document(), "text" if kind == "table" else kind)
 
     def __str__(self) -> str:
         return self.format()
 
     def _repr_html_(self) -> str:
-        return self._screen().format("html")
+        return write(self._document(), "html")

@@ -21,7 +21,7 @@ from boundkit.calculator.bounds import (
 from boundkit.calculator.recurrence import LONGEST
 from boundkit.calculator.setting import Setting
 from boundkit.report import rate as layout
-from boundkit.report.screen import Screen
+from boundkit.report.document import Document
 from boundkit.terms import Assumption, InputError, geometric
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ class Rate(Displayed):
 
     def plot(self, path: str | PathLike[str]) -> None:
         """Draw each bound against T, split into its terms, to a .png, .svg or .pdf file."""
-        from boundkit.report.figures import save_figure
+        from boundkit.report.figures import plot
 
         if self.setting.steps is not None:
             raise InputError("`plot` needs a constant step, as a schedule is made for one T")
@@ -80,7 +80,7 @@ class Rate(Displayed):
                 curves[name] = (updates, *terms(statement, self.setting, updates))
         if not curves:
             raise InputError("there is nothing to `plot`, as no bound applies")
-        save_figure(layout.figure(self._numbers(), curves), Path(path))
+        plot(layout.figure(self._numbers(), curves), Path(path))
 
     def _numbers(self) -> dict[str, Any]:
         return describe_setting(self.setting, self.best, self.data) | {
@@ -88,7 +88,7 @@ class Rate(Displayed):
             "best": self.best and self.best.name,
         }
 
-    def _screen(self) -> Screen:
+    def _document(self) -> Document:
         return layout.screen(self.to_dict())
 
 
@@ -115,13 +115,13 @@ class Sweep(Displayed):
 
     def plot(self, path: str | PathLike[str]) -> None:
         """Draw the bounds against the one input that is swept."""
-        from boundkit.report.figures import save_figure
+        from boundkit.report.figures import plot
 
         if len(self.swept) > 1:
             raise InputError(f"`plot` draws a sweep of one input, got {', '.join(self.swept)}")
-        save_figure(layout.sweep_figure(self.to_dict()), Path(path))
+        plot(layout.sweep_figure(self.to_dict()), Path(path))
 
-    def _screen(self) -> Screen:
+    def _document(self) -> Document:
         return layout.sweep_screen(self.to_dict())
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from boundkit.api.display import Displayed
 from boundkit.calculator.value import value_of
 from boundkit.report import show as layout
-from boundkit.report.screen import Screen
+from boundkit.report.document import Document
 from boundkit.terms import InputError, suggestion
 from boundkit.theory.catalog import STATEMENTS
 from boundkit.theory.rates import RATES, TABLE1, Rate
@@ -18,13 +18,13 @@ class Shown(Displayed):
     """`value` is the right side at the given values, rounded upward, if its conditions hold."""
 
     content: dict[str, Any] = field(repr=False)
-    layout: Screen = field(repr=False)
+    layout: Document = field(repr=False)
     value: float | None = None
 
     def to_dict(self) -> dict[str, Any]:
         return self.content
 
-    def _screen(self) -> Screen:
+    def _document(self) -> Document:
         return self.layout
 
 

@@ -10,8 +10,8 @@ from boundkit.api.settings import Inputs, Numbers, is_list, settings
 from boundkit.calculator.bounds import TITLES, Bound, Inapplicable
 from boundkit.calculator.inverse import solve_for_n, solve_for_updates
 from boundkit.calculator.setting import LARGEST_N, Setting
+from boundkit.report.document import Document
 from boundkit.report.rate import up
-from boundkit.report.screen import Screen
 from boundkit.report.solve import solve_screen
 from boundkit.terms import InputError, choice, real
 
@@ -63,7 +63,7 @@ class Solution(Displayed):
         answer |= describe_setting(reached.setting if reached else self.setting, reached, self.data)
         return answer | ({"data": describe_data(self.data, self.setting)} if self.data else {})
 
-    def _screen(self) -> Screen:
+    def _document(self) -> Document:
         return solve_screen([self.to_dict()], ())
 
 
@@ -77,7 +77,7 @@ class Solutions(Displayed):
     def to_dict(self) -> dict[str, Any]:
         return {"swept": self.swept, "solutions": [x.to_dict() for x in self.solutions]}
 
-    def _screen(self) -> Screen:
+    def _document(self) -> Document:
         return solve_screen(self.to_dict()["solutions"], self.swept)
 
 

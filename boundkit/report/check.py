@@ -7,8 +7,7 @@ from typing import Any
 from boundkit.checks.exact.record import LossRecord
 from boundkit.checks.results import jsonable, parse
 from boundkit.checks.search.results import Answer, CheckResults, EvaluatedProblem
-from boundkit.report.document import Block, Document, Finding, Heading, Paragraph
-from boundkit.report.screen import Screen
+from boundkit.report.document import Block, Document, Heading, Paragraph, VerdictLine
 from boundkit.report.statements import statement_blocks
 from boundkit.report.table import Table
 from boundkit.report.text import Code, Math, Span, Strong, Text, joined, number, plain
@@ -21,19 +20,22 @@ _SYMBOLS = {symbol.name: latex for symbol, latex in LATEX.items()}
 _SPANS = {"n": "n", "d": "d", "T": "T", "step": "eta L", "L": "L", "scale": "the scale of w"}
 
 
-def screen(answer: Answer) -> Screen:
+def screen(answer: Answer) -> Document:
     verdict: list[Text] = [(Strong(f"{answer.verdict.capitalize()}."), " ", answer.summary)]
     claim = _claim(answer)
     numbers = ["" if x is None else str(x) for x in (answer.share, answer.constant)]
     row = [answer.statement.text, str(answer.verdict), *numbers, plain(claim[-1])]
     flat = Table(["claim", "verdict", "share", "constant", "problems"], [row])
-    return Screen([claim, verdict, *_problem(answer), _search(answer)], flat)
+    return Document([claim, verdict, *_problem(answer), _search(answer)], flat)
 
 
 def compose(stored: dict[str, Any]) -> Document:
     results = parse(CheckResults, stored, "the results", keep_unknown=True)
     answer = results.answer
-    blocks: list[Block] = [Finding(answer.verdict, answer.summary, "search"), Heading("The claim")]
+    blocks: list[Block] = [
+        VerdictLine(answer.verdict, answer.summary, "search"),
+        Heading("The claim"),
+    ]
     blocks += statement_blocks(jsonable(results.statements[0]), [])
     blocks.append(Paragraph(("The verdict is for ", _algorithms(answer), ".")))
     for title, parts in (("The problem", _problem(answer)), ("The search", [_search(answer)])):

@@ -1,4 +1,4 @@
-"""What a report says, free of any format. `report/<kind>.py` composes one from its results."""
+"""What an answer or a report says, free of any format."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from boundkit.report.text import Text
 
 Values = Sequence[float | None]  # None is a gap
 Scale = Literal["auto", "linear", "log"]  # auto: log where positive values span decades
+_EMPTY = Table((), ())
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Listing:
 
 
 @dataclass(frozen=True)
-class Finding:
+class VerdictLine:
     """A verdict, the kind of evidence behind it, and a sentence."""
 
     verdict: str
@@ -125,6 +126,7 @@ class Figure:
     panels: Sequence[Panel]
     caption: Text = ""
     columns: int = 2
+    summary: Panel | None = None  # for a user's single axes; by default the first panel
 
 
 @dataclass(frozen=True)
@@ -143,12 +145,13 @@ class Beside:
 
 
 Block = (
-    Heading
+    list[Text]  # lines that stand together
+    | Heading
     | Paragraph
     | Bullets
     | Formula
     | Listing
-    | Finding
+    | VerdictLine
     | Note
     | Cards
     | Table
@@ -160,10 +163,12 @@ Block = (
 
 @dataclass(frozen=True)
 class Document:
-    """The section on settings, versions and replay is added for every kind; do not compose it."""
+    """Every block has an HTML and a Markdown form; lines and tables also have text and LaTeX."""
 
-    title: str
     blocks: Sequence[Block]
+    flat: Table = _EMPTY  # the CSV form
+    narrow: Sequence[Block] = ()  # replaces blocks too wide for a terminal or a printed page
+    title: str = ""  # of a report
 
 
 def walk(blocks: Sequence[Block]) -> Iterator[Block]:

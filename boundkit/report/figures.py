@@ -2,24 +2,38 @@
 
 import io
 import math
+import os
 import re
+import sys
 import textwrap
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import cast
 
-import matplotlib.style
 import numpy as np
-from matplotlib import ticker
-from matplotlib.axes import Axes
-from matplotlib.axis import Axis
-from matplotlib.figure import Figure as Canvas
-from matplotlib.lines import Line2D
 
 from boundkit.checks.files import write_atomically
 from boundkit.report.document import Figure, Panel, Scale, Series, Values
 from boundkit.report.text import printable
 from boundkit.terms import Floats, InputError
+
+# Jupyter's MPLBACKEND reaches environments that lack that backend, where matplotlib's import then
+# fails. Drawing to a file needs none, so the name is given only afterwards, for the user's pyplot.
+_backend = "" if "matplotlib" in sys.modules else os.environ.pop("MPLBACKEND", "")
+try:
+    import matplotlib.figure
+    import matplotlib.style
+    from matplotlib import ticker
+    from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
+    from matplotlib.lines import Line2D
+finally:
+    if _backend:
+        os.environ["MPLBACKEND"] = _backend
+        with suppress(ValueError):
+            matplotlib.rcParams["backend"] = _backend
 
 # Okabe and Ito's colours, told apart under each common kind of colour blindness.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -34,6 +48,8 @@ _STYLE = {
     "ytick.major.pad": 1,
     "axes.spines.top": False,
     "axes.spines.right": False,
+    "axes.titlesize": 9,
+    "axes.titley": 1,
     "axes.grid": True,
     "axes.axisbelow": True,
     "grid.color": "#e6e6e6",
@@ -57,31 +73,57 @@ def format_of(path: Path) -> str:
     return path.suffix[1:].lower()
 
 
-def save_figure(figure: Figure, path: Path) -> None:
-    """Draw to one file, in the format that its suffix names."""
-    kind = format_of(path)
-    try:
-        write_atomically(path, draw(figure, [kind])[0])
-    except OSError as error:
-        raise InputError(f"`plot` {path} cannot be written: {error.strerror}") from error
+class Canvas(matplotlib.figure.Figure):
+    """A figure that pyplot does not know, and that a notebook shows all the same."""
+
+    def _repr_png_(self) -> bytes:
+        return _file(self, "png", dpi=110)
+
+
+def plot(
+    figure: Figure,
+    path: str | os.PathLike[str] | None = None,
+    ax: Axes | Sequence[Axes] | None = None,
+) -> matplotlib.figure.Figure:
+    """Draw on a new matplotlib figure, or on `ax`: one Axes, or one for each panel.
+
+    With `path`, the matplotlib figure is also saved, in the format that the suffix names.
+    """
+    kind = "" if path is None else format_of(Path(path))
+    canvas = _lay_out(figure) if ax is None else _draw_on(np.ravel(np.array(ax, object)), figure)
+    if path is not None:
+        try:
+            write_atomically(Path(path), _file(canvas, kind))
+        except OSError as error:
+            raise InputError(f"`plot` {path} cannot be written: {error.strerror}") from error
+    return canvas
 
 
 def draw(figure: Figure, formats: Sequence[str], *, creator: str = "boundkit") -> list[bytes]:
     """One file of each format (pdf, png, svg). The same figure gives the same bytes."""
+    canvas = _lay_out(figure)
+    return [_file(canvas, kind, creator) for kind in formats]
+
+
+@contextmanager
+def _styled() -> Iterator[None]:
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        yield
+
+
+@_styled()
+def _file(
+    canvas: matplotlib.figure.Figure, kind: str, creator: str = "boundkit", dpi: int = 200
+) -> bytes:
     metadata: dict[str, dict[str, str | None]] = {
         "pdf": {"Creator": creator, "CreationDate": None},
         "svg": {"Creator": creator, "Date": None, "Format": None, "Type": None},
         "png": {"Software": creator},
     }
-    files = []
-    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from")
-        canvas = _lay_out(figure.panels, min(figure.columns, len(figure.panels)))
-        for kind in formats:
-            file = io.BytesIO()
-            canvas.savefig(file, format=kind, dpi=200, metadata=metadata[kind])
-            files.append(_shrunk(file.getvalue()) if kind == "svg" else file.getvalue())
-    return files
+    file = io.BytesIO()
+    canvas.savefig(file, format=kind, dpi=dpi, metadata=metadata[kind])
+    return _shrunk(file.getvalue()) if kind == "svg" else file.getvalue()
 
 
 def _shrunk(svg: bytes) -> bytes:
@@ -94,7 +136,23 @@ def _shrunk(svg: bytes) -> bytes:
     return re.sub(rb' (?:d|x|y|transform)="[^"<>]*"(?=[^<>]*>)', shorten, tags)
 
 
-def _lay_out(panels: Sequence[Panel], columns: int) -> Canvas:
+def _draw_on(given: Sequence[Axes], figure: Figure) -> matplotlib.figure.Figure:
+    """A user's axes keep their own style, ticks and place."""
+    panels = [figure.summary or figure.panels[0]] if len(given) == 1 else figure.panels
+    if len(given) != len(panels) or not all(isinstance(axes, Axes) for axes in given):
+        raise InputError(
+            f"`ax` must be one matplotlib Axes, or one for each panel ({len(figure.panels)})"
+        )
+    for axes, panel in zip(given, panels, strict=True):
+        if lines := _draw_panel(axes, panel):
+            with matplotlib.rc_context({"text.parse_math": False}):
+                axes.legend(lines, [line.get_label() for line in lines], fontsize="small")
+    return cast(matplotlib.figure.Figure, given[0].get_figure(root=True))
+
+
+@_styled()
+def _lay_out(figure: Figure) -> Canvas:
+    panels, columns = figure.panels, min(figure.columns, len(figure.panels))
     above = 0.12 + _LINE * max(len(_wrap(panel.title)) for panel in panels)
     below = _BELOW + 0.06 + _LINE * max(_legend_shape(panel)[0] for panel in panels)
     rows, cell = math.ceil(len(panels) / columns), above + _HEIGHT + below
@@ -104,7 +162,8 @@ def _lay_out(panels: Sequence[Panel], columns: int) -> Canvas:
         row, column = divmod(index, columns)
         left, bottom = column * _WIDTH + _LEFT, (rows - 1 - row) * cell + below
         box = (left / width, bottom / height, (_WIDTH - _LEFT - _RIGHT) / width, _HEIGHT / height)
-        _draw_panel(canvas.add_axes(box), panel)
+        axes = canvas.add_axes(box)
+        _arrange(axes, panel, _draw_panel(axes, panel))
     return canvas
 
 
@@ -136,7 +195,8 @@ def _is_log(scale: Scale, curves: list[Values]) -> bool:
     return bool(positive.max() > span * positive.min() and not np.any(values < 0))
 
 
-def _draw_panel(axes: Axes, panel: Panel) -> None:
+def _draw_panel(axes: Axes, panel: Panel) -> list[Line2D]:
+    """Returns the lines that have a label."""
     log_x = _is_log(panel.x_scale, [series.x for series in panel.series])
     log_y = _is_log(panel.y_scale, [series.y for series in panel.series])
     if log_x:
@@ -154,21 +214,29 @@ def _draw_panel(axes: Axes, panel: Panel) -> None:
         else:
             lines.append(axes.axhline(mark.y or 0, color="#555555", linestyle=dashes, linewidth=1))
     _draw_bands(axes, panel, log_y)
-    axes.set_ylim(*panel.y_limits)
-    _set_ticks(axes.xaxis, log_x)
-    _set_ticks(axes.yaxis, log_y)
+    if panel.y_limits != (None, None):
+        axes.set_ylim(*panel.y_limits)
+    axes.set_title("\n".join(_wrap(panel.title)), loc="left", parse_math=False)
+    axes.set_xlabel(printable(panel.x_label), parse_math=False)
+    axes.set_ylabel("\n".join(_wrap(panel.y_label, 34)), parse_math=False)
+    labels = [series.label for series in panel.series] + [mark.label for mark in panel.marks]
+    for line, label in zip(lines, labels, strict=True):
+        line.set_label("\n".join(_wrap(label)))
+    return [line for line in lines if line.get_label()]
 
+
+def _arrange(axes: Axes, panel: Panel, lines: list[Line2D]) -> None:
+    """Ticks, labels and legend, within the fixed margins."""
     inner = _WIDTH - _LEFT - _RIGHT
-    axes.set_title("\n".join(_wrap(panel.title)), loc="left", y=1, fontsize=9)
-    axes.set_xlabel(printable(panel.x_label))
-    axes.set_ylabel("\n".join(_wrap(panel.y_label, 34)), va="top")
+    _set_ticks(axes.xaxis)
+    _set_ticks(axes.yaxis)
     axes.xaxis.set_label_coords(0.5, -0.27 / _HEIGHT)
     axes.yaxis.set_label_coords((0.04 - _LEFT) / inner, 0.5)
-    labels = [series.label for series in panel.series] + [mark.label for mark in panel.marks]
-    if any(labels):
+    axes.yaxis.label.set_verticalalignment("top")
+    if lines:
         axes.legend(
-            [line for line, label in zip(lines, labels, strict=True) if label],
-            ["\n".join(_wrap(label)) for label in labels if label],
+            lines,
+            [line.get_label() for line in lines],
             loc="upper left",
             bbox_to_anchor=((0.2 - _LEFT) / inner, -_BELOW / _HEIGHT),
             ncols=_legend_shape(panel)[1],
@@ -203,25 +271,25 @@ def _draw_series(axes: Axes, series: Series, index: int) -> Line2D:
 
 
 def _draw_bands(axes: Axes, panel: Panel, log: bool) -> None:
-    floor = axes.get_ylim()[0]
+    foot = axes.get_ylim()[0]
     for index, series in enumerate(panel.series):
         if series.low is None or series.high is None:
             continue
         x, low, high = _floats(series.x), _floats(series.low), _floats(series.high)
         if log:  # a band that reaches zero runs to the foot of the axis
-            low, high = np.maximum(low, floor), np.maximum(high, floor)
+            low, high = np.maximum(low, foot), np.maximum(high, foot)
         if series.style == "points":
             axes.vlines(x, low, high, color=_colour(series, index), linewidth=1)
         else:
             axes.fill_between(x, low, high, color=_colour(series, index), alpha=0.2, linewidth=0)
     if log:
-        axes.set_ylim(bottom=floor)
+        axes.set_ylim(bottom=foot, auto=None)
 
 
-def _set_ticks(axis: Axis, log: bool) -> None:
+def _set_ticks(axis: Axis) -> None:
     """Plain-text ticks: typesetting each with mathtext is most of matplotlib's time."""
     low, high = sorted(axis.get_view_interval())
-    decades = math.log10(high) - math.log10(low) if log else 0
+    decades = math.log10(high) - math.log10(low) if axis.get_scale() == "log" else 0
     if decades > 0.8:
         locator: ticker.Locator = ticker.LogLocator(
             subs=(1,) if decades > 2.2 else (1, 2, 5), numticks=8

@@ -11,43 +11,45 @@ from boundkit.report.text import Strong, markdown, printable, slug
 
 def page(document: d.Document, signature: str) -> str:
     blocks = [d.Heading(document.title, 1), *document.blocks]
-    return "\n\n".join([*map(_block, blocks), f"<!-- {signature} -->\n"])
+    return "\n\n".join([*map(block, blocks), f"<!-- {signature} -->\n"])
 
 
-def _block(block: d.Block) -> str:
-    match block:
+def block(part: d.Block) -> str:
+    match part:
+        case list():
+            return "\n\n".join(map(markdown, part))
         case d.Heading():
-            anchor = f'<a name="{slug(block.anchor)}"></a>' if block.anchor else ""
-            return f"{'#' * block.level} {anchor}{markdown(block.text)}"
+            anchor = f'<a name="{slug(part.anchor)}"></a>' if part.anchor else ""
+            return f"{'#' * part.level} {anchor}{markdown(part.text)}"
         case d.Paragraph():
-            return markdown(block.text)
+            return markdown(part.text)
         case d.Bullets():
-            return "\n".join(f"- {markdown(item)}" for item in block.items)
-        case d.Formula() if is_safe(block.latex):
-            return _fenced(for_github(block.latex), "math")
+            return "\n".join(f"- {markdown(item)}" for item in part.items)
+        case d.Formula() if is_safe(part.latex):
+            return _fenced(for_github(part.latex), "math")
         case d.Formula():
-            return _fenced(block.text or block.latex)
+            return _fenced(part.text or part.latex)
         case d.Listing():
-            return _fenced(block.text)
-        case d.Finding():
-            evidence = f" ({block.evidence})" if block.evidence else ""
-            return f"- {markdown((Strong(block.verdict), evidence))}: {markdown(block.text)}"
+            return _fenced(part.text)
+        case d.VerdictLine():
+            evidence = f" ({part.evidence})" if part.evidence else ""
+            return f"- {markdown((Strong(part.verdict), evidence))}: {markdown(part.text)}"
         case d.Note():
-            return f"> {markdown(Strong(block.label + '.'))} {markdown(block.text)}"
+            return f"> {markdown(Strong(part.label + '.'))} {markdown(part.text)}"
         case d.Cards():
-            cards = block.cards
+            cards = part.cards
             return "\n".join(f"- {markdown(Strong(c.value))} {markdown(c.text)}" for c in cards)
         case Table():
-            return block.markdown()
+            return part.markdown()
         case d.Figure():
-            image = f"![{markdown(block.panels[0].description)}](figures/{block.name}.svg)"
-            linked = f"[{image}](figures/{block.name}.pdf)"
-            return f"{linked}\n\n{markdown(block.caption)}" if block.caption else linked
+            image = f"![{markdown(part.panels[0].description)}](figures/{part.name}.svg)"
+            linked = f"[{image}](figures/{part.name}.pdf)"
+            return f"{linked}\n\n{markdown(part.caption)}" if part.caption else linked
         case d.Beside():
-            return "\n\n".join(map(_block, block.blocks))
+            return "\n\n".join(map(block, part.blocks))
         case d.Details():
-            summary = f"<details><summary>{html.escape(printable(block.summary))}</summary>"
-            return "\n\n".join([summary, *map(_block, block.blocks), "</details>"])
+            summary = f"<details><summary>{html.escape(printable(part.summary))}</summary>"
+            return "\n\n".join([summary, *map(block, part.blocks), "</details>"])
 
 
 def _fenced(text: str, language: str = "text") -> str:

@@ -4,7 +4,7 @@ from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from html import escape
-from importlib import resources
+from pathlib import Path
 
 from boundkit.report import document as d
 from boundkit.report.formula import mathml
@@ -39,7 +39,7 @@ def page(document: d.Document, pictures: Pictures, signature: str) -> str:
 
 def fragment(document: d.Document, pictures: Pictures) -> str:
     """The report with a style that reaches nothing around it, so that a notebook can hold it."""
-    style = resources.files(__package__).joinpath("report.css").read_text(encoding="utf-8")
+    style = Path(__file__).with_name("report.css").read_text(encoding="utf-8")
     sections = [b for b in document.blocks if isinstance(b, d.Heading) and b.level == 2]
     links = "".join(html(Link(plain(section.text), _anchor(section))) for section in sections)
     return "\n".join(
@@ -47,7 +47,7 @@ def fragment(document: d.Document, pictures: Pictures) -> str:
             f'<style>\n{style}</style>\n<main class="boundkit">',
             f"<h1>{html(document.title)}</h1>",
             f"<nav>{links}</nav>" if len(sections) > 2 else "",
-            *(_block(block, pictures) for block in document.blocks),
+            *(block(part, pictures) for part in document.blocks),
             "</main>",
         ]
     )
@@ -57,50 +57,52 @@ def _anchor(heading: d.Heading) -> str:
     return slug(heading.anchor or plain(heading.text))
 
 
-def _block(block: d.Block, pictures: Pictures) -> str:
-    match block:
+def block(part: d.Block, pictures: Pictures) -> str:
+    match part:
+        case list():
+            return "".join(f"<p>{html(line)}</p>" for line in part)
         case d.Heading():
-            return f'<h{block.level} id="{_anchor(block)}">{html(block.text)}</h{block.level}>'
+            return f'<h{part.level} id="{_anchor(part)}">{html(part.text)}</h{part.level}>'
         case d.Paragraph():
-            return ('<p class="aside">' if block.aside else "<p>") + f"{html(block.text)}</p>"
+            return ('<p class="aside">' if part.aside else "<p>") + f"{html(part.text)}</p>"
         case d.Bullets():
-            return f"<ul>{''.join(f'<li>{html(item)}</li>' for item in block.items)}</ul>"
+            return f"<ul>{''.join(f'<li>{html(item)}</li>' for item in part.items)}</ul>"
         case d.Formula():
-            typeset = mathml(block.latex, display=True) or html(Code(block.text or block.latex))
+            typeset = mathml(part.latex, display=True) or html(Code(part.text or part.latex))
             return f'<div class="formula">{typeset}</div>'
         case d.Listing():
-            lines = "\n".join(escape(printable(line)) for line in block.text.splitlines())
+            lines = "\n".join(escape(printable(line)) for line in part.text.splitlines())
             return f"<pre>{lines}</pre>"
-        case d.Finding():
-            label = f"{html(Badge(block.verdict))} <em>{html(block.evidence)}</em>"
-            return f'<div class="finding"><div>{label}</div><div>{html(block.text)}</div></div>'
+        case d.VerdictLine():
+            label = f"{html(Badge(part.verdict))} <em>{html(part.evidence)}</em>"
+            return f'<div class="finding"><div>{label}</div><div>{html(part.text)}</div></div>'
         case d.Note():
-            return f'<p class="note">{html(Strong(block.label + "."))} {html(block.text)}</p>'
+            return f'<p class="note">{html(Strong(part.label + "."))} {html(part.text)}</p>'
         case d.Cards():
             cards = "".join(
                 f'<p class="{slug(card.verdict)}"><b>{html(card.value)}</b> {html(card.text)}</p>'
-                for card in block.cards
+                for card in part.cards
             )
             return f'<div class="cards">{cards}</div>'
         case Table():
             # A caption inside the table would scroll sideways with it.
-            caption = f'<p class="aside caption">{html(block.caption)}</p>' if block.caption else ""
-            return f'{caption}<div class="table">{replace(block, caption="").html()}</div>'
+            caption = f'<p class="aside caption">{html(part.caption)}</p>' if part.caption else ""
+            return f'{caption}<div class="table">{replace(part, caption="").html()}</div>'
         case d.Figure():
-            images = "".join(map(_image, block.panels, pictures[block.name]))
-            caption = f"<figcaption>{html(block.caption)}</figcaption>"
-            return f"<figure>{images}{caption}</figure>" if block.caption else images
+            images = "".join(map(_image, part.panels, pictures[part.name]))
+            caption = f"<figcaption>{html(part.caption)}</figcaption>"
+            return f"<figure>{images}{caption}</figure>" if part.caption else images
         case d.Beside():
             left, right = (
                 "\n".join(
-                    _block(b, pictures) for b in block.blocks if isinstance(b, d.Figure) == side
+                    block(b, pictures) for b in part.blocks if isinstance(b, d.Figure) == side
                 )
                 for side in (False, True)
             )
             return f'<div class="beside"><div>{left}</div><div>{right}</div></div>'
         case d.Details():
-            inner = "\n".join(_block(part, pictures) for part in block.blocks)
-            return f"<details><summary>{html(block.summary)}</summary>\n{inner}\n</details>"
+            inner = "\n".join(block(b, pictures) for b in part.blocks)
+            return f"<details><summary>{html(part.summary)}</summary>\n{inner}\n</details>"
 
 
 def _image(panel: d.Panel, svg: bytes) -> str:

@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from boundkit.calculator.bounds import NEGLIGIBLE, TITLES
-from boundkit.report.document import Figure, Mark, Panel, Series
-from boundkit.report.screen import Screen
+from boundkit.report.document import Document, Figure, Mark, Panel, Series
 from boundkit.report.table import Table
 from boundkit.report.text import Strong, Text, number
 from boundkit.terms import Floats
@@ -29,7 +28,7 @@ def updates(count: int) -> str:
     return f"{count} update{'s' * (count > 1)}"
 
 
-def screen(answer: Answer) -> Screen:
+def screen(answer: Answer) -> Document:
     bounds = {name: x for name, x in answer["bounds"].items() if x["applies"]}
     rows = [
         [
@@ -42,7 +41,7 @@ def screen(answer: Answer) -> Screen:
         ["trivial bound", *(up(answer["trivial"]) for _ in bounds)],
     ]
     headers = [TITLES[name] + " (vacuous)" * x["vacuous"] for name, x in bounds.items()]
-    return Screen(
+    return Document(
         [
             preamble(answer),
             Table(["", *headers], rows) if bounds else [],
@@ -184,7 +183,7 @@ def swept_value(answer: Answer, name: str) -> Any:
     return answer["inputs"][name] if name in answer["inputs"] else answer[name]
 
 
-def sweep_screen(sweep: Answer) -> Screen:
+def sweep_screen(sweep: Answer) -> Document:
     rates = sweep["rates"]
     first = rates[0] | {key: sweep[key] for key in ("data",) if key in sweep}
     moving = [
@@ -215,7 +214,7 @@ def sweep_screen(sweep: Answer) -> Screen:
     about = (
         meaning(first | {"bounds": {}}) if "sigma" not in moving and "radius" not in moving else []
     )
-    return Screen(
+    return Document(
         [preamble(first, shown), Table(headers, rows), [legend, *reasons, *about]], flat(rates)
     )
 

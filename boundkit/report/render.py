@@ -56,7 +56,7 @@ def notebook_html(results: Results) -> str:
 def compose(results: Results) -> Document:
     """The document of this kind of results, which ends with how to repeat them."""
     document = import_module(f"boundkit.report.{results['kind']}").compose(results)
-    return Document(document.title, _named([*document.blocks, *_provenance(results)], {}))
+    return replace(document, blocks=_named([*document.blocks, *_provenance(results)], {}))
 
 
 @contextmanager

@@ -7,8 +7,8 @@ from typing import Any
 from sympy import Basic
 
 from boundkit.calculator.value import Value
+from boundkit.report.document import Document
 from boundkit.report.rate import up
-from boundkit.report.screen import Screen
 from boundkit.report.table import Table
 from boundkit.report.text import Math, Strong, Text, number
 from boundkit.theory import printing
@@ -17,7 +17,7 @@ from boundkit.theory.rates import Rate
 from boundkit.theory.statement import Definition, Edition, Statement
 from boundkit.theory.symbols import MEANING, eta
 
-Layout = tuple[dict[str, Any], Screen]
+Layout = tuple[dict[str, Any], Document]
 
 _EDITIONS = {
     Edition.PRINTED: "the paper's",
@@ -43,7 +43,7 @@ def listing(subjects: Sequence[Statement | Rate]) -> Layout:
     rows = [[x.id, x.source.split(", citing")[0], _status(x), x.title] for x in subjects]
     table = Table(headers, rows)
     content = {"statements": [dict(zip(headers, row, strict=True)) for row in rows]}
-    return content, Screen(
+    return content, Document(
         [table, ["boundkit show ID prints one; show table1 prints Table 1."]], table
     )
 
@@ -65,7 +65,7 @@ def one(subject: Statement | Rate, value: Value | None) -> Layout:
     flat = Table(
         ["id", "formula", "value"], [[subject.id, content["text"], str(content.get("value") or "")]]
     )
-    return content, Screen([head, *body, erratum, _value(subject, value) if value else []], flat)
+    return content, Document([head, *body, erratum, _value(subject, value) if value else []], flat)
 
 
 def _statement(statement: Statement) -> list[list[Text]]:
@@ -141,4 +141,4 @@ def table1(rates: Sequence[Rate]) -> Layout:
     ]
     narrow = [[Strong(x.title + " (quoted)" * (not x.derived)), *_rate(x)[0]] for x in rates]
     content = {"rows": [printing.rate_record(x) for x in rates]}
-    return content, Screen([note, flat], flat, [note, *narrow])
+    return content, Document([note, flat], flat, [note, *narrow])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from boundkit.report.document import Document
 from boundkit.report.rate import (
     Answer,
     guarantee,
@@ -12,12 +13,11 @@ from boundkit.report.rate import (
     up,
     updates,
 )
-from boundkit.report.screen import Screen
 from boundkit.report.table import Table
 from boundkit.report.text import Strong, Text
 
 
-def solve_screen(answers: Sequence[Answer], swept: Sequence[str]) -> Screen:
+def solve_screen(answers: Sequence[Answer], swept: Sequence[str]) -> Document:
     first = answers[0]
     rows = [
         [swept_value(x, name) for name in swept]
@@ -30,11 +30,11 @@ def solve_screen(answers: Sequence[Answer], swept: Sequence[str]) -> Screen:
     )
     top = preamble(first, [first["for"], *swept])
     if swept:
-        return Screen([top, table], table)
+        return Document([top, table], table)
     lines: list[Text] = [Strong(_result(first))]
     if first["trivial"] <= first["target"]:
         lines.append(f"With no training it is already at most {up(first['trivial'])}.")
-    return Screen([top, [*lines, *meaning(first)]], table)
+    return Document([top, [*lines, *meaning(first)]], table)
 
 
 def _result(answer: Answer) -> str:

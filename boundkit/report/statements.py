@@ -9,12 +9,12 @@ from boundkit.report.document import (
     Block,
     Details,
     Figure,
-    Finding,
     Formula,
     Heading,
     Listing,
     Note,
     Paragraph,
+    VerdictLine,
 )
 from boundkit.report.table import Table
 from boundkit.report.text import Badge, Code, Link, Math, Span, Strong, Text, joined
@@ -104,7 +104,7 @@ def _evidence(method: str, checks: list[Record]) -> list[Block]:
     shown = checks if len(checks) <= _UNFOLDED else ranked[:1]
     blocks: list[Block] = []
     for check in shown:
-        blocks.append(Finding(check["verdict"], check["summary"], method))
+        blocks.append(VerdictLine(check["verdict"], check["summary"], method))
         if check.get("steps"):
             blocks.append(_steps(check["steps"]))
         if check.get("witness"):

@@ -123,7 +123,8 @@ def markdown(text: Text) -> str:
 
 def _markdown_span(span: Span) -> str:
     words = _words(span)
-    escaped = re.sub(r"[\\`*_\[\]<>|&#~$@]|:(?=//)|(?<=www)\.", r"\\\g<0>", words, flags=re.I)
+    escaped = re.sub(r"[\\`*_\[\]<>|&#~$]|:(?=//)|(?<=www)\.", r"\\\g<0>", words, flags=re.I)
+    escaped = escaped.replace("@", "@<!---->")  # GitHub links an address even past a backslash
     match span:
         case Math() if formula.is_safe(span.latex):
             return f"$`{formula.for_github(span.latex)}`$"

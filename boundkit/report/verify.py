@@ -12,12 +12,12 @@ from boundkit.report.document import (
     Details,
     Document,
     Figure,
-    Finding,
     Heading,
     Note,
     Panel,
     Paragraph,
     Series,
+    VerdictLine,
 )
 from boundkit.report.statements import (
     EVIDENCE,
@@ -57,7 +57,7 @@ def compose(results: Results) -> Document:
         *verify_studies.exponents(results),
         *verify_studies.stopping(results),
     ]
-    return Document(results["title"], blocks)
+    return Document(blocks, title=results["title"])
 
 
 def overview(results: Results) -> str:
@@ -88,7 +88,9 @@ def _summary(results: Results) -> list[Block]:
             why = refutations[0]["summary"] if refutations else ""
             # An erratum explains a statement that is known to be false, and no other.
             why = why if statement["sound"] else statement["erratum"] or why
-            blocks.append(Finding(Verdict.REFUTED, (*lead, why), ", ".join(by_method(refutations))))
+            blocks.append(
+                VerdictLine(Verdict.REFUTED, (*lead, why), ", ".join(by_method(refutations)))
+            )
     faulty = [
         link(statement["id"], statements)
         for statement in statements

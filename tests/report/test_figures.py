@@ -1,11 +1,15 @@
 import math
+import os
+import subprocess
+import sys
 from xml.etree import ElementTree
 
 import matplotlib
+import matplotlib.figure
 import pytest
 
 from boundkit.report.document import Figure, Mark, Panel, Series
-from boundkit.report.figures import draw, save_figure
+from boundkit.report.figures import draw, plot
 from boundkit.terms import InputError
 
 
@@ -48,9 +52,46 @@ def test_the_bytes_repeat_whatever_the_users_settings():
 
 
 def test_saving_to_one_file(tmp_path):
-    save_figure(figure([1, 2]), tmp_path / "a.PNG")
+    plot(figure([1, 2]), tmp_path / "a.PNG")
     assert (tmp_path / "a.PNG").read_bytes().startswith(b"\x89PNG")
     with pytest.raises(InputError, match="must end in"):
-        save_figure(figure([1, 2]), tmp_path / "a.doc")
+        plot(figure([1, 2]), tmp_path / "a.doc")
     with pytest.raises(InputError, match="cannot be written"):
-        save_figure(figure([1, 2]), tmp_path / "absent" / "a.svg")
+        plot(figure([1, 2]), tmp_path / "absent" / "a.svg")
+
+
+def test_a_plot_needs_no_path_and_shows_itself_in_a_notebook():
+    before = matplotlib.rcParams.copy()
+    canvas = plot(figure([1, 2]))
+    assert list(canvas.axes[0].lines[0].get_ydata()) == [1, 2]
+    assert canvas._repr_png_().startswith(b"\x89PNG")
+    assert canvas.canvas.manager is None  # pyplot does not hold it
+    assert dict.__eq__(matplotlib.rcParams, before)
+
+
+def test_a_plot_goes_on_a_users_axes(tmp_path):
+    panels = [figure(y, r"_$\x$").panels[0] for y in ([1, 2], [3, 4], [5, 6])]
+    both = Figure("f", panels[:2], summary=panels[2])
+    own = matplotlib.figure.Figure()
+    axes = own.subplots(1, 3)
+    assert plot(both, ax=axes[:2]) is plot(both, tmp_path / "a.svg", ax=axes[2]) is own
+    assert [list(x.lines[0].get_ydata()) for x in axes] == [[1, 2], [3, 4], [5, 6]]
+    assert (tmp_path / "a.svg").read_text().count(r"_$\x$") == 3
+    for wrong in (axes, "left", []):
+        with pytest.raises(InputError, match=r"`ax` must be one .* each panel \(2\)"):
+            plot(both, ax=wrong)
+
+
+@pytest.mark.parametrize(("backend", "kept"), [("not-installed", None), ("svg", "svg")])
+def test_a_backend_is_left_to_the_user_and_need_not_be_installed(backend, kept):
+    program = f"""
+import os, sys
+from boundkit.report.document import Figure, Panel
+from boundkit.report.figures import matplotlib, plot
+plot(Figure("f", [Panel("x", "y", [])]))._repr_png_()
+assert matplotlib.get_backend(auto_select=False) == {kept!r}
+assert os.environ["MPLBACKEND"] == {backend!r} and "matplotlib.pyplot" not in sys.modules
+"""
+    subprocess.run(
+        [sys.executable, "-c", program], env=os.environ | {"MPLBACKEND": backend}, check=True
+    )

@@ -6,15 +6,15 @@ import sys
 from decimal import Decimal
 
 import pytest
-from hypothesis import given
+from cmarkgfm import github_flavored_markdown_to_html as github
+from hypothesis import example, given
 from hypothesis import strategies as st
-from markdown_it import MarkdownIt
 
 from boundkit.report.table import Math, Table
 from boundkit.report.text import latex, markdown, number
 
 TABLE = Table(["bound", "value"], [["S4", "0.096"], [Math(r"\|w\|", "|w|"), "1e-12"]], "Bounds")
-PUNCTUATED = st.text("ab1 \\`*_[]()<>|&#~$!-+.:;\"'=", min_size=1).filter(lambda s: s == s.strip())
+PUNCTUATED = st.text("ab1 \\`*_[]()<>|&#~$!-+.:;@\"'=", min_size=1).filter(lambda s: s == s.strip())
 
 
 def test_text_aligns_numbers_on_the_right():
@@ -29,10 +29,12 @@ def test_a_formula_is_typeset_in_each_format_that_can():
 
 
 @given(PUNCTUATED)
-def test_a_markdown_parser_reads_text_back_as_text(words):
-    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+@example("a@b.co")
+@example("@a mailto:a@b.co xmpp:a@b.co/c www.b.co https://b.co")
+def test_githubs_parser_reads_text_back_as_text(words):
     for source, tag in ((Table(["h"], [[words]]).markdown(), "td"), (markdown(words), "p")):
-        inner = re.fullmatch(rf"(?s).*<{tag}(?: [^>]*)?>(.*)</{tag}>.*", parser.render(source))[1]
+        inner = re.fullmatch(rf"(?s).*<{tag}(?: [^>]*)?>(.*)</{tag}>.*", github(source))[1]
+        inner = inner.replace("<!-- raw HTML omitted -->", "")
         assert "<" not in inner and html.unescape(inner) == words
 
 

@@ -7,13 +7,13 @@ from boundkit.checks.results import Results
 from boundkit.report.document import (
     Block,
     Figure,
-    Finding,
     Heading,
     Mark,
     Note,
     Panel,
     Paragraph,
     Series,
+    VerdictLine,
 )
 from boundkit.report.experiment import stopping
 from boundkit.report.experiment.words import (
@@ -163,7 +163,7 @@ def _population(results: Results) -> list[Block]:
         f"then negative and off the log scale. The {confidence(study)} hold together."
     )
     blocks: list[Block] = [Heading("The bounds beside the truth"), Paragraph(method)]
-    blocks += [Finding(c["verdict"], c["summary"], "measured") for c in _bound_checks(results)]
+    blocks += [VerdictLine(c["verdict"], c["summary"], "measured") for c in _bound_checks(results)]
     rows = []
     for ridge in 0, study["ridge"]:
         cases = [record for record in records if record["inputs"]["sigma"] == ridge]

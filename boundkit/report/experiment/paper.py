@@ -12,12 +12,12 @@ from boundkit.report.document import (
     Details,
     Document,
     Figure,
-    Finding,
     Heading,
     Note,
     Panel,
     Paragraph,
     Series,
+    VerdictLine,
 )
 from boundkit.report.experiment import extras
 from boundkit.report.experiment.words import Record, columns, interval, percent, select, span
@@ -33,7 +33,7 @@ def compose(results: Results) -> Document:
     blocks: list[Block] = [
         Paragraph(_introduction(results)),
         Heading("What the paper says of its figures"),
-        *(Finding(c["verdict"], _finding(results, c), "measured") for c in _remarks(results)),
+        *(VerdictLine(c["verdict"], _finding(results, c), "measured") for c in _remarks(results)),
         *(Note(label, text) for label, text in _notes(results)),
         *extras.headlines(results),
         Heading("Data and protocol"),
@@ -45,7 +45,7 @@ def compose(results: Results) -> Document:
         *_evidence(results),
         *extras.sections(results),
     ]
-    return Document(results["title"], blocks)
+    return Document(blocks, title=results["title"])
 
 
 def overview(results: Results) -> str:

@@ -1,0 +1,38 @@
+"""A short answer in each `--format`. Quick to import."""
+
+import textwrap
+
+from boundkit.report import markdown, page
+from boundkit.report.document import Block, Document
+from boundkit.report.table import Table
+from boundkit.report.text import latex, plain
+
+_WRAPPER = textwrap.TextWrapper(88, subsequent_indent="  ", break_on_hyphens=False)
+
+
+def write(document: Document, kind: str) -> str:
+    if kind == "csv":
+        return document.flat.csv()
+    writers = {"text": _text, "latex": _latex, "markdown": markdown.block, "html": _html}
+    narrow = document.narrow if kind in ("text", "latex") else ()
+    return "\n\n".join(writers[kind](block) for block in narrow or document.blocks if block)
+
+
+def _text(block: Block) -> str:
+    if isinstance(block, list):
+        return "\n".join(_WRAPPER.fill(plain(line)) for line in block)
+    return _table(block).text()
+
+
+def _latex(block: Block) -> str:
+    return "\n\n".join(map(latex, block)) if isinstance(block, list) else _table(block).latex()
+
+
+def _html(block: Block) -> str:
+    return page.block(block, pictures={})
+
+
+def _table(block: Block) -> Table:
+    if not isinstance(block, Table):
+        raise TypeError(f"a {type(block).__name__} can be written only as HTML or Markdown")
+    return block
