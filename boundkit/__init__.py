@@ -25,6 +25,13 @@ _PUBLIC = {
     "measure": "api.train",
     "empirical_risk": "api.train",
     "auc_score": "engine.auc",
+    "Statement": "theory.statement",
+    "Definition": "theory.statement",
+    "Recurrence": "theory.statement",
+    "Steps": "theory.statement",
+    "Terms": "theory.statement",
+    "Paper": "theory.paper",
+    "Assumption": "terms",
     "Loss": "problems.losses",
     "Problem": "problems.problem",
     "Population": "engine.population",
@@ -32,6 +39,7 @@ _PUBLIC = {
 }
 
 if TYPE_CHECKING:
+    from boundkit import symbols as symbols
     from boundkit.api.assumptions import check_assumptions as check_assumptions
     from boundkit.api.check import check as check
     from boundkit.api.check import check_witness as check_witness
@@ -54,11 +62,20 @@ if TYPE_CHECKING:
     from boundkit.problems.files.dataset import read_data as read_data
     from boundkit.problems.losses import Loss as Loss
     from boundkit.problems.problem import Problem as Problem
+    from boundkit.terms import Assumption as Assumption
+    from boundkit.theory.paper import Paper as Paper
+    from boundkit.theory.statement import Definition as Definition
+    from boundkit.theory.statement import Recurrence as Recurrence
+    from boundkit.theory.statement import Statement as Statement
+    from boundkit.theory.statement import Steps as Steps
+    from boundkit.theory.statement import Terms as Terms
 
-__all__ = ["InputError", *_PUBLIC]
+__all__ = ["InputError", "symbols", *_PUBLIC]
 
 
 def __getattr__(name: str) -> Any:
+    if name == "symbols":
+        return import_module("boundkit.symbols")
     if name not in _PUBLIC:
         raise AttributeError(f"module 'boundkit' has no attribute {name!r}")
     return getattr(import_module(f"boundkit.{_PUBLIC[name]}"), name)

@@ -7,11 +7,13 @@ from functools import cached_property
 from typing import Any
 
 from boundkit.algorithms import Algorithm
+from boundkit.calculator.setting import Setting
 from boundkit.engine.gain import Gain, measure_gain
 from boundkit.problems.files.contents import Names
 from boundkit.problems.files.dataset import Dataset, load_data
 from boundkit.problems.losses import LOSSES, Loss
 from boundkit.problems.problem import Problem, Task
+from boundkit.report.setting import DataNote
 from boundkit.terms import Assumption
 
 
@@ -35,6 +37,7 @@ class DataConstants:
     problem: Problem
     dataset: Dataset = field(repr=False)
     unit: bool  # whether the rows were scaled to unit norm
+    false_claim: str | None = None  # of a user's loss, with its witness; nothing is then assumed
 
     @property
     def summary(self) -> str:
@@ -43,8 +46,24 @@ class DataConstants:
 
     @cached_property
     def risk_seen(self) -> float:
-        """F_S(0) on this data, unless that is above the population's ceiling."""
+        """F_S(0) on this data, unless that is above the bound on the population's."""
         return min(self.problem.risk_start(self.dataset.y), self.risk_start)
+
+    def note(self, setting: Setting) -> DataNote:
+        """About those constants that the setting has kept."""
+        kept = [x for x in self.origins if getattr(self, x) in (None, getattr(setting, x))]
+        problem = self.problem
+        return DataNote(
+            read=self.summary,
+            rows=self.n,
+            task=str(problem.task),
+            loss=problem.loss.name,
+            ridge=problem.ridge,
+            origins={name: self.origins[name] for name in kept},
+            by_construction=sorted(self.by_construction.intersection(kept)),
+            own_loss=problem.loss not in LOSSES.values(),
+            false_claim=self.false_claim,
+        )
 
     def with_ridge(self, ridge: float) -> "DataConstants":
         if ridge == self.problem.ridge:
@@ -99,7 +118,7 @@ def _constants(problem: Problem, dataset: Dataset, *, unit: bool) -> DataConstan
         origins["L"] = f"from the smoothness that you claim, and {origins['L']}"
     if L is None:
         origins["L"] = f"none: the {problem.loss.name} loss is not smooth"
-    # A ceiling must stay one after rounding; the quadratic and hinge losses give exact values.
+    # An upper bound must stay one after rounding; the quadratic and hinge losses give exact values.
     exact = (4 * built.risk_start).is_integer()
     return DataConstants(
         n=n,

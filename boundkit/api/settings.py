@@ -7,6 +7,8 @@ from functools import cache
 from itertools import product
 from typing import TYPE_CHECKING, Any, TypedDict
 
+from boundkit.algorithms import Algorithm
+from boundkit.api.bounds import Bounds
 from boundkit.calculator.setting import Setting, make_setting
 from boundkit.terms import Assumption, InputError, real, suggestion
 
@@ -31,7 +33,7 @@ class Inputs(TypedDict, total=False):
     risk_best: Numbers
     radius: Numbers
     tolerance: Numbers
-    algorithm: str | None
+    algorithm: str | Algorithm | None
     schedule: str | Iterable[float] | None
     data: Any
     task: str | None
@@ -47,10 +49,14 @@ _ABOUT_DATA = ("task", "loss", "scale", "label", "drop", "positive")
 _ABOUT_RUN = ("algorithm", "schedule")
 
 
-def settings(n: Numbers, inputs: Inputs) -> tuple[list[Case], list[str]]:
+def settings(n: Numbers, inputs: Inputs, bounds: Bounds) -> tuple[list[Case], list[str]]:
     """One setting, with its data's constants, for each combination; and the names swept."""
-    for name in inputs.keys() - Inputs.__annotations__.keys():
-        raise InputError(f"there is no input {name!r}{suggestion(name, Inputs.__annotations__)}")
+    symbols = bounds.parameters
+    for name in symbols.keys() & Inputs.__annotations__.keys():
+        raise InputError(f"a paper's parameter cannot be called {name}, which is an input of rate")
+    known = [*Inputs.__annotations__, *symbols]
+    for name in inputs.keys() - known:
+        raise InputError(f"there is no input {name!r}{suggestion(name, known)}")
     given: dict[str, Any] = {k: x for k, x in {"n": n, **inputs}.items() if x is not None}
     for name in (*_ABOUT_DATA, "ridge") if "data" not in given else ():
         if name in given:
@@ -61,6 +67,9 @@ def settings(n: Numbers, inputs: Inputs) -> tuple[list[Case], list[str]]:
     if not 0 < size <= LARGEST_SWEEP:
         raise InputError(f"a sweep has from 1 to {LARGEST_SWEEP} settings, got {size}")
     combinations = [given | dict(zip(axes, x, strict=True)) for x in product(*axes.values())]
+    for values in combinations:
+        values["algorithm"] = bounds.algorithm
+        values["parameters"] = {symbols[x]: values.pop(x) for x in sorted(symbols) if x in values}
     if not about_data:
         return [(make_setting(**values), None) for values in combinations], list(axes)
     from boundkit.api.data import data_constants

@@ -12,6 +12,7 @@ import sympy
 from flint import arb
 
 from boundkit.theory import symbols as sym
+from boundkit.theory.rewrites import Unsupported, require_plain_path
 
 Values = Mapping[str, Any]
 Formula = Callable[[Values], Any]
@@ -90,15 +91,13 @@ def formula(expression: sympy.Basic, arithmetic: Arithmetic) -> Formula:
     number = arithmetic.number
     if expression.is_Symbol:
         return operator.itemgetter(expression.name)
-    if expression.is_Number:
+    if expression.is_Rational or expression.is_Float:
         top, bottom = (int(x) for x in sympy.Rational(expression).as_numer_denom())
         return lambda _: number(top) / number(bottom)
     if expression is sympy.E:
         return lambda _: arithmetic.functions[sympy.exp](number(1))
     if isinstance(expression, sympy.Piecewise):
-        (first, test), (otherwise, _) = expression.args
-        yes, holds, no = (formula(x, arithmetic) for x in (first, test, otherwise))
-        return lambda values: yes(values) if holds(values) else no(values)
+        return _by_cases(expression, arithmetic)
     if isinstance(expression, sympy.Sum | sympy.Product | sympy.Indexed):
         return _along_path(expression, arithmetic)
     if expression.is_Pow and expression.base.is_Add and not expression.exp.is_Number:
@@ -111,8 +110,28 @@ def formula(expression: sympy.Basic, arithmetic: Arithmetic) -> Formula:
     if expression.is_Relational:
         return _apply(_RELATIONS[expression.rel_op], expression.args, arithmetic)
     operations = {sympy.Add: operator.add, sympy.Mul: operator.mul, sympy.Pow: arithmetic.power}
-    operation = {**operations, **arithmetic.functions}[expression.func]
-    return _apply(operation, expression.args, arithmetic)
+    if expression.func not in (known := {**operations, **arithmetic.functions}):
+        raise Unsupported(expression, "only powers, exp, log, Abs, ceiling, Min and Max are known")
+    return _apply(known[expression.func], expression.args, arithmetic)
+
+
+def _by_cases(cases: sympy.Piecewise, arithmetic: Arithmetic) -> Formula:
+    """Where the test is not certain either way, the value may be that of either case."""
+    (first, test), *rest = cases.args
+    if not test.is_Relational or not rest:
+        raise Unsupported(cases, "each case needs one comparison, and the last must be True")
+    otherwise = rest[0].expr if rest[0].cond is sympy.true else sympy.Piecewise(*rest)
+    parts = test, test.negated, first, otherwise
+    holds, fails, yes, no = (formula(x, arithmetic) for x in parts)
+
+    def value(values: Values) -> Any:
+        if arithmetic.number is np.float64:
+            return np.select([holds(values), fails(values)], [yes(values), no(values)], np.nan)[()]
+        if holds(values):
+            return yes(values)
+        return no(values) if fails(values) else arb(yes(values)).union(arb(no(values)))
+
+    return value
 
 
 def _apply(
@@ -144,18 +163,19 @@ def _along_path(expression: sympy.Basic, arithmetic: Arithmetic) -> Formula:
             return np.exp(np.append(np.cumsum(logs)[::-1], 0.0))
 
         return tails
+    require_plain_path(expression)
     term = formula(expression.function, FLOAT)
 
     def total(values: Values) -> Any:
         floats = {name: np.float64(float(x)) for name, x in values.items() if isinstance(x, arb)}
-        terms = term({**values, **floats})
+        terms = term({**values, **floats}) * np.ones(len(values["steps"]))
         result = np.sum(terms, axis=-1)
         return arb(result, 1e-6 * np.sum(np.abs(terms))) if arithmetic is BALL else result
 
     return total
 
 
-def ceiling(ball: arb) -> float:
+def round_up(ball: arb) -> float:
     """The least float that is certainly not below the ball; infinite if there is none."""
     if not ball.is_finite():
         return math.inf

@@ -7,21 +7,18 @@ from typing import Any, Literal
 
 import numpy as np
 from flint import arb
+from sympy import Expr
 
-from boundkit.algorithms import GD, RCD, SGD
-from boundkit.calculator.arithmetic import BALL, FLOAT, ceiling, formula
-from boundkit.calculator.evaluate import scope, unmet
+from boundkit.calculator.arithmetic import BALL, FLOAT, formula, round_up
+from boundkit.calculator.evaluate import inputs, scope, unmet
 from boundkit.calculator.search import Scan, least_whole
 from boundkit.calculator.setting import LARGEST_N, SMALLEST, Setting
-from boundkit.terms import Floats
-from boundkit.theory.catalog import STATEMENTS
-from boundkit.theory.rates import RATES
+from boundkit.terms import Floats, Quantity
+from boundkit.theory import symbols as sym
+from boundkit.theory.paper import RiskBound
 from boundkit.theory.statement import Statement
-from boundkit.theory.symbols import est_T, opt_T, v_T
 
-TITLES = {"theorem3": "Theorem 3", "theorem4": "Theorem 4", "sharp": "sharp"}
-
-# A bound that tends to 0 has no optimal T, so it is followed down to this share of the trivial one.
+# A bound that tends to 0 has no optimal T, so it is followed down to this part of the trivial one.
 NEGLIGIBLE = 1e-16
 
 
@@ -33,120 +30,126 @@ class Inapplicable:
 
 @dataclass(frozen=True)
 class Bound:
-    """Ceilings in expectation after T updates of size eta, each rounded upward.
+    """Upper bounds in expectation after T updates of size eta, each rounded upward.
 
-    `cost` counts evaluations of one pair's gradient, of which a single coordinate is 1/d.
-    `vanishes` says that the bound tends to 0 as T grows, so that no T is optimal.
+    The three terms are None for a statement that does not name them. `cost` counts evaluations of
+    one pair's gradient, of which a single coordinate is 1/d. `vanishes` says that the bound tends
+    to 0 as T grows, so that no T is optimal.
     """
 
-    name: str
-    statement: str
     T: int
     eta: float
-    stability: float
-    optimization: float
-    estimation: float
+    stability: float | None
+    optimization: float | None
+    estimation: float | None
     excess_risk: float
     vacuous: bool
     cost: float
     vanishes: bool
+    source: RiskBound = field(repr=False)
+    form: Statement = field(repr=False)
     setting: Setting = field(repr=False)
     applies: Literal[True] = True
+
+    @property
+    def name(self) -> str:
+        return self.source.name
+
+    @property
+    def statement(self) -> str:
+        return self.form.id
 
     @cached_property
     def useful_from(self) -> int | None:
         """For a vacuous bound, the least n at which it is below the trivial one, if any is."""
         if not self.vacuous:
             return None
-        return least_n(self.name, self.setting, math.nextafter(self.setting.trivial, -1))
+        return least_n(self.source, self.setting, math.nextafter(self.setting.trivial, -1))
 
 
-def bound(name: str, setting: Setting) -> Bound | Inapplicable:
-    """The bound `name` of `TITLES`, at the setting's T or else at the optimal T."""
-    statement = applicable(name, setting)
+def bound(source: RiskBound, setting: Setting) -> Bound | Inapplicable:
+    """The bound at the setting's T, or else at the optimal T."""
+    statement = applicable(source, setting)
     if isinstance(statement, Inapplicable):
         return statement
     updates, vanishes, trivial = setting.T, False, setting.trivial
     if updates is None:
         scan = scan_of(statement, setting)
-        vanishes = scan.infimum < 1e-90 * trivial
-        level = NEGLIGIBLE * trivial if vanishes else (1 + setting.tolerance) * scan.infimum
-        updates = scan.first_within(level) or 1
+        vanishes = 0 <= scan.infimum < 1e-90 * trivial
+        level = (1 + math.copysign(setting.tolerance, scan.infimum)) * scan.infimum
+        updates = scan.first_within(NEGLIGIBLE * trivial if vanishes else level) or 1
     step = setting.eta or float(
         f"{_best_steps(statement, setting, np.array([float(updates)]))[0]:.6g}"
     )
     values = setting.values | {"T": updates, "eta": step}
+    if reason := unmet(statement, values):
+        return Inapplicable(reason)
     form, known = scope(statement, {key: typed(x) for key, x in values.items()}, BALL)
-    excess_risk = ceiling(formula(form.right, BALL)(known))
+
+    def upper(expression: Expr) -> float:
+        return round_up(formula(expression, BALL)(known))
+
+    excess_risk, terms = upper(form.right), statement.terms
     if not math.isfinite(excess_risk):
-        return Inapplicable("is too close to the edge of its conditions to be evaluated")
-    pairs = setting.n * (setting.n - 1)
-    cost = {RCD(): pairs / setting.d, GD(): pairs}.get(setting.algorithm, 1)
+        return Inapplicable(
+            "has no finite value here, or is too close to the edge of its conditions"
+        )
     return Bound(
-        name=name,
-        statement=statement.id,
         T=updates,
         eta=step,
-        stability=ceiling(known[v_T.name]),
-        optimization=ceiling(known[opt_T.name]),
-        estimation=ceiling(known[est_T.name]),
+        stability=upper(terms.stability) if terms else None,
+        optimization=upper(terms.optimization) if terms else None,
+        estimation=upper(terms.estimation) if terms else None,
         excess_risk=excess_risk,
         vacuous=excess_risk >= trivial,
-        cost=float(updates * cost),
+        cost=float(updates * setting.algorithm.cost(setting.n, setting.d)),
         vanishes=vanishes,
+        source=source,
+        form=statement,
         setting=setting,
     )
 
 
-def applicable(name: str, setting: Setting) -> Statement | Inapplicable:
-    """The statement behind a bound, if the setting meets all that it needs."""
-    if setting.algorithm != SGD():
-        statement = STATEMENTS[f"{name}.excess_risk"]
-        if setting.algorithm == GD():
-            statement = statement.for_gradient_descent
-    elif name == "sharp":
-        statement = STATEMENTS["sgd.excess_risk"]
-    else:
-        return Inapplicable("does not cover SGD")
+def applicable(source: RiskBound, setting: Setting) -> Statement | Inapplicable:
+    """The statement behind a bound, if the setting meets all that it needs whatever T is."""
+    statement = source.covering(setting.algorithm)
+    if statement is None:
+        return Inapplicable(f"does not cover {setting.algorithm.title}")
     if not statement.sound:
         return Inapplicable("is refuted")
-    for assumption in statement.assumptions:
-        if assumption in setting.missing:
-            return Inapplicable(f"needs {assumption.description}")
-    reason = unmet(statement, setting.values | {"eta": setting.eta or 0.5 / setting.L})
-    return Inapplicable(reason) if reason else statement
+    needs = [x for x in statement.assumptions if x not in setting.assumptions]
+    if failed := [x for x in needs if x in setting.missing]:
+        return Inapplicable(f"needs {failed[0].description}")
+    unknown = inputs(statement) - {"T", *setting.inputs}
+    path = statement.constant_step.right.has(sym.discounted_risk_sum)
+    if path or unknown.intersection(Quantity):
+        return Inapplicable("needs quantities that are measured in a run; show takes them")
+    if unknown:
+        return Inapplicable(f"needs a value for {', '.join(sorted(unknown))}")
+    chosen = {"T": setting.T, "eta": setting.eta}
+    open_ = [name for name, value in chosen.items() if value is None]
+    values = setting.values | {name: value or 1.0 for name, value in chosen.items()}
+    reason = unmet(statement, values, without=open_)
+    if reason or needs:
+        return Inapplicable(reason or f"needs {needs[0].description}")
+    return statement
 
 
-def paper_order(name: str, setting: Setting) -> float | None:
-    """The paper's own choice of T, which it gives only up to a constant, with that constant 1."""
-    if setting.algorithm == SGD():
-        rate = "sgd.rate"
-    elif name == "theorem3" and setting.risk_best <= setting.L / setting.n:
-        rate = "theorem3.rate.low_noise"
-    else:
-        rate = f"{name}.rate"
-    if rate not in RATES:
-        return None
-    block = {"d": 1} if setting.algorithm == GD() else {}
-    order = float(formula(RATES[rate].printed_updates, FLOAT)(setting.inputs | block))
-    return order if order > 0 else None
-
-
-def terms(statement: Statement, setting: Setting, updates: Floats) -> tuple[Floats, Floats]:
-    """The optimization and the estimation error at each T, in floats, for searches and plots."""
+def curves(statement: Statement, setting: Setting, updates: Floats, *parts: Expr) -> list[Floats]:
+    """The bound at each T, and then these parts of it, in floats, for searches and plots."""
     step = setting.eta or _best_steps(statement, setting, updates)
-    return _terms(statement, setting.inputs | {"T": updates, "eta": step})
+    return _curves(statement, setting.inputs | {"T": updates, "eta": step}, *parts)
 
 
 def scan_of(statement: Statement, setting: Setting) -> Scan:
-    return Scan(lambda updates: np.add(*terms(statement, setting, updates)))
+    return Scan(lambda updates: curves(statement, setting, updates)[0])
 
 
-def least_n(name: str, setting: Setting, target: float) -> int | None:
+def least_n(source: RiskBound, setting: Setting, target: float) -> int | None:
     """The least n whose bound, at the setting's T or else its own optimal T, meets the target."""
 
     def meets(n: int) -> bool:
-        found = bound(name, replace(setting, n=n))
+        found = bound(source, replace(setting, n=n))
         return found.applies and found.excess_risk <= target
 
     return least_whole(meets, 2, LARGEST_N)
@@ -157,9 +160,15 @@ def typed(value: Any) -> Any:
     return arb(value, math.ulp(value) / 2) if isinstance(value, float) and value else value
 
 
-def _terms(statement: Statement, values: dict[str, Any]) -> tuple[Floats, Floats]:
-    _, known = scope(statement, values, FLOAT)
-    return known[opt_T.name], known[est_T.name]
+def _curves(statement: Statement, values: dict[str, Any], *parts: Expr) -> list[Floats]:
+    """Each is infinite where a condition fails, or where the bound has no value."""
+    form, known = scope(statement, values, FLOAT)
+    with np.errstate(all="ignore"):
+        found = [formula(x, FLOAT)(known) for x in (form.right, *parts)]
+        valid = np.isfinite(found[0] + values["T"] + values["eta"])
+        for condition in form.conditions:
+            valid = valid & formula(condition, FLOAT)(known)
+    return [np.where(valid, x, np.inf) for x in found]
 
 
 def _best_steps(statement: Statement, setting: Setting, updates: Floats) -> Floats:
@@ -169,9 +178,7 @@ def _best_steps(statement: Statement, setting: Setting, updates: Floats) -> Floa
     low = np.minimum(high - 1, math.log(SMALLEST))
     for _ in range(5):
         logs = np.linspace(low, high, last + 1, axis=1)
-        found = np.add(
-            *_terms(statement, setting.inputs | {"T": updates[:, None], "eta": np.exp(logs)})
-        )
+        (found,) = _curves(statement, setting.inputs | {"T": updates[:, None], "eta": np.exp(logs)})
         best = np.clip(np.argmin(found, axis=1), 1, last - 1)
         low, high = logs[rows, best - 1], logs[rows, best + 1]
     before, at, after = (found[rows, best + i] for i in (-1, 0, 1))

@@ -6,31 +6,34 @@ from boundkit.calculator.bounds import Bound, Inapplicable, applicable, bound, l
 from boundkit.calculator.recurrence import LONGEST
 from boundkit.calculator.search import least_whole
 from boundkit.calculator.setting import LARGEST_N, Setting
+from boundkit.theory.paper import RiskBound
 
 
 @dataclass(frozen=True)
-class Answer:
+class Least:
     """`bound` is the one at `value` or, when the target is out of reach, the least there is."""
 
     value: int | None
     bound: Bound | Inapplicable
 
 
-def solve_for_n(name: str, setting: Setting, target: float) -> Answer:
-    value = least_n(name, setting, target)
-    return Answer(value, bound(name, replace(setting, n=value or LARGEST_N)))
+def solve_for_n(source: RiskBound, setting: Setting, target: float) -> Least:
+    value = least_n(source, setting, target)
+    return Least(value, bound(source, replace(setting, n=value or LARGEST_N)))
 
 
-def solve_for_updates(name: str, setting: Setting, target: float) -> Answer:
-    statement = applicable(name, setting)
+def solve_for_updates(source: RiskBound, setting: Setting, target: float) -> Least:
+    statement = applicable(source, setting)
     if isinstance(statement, Inapplicable):
-        return Answer(None, statement)
+        return Least(None, statement)
 
     def meets(updates: int) -> bool:
-        found = bound(name, replace(setting, T=updates))
+        found = bound(source, replace(setting, T=updates))
         return found.applies and found.excess_risk <= target
 
     # The search in floats gives the place; the rounded-up bound that `rate` prints decides.
-    near = scan_of(statement, setting).first_within(target)
-    value = None if near is None else least_whole(meets, near, LONGEST)
-    return Answer(value, bound(name, replace(setting, T=value, tolerance=1e-6)))
+    near, value = scan_of(statement, setting).first_within(target), None
+    if near is not None:
+        back = least_whole(lambda fewer: fewer == near or not meets(near - fewer), 1, near)
+        value = least_whole(meets, near - (back or 1) + 1, LONGEST)
+    return Least(value, bound(source, replace(setting, T=value, tolerance=1e-6)))

@@ -1,9 +1,9 @@
-"""A ceiling on a `Recurrence`, within 0.1% of plain iteration, for any T up to `LONGEST`.
+"""An upper bound on a `Recurrence`, within 0.1% of plain iteration, for any T up to `LONGEST`.
 
 The step is increasing in v and in rho, and sqrt(v) <= (v/u + u)/2 for any u > 0. With u = kappa
 rho and rho^2 below a geometric sequence, a block of steps is affine with constant coefficients,
-and has a closed form. Any blocks and any kappa give a valid ceiling. To make it close, kappa is
-set from the last ceiling (which is Newton's method) and blocks are split until little changes
+and has a closed form. Any blocks and any kappa give a valid bound. To make it close, kappa is
+set from the last bound (which is Newton's method) and blocks are split until little changes
 within each. The blocks do not depend on T, so neither does the cost, and one T always gives one
 value.
 """
@@ -17,7 +17,7 @@ from boundkit.terms import Floats
 
 LONGEST = 10**18
 
-_FLOOR = 1e-200  # rho^2 is raised to this, so that v cannot underflow to 0
+_TINY = 1e-200  # rho^2 is raised to this, so that v cannot underflow to 0
 _ROUNDING = 1 + 1e-9  # all terms are positive, and there are at most some 1e5 roundings
 _KAPPA_CHANGE = 0.05  # the tangent then errs by about a 24th of its square
 _CHORD_ERROR = 2e-4
@@ -56,11 +56,11 @@ class Path:
         return np.asarray((factor * self._values[block] + gain) * _ROUNDING)
 
     def _solve(self, knots: Floats, log_ratio: Floats) -> tuple[Floats, Floats]:
-        """Fix the ceiling on these blocks; return its log(sqrt(v)/rho), and each block's pieces."""
+        """Fix the bound on these blocks; return its log(sqrt(v)/rho), and each block's pieces."""
         starts, lengths = knots[:-1], np.diff(knots)
         lasts = np.where(lengths > 1, knots[1:], starts)
         rows = np.log(
-            np.maximum(self._drives(np.concatenate([knots, (starts + lasts) / 2])), _FLOOR)
+            np.maximum(self._drives(np.concatenate([knots, (starts + lasts) / 2])), _TINY)
         )
         at_knots, at_middles = rows[:, : len(knots)], rows[:, len(knots) :]
         # A log-convex row lies below its chord. Take the lowest chord; a unit block needs none.

@@ -18,10 +18,15 @@ class Scan:
         self._curve = curve
         points, values = _GRID, curve(_GRID)
         for _ in range(3):
+            least = values.min()
             padded = np.concatenate([[np.inf], values, [np.inf]])
             # A dip that is lost in rounding, as on a plateau, needs no closer look.
-            dips = (values <= padded[:-2]) & (values <= padded[2:]) & (values <= 1.5 * values.min())
-            dips &= np.maximum(padded[:-2], padded[2:]) > values * (1 + 1e-9)
+            dips = (
+                (values <= padded[:-2])
+                & (values <= padded[2:])
+                & (values <= least + abs(least) / 2)
+            )
+            dips &= np.maximum(padded[:-2], padded[2:]) > values + 1e-9 * abs(values)
             lowest = np.flatnonzero(dips)[np.argsort(values[dips])[:3]]
             spans = [(points[max(i - 1, 0)], points[min(i + 1, len(points) - 1)]) for i in lowest]
             extra = [_between(low, high) for low, high in spans if high - low > 2]

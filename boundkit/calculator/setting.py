@@ -1,16 +1,18 @@
 """What the user knows of the problem and the run, checked and completed."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from flint import arb
+from sympy import Rational, Symbol
 
-from boundkit.algorithms import GD, RCD, SGD, Algorithm, among
-from boundkit.calculator.arithmetic import BALL, ceiling, formula
+from boundkit.algorithms import RCD, Algorithm, named
+from boundkit.calculator.arithmetic import BALL, formula, round_up
 from boundkit.calculator.recurrence import LONGEST
 from boundkit.terms import Assumption, Floats, InputError, Schedule, choice, real, step_sizes, whole
-from boundkit.theory.lemmas import RADIUS_CAP, TRIVIAL
+from boundkit.theory.start import RADIUS_CAP, TRIVIAL
 
 INPUTS = ("n", "d", "L", "sigma", "eta", "risk_start", "risk_best", "radius")
 LARGEST_N = 10**18
@@ -18,15 +20,17 @@ LONGEST_SCHEDULE = 10**7
 # Within these, no step of any bound leaves the range of floats.
 SMALLEST, LARGEST = 1e-30, 1e30
 
+_TRIVIAL = TRIVIAL.where[0].expression
 _ASSUMED = {"d": 10, "L": 1.0, "risk_start": 1.0, "radius": 1.0}
 
 
 @dataclass(frozen=True)
 class Setting:
-    """The risks, L and the radius are ceilings; sigma is a floor.
+    """The risks, L and the radius are upper bounds; sigma is a lower bound.
 
     `T` is None when it is to be chosen, and so is `eta` for SGD. With steps that vary, `steps`
     holds them and `eta` is the largest. `missing` lists assumptions that are known to fail.
+    `parameters` are the values of any further symbols, such as those of a user's paper.
     """
 
     n: int
@@ -43,11 +47,12 @@ class Setting:
     assumed: tuple[str, ...] = ()
     radius_given: bool = False
     missing: frozenset[Assumption] = frozenset()
+    parameters: tuple[tuple[str, float], ...] = ()
     steps: Floats | None = field(default=None, repr=False, compare=False)
 
     @property
     def inputs(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in INPUTS}
+        return {name: getattr(self, name) for name in INPUTS} | dict(self.parameters)
 
     @property
     def values(self) -> dict[str, Any]:
@@ -55,12 +60,26 @@ class Setting:
         return self.inputs if self.steps is None else self.inputs | {"steps": self.steps}
 
     @property
+    def assumptions(self) -> frozenset[Assumption]:
+        """What these inputs say of the problem."""
+        said = {
+            Assumption.SMOOTH: True,
+            Assumption.COORDINATE_SMOOTH: True,
+            Assumption.CONVEX: True,
+            Assumption.EACH_CONVEX: True,
+            Assumption.STRONGLY_CONVEX: self.sigma > 0,
+            Assumption.LIPSCHITZ: "G" in self.inputs,
+            Assumption.POINTWISE: self.algorithm.pointwise,
+        }
+        return frozenset(x for x, holds in said.items() if holds) - self.missing
+
+    @property
     def trivial(self) -> float:
-        """The ceiling on the excess risk that holds with no training."""
-        if Assumption.SMOOTH in self.missing:
+        """The upper bound on the excess risk that holds with no training."""
+        if self.missing.intersection(TRIVIAL.assumptions):
             return self.risk_start
         exact = {name: arb(x) for name, x in self.inputs.items() if x is not None}
-        return ceiling(formula(TRIVIAL.expression, BALL)(exact))
+        return round_up(formula(_TRIVIAL, BALL)(exact))
 
 
 def make_setting(
@@ -78,29 +97,32 @@ def make_setting(
     algorithm: str | Algorithm = "rcd",
     schedule: str | Floats = Schedule.CONSTANT,
     missing: frozenset[Assumption] = frozenset(),
+    parameters: Mapping[Symbol, object] | None = None,
 ) -> Setting:
     """`schedule` names how eta changes along the run, or is the array of the steps themselves."""
     if n is None:
         raise InputError("`n`, the sample size, is required")
     size = whole("n", n, least=2, most=LARGEST_N)
-    method = among(algorithm, (RCD(), GD(), SGD()))
-    floor = 0.0 if sigma is None else magnitude("sigma", sigma)
-    given = {"d": d, "L": L, "risk_start": risk_start} | ({} if floor else {"radius": radius})
+    method = named(algorithm)
+    strong = 0.0 if sigma is None else magnitude("sigma", sigma)
+    given = {"d": d, "L": L, "risk_start": risk_start} | ({} if strong else {"radius": radius})
     assumed = tuple(name for name, value in given.items() if value is None)
     known = _ASSUMED | {name: value for name, value in given.items() if value is not None}
     smooth = magnitude("L", known["L"], zero=False)
     start = magnitude("risk_start", known["risk_start"])
     best = start if risk_best is None else magnitude("risk_best", risk_best)
     for small, low, large, high in (
-        ("sigma", floor, "L", smooth),
+        ("sigma", strong, "L", smooth),
         ("risk_best", best, "risk_start", start),
     ):
         if low > high:
             note = " (assumed)" if large in assumed else ""
             raise InputError(f"`{small}` {low:.15g} cannot exceed `{large}` {high:.15g}{note}")
     reach = magnitude("radius", known["radius"] if radius is None else radius)
-    if floor:
-        cap = ceiling(formula(RADIUS_CAP, BALL)({"risk_start": arb(start), "sigma": arb(floor)}))
+    if strong:
+        cap = round_up(
+            formula(RADIUS_CAP.right, BALL)({"risk_start": arb(start), "sigma": arb(strong)})
+        )
         reach = cap if radius is None else min(reach, cap)
     updates = None if T is None else whole("T", T, least=1, most=LONGEST)
     step = None if eta is None else magnitude("eta", eta, zero=False)
@@ -108,7 +130,7 @@ def make_setting(
     steps = None
     if not constant and not isinstance(schedule, str) and step is not None:
         raise InputError("give `eta` or an array of steps as `schedule`, not both")
-    if step is None and (method != SGD() or not constant):
+    if step is None and (method.descends or not constant):
         step = 1 / (2 * smooth)
     if step is not None and not constant:
         step, steps, updates = _scheduled(step, schedule, updates)
@@ -116,7 +138,7 @@ def make_setting(
         n=size,
         d=whole("d", known["d"], least=1, most=LARGEST_N),
         L=smooth,
-        sigma=floor,
+        sigma=strong,
         eta=step,
         risk_start=start,
         risk_best=best,
@@ -127,6 +149,7 @@ def make_setting(
         assumed=assumed,
         radius_given=reach == radius,
         missing=missing,
+        parameters=tuple((x.name, value_for(x, y)) for x, y in (parameters or {}).items()),
         steps=steps,
     )
 
@@ -135,6 +158,20 @@ def magnitude(name: str, value: object, *, zero: bool = True) -> float:
     """A nonnegative number within the calculator's range."""
     number = real(name, value, least=0) if zero else real(name, value, above=0)
     return real(name, number, least=SMALLEST, most=LARGEST) if number else 0.0
+
+
+def value_for(symbol: Symbol, value: object) -> float:
+    """The value, if it has the sign and the kind that the symbol was declared with."""
+    name = symbol.name
+    if symbol.is_nonnegative:
+        number = magnitude(name, value, zero=not symbol.is_positive)
+    else:
+        number = real(name, value, least=-LARGEST, most=LARGEST)
+    exact = Rational(number)
+    for fact, declared in symbol.assumptions0.items():
+        if getattr(exact, f"is_{fact}") is not declared:
+            raise InputError(f"`{name}` must {'not ' * (not declared)}be {fact}, got {value}")
+    return number
 
 
 def _scheduled(
@@ -153,6 +190,13 @@ def _scheduled(
     steps = (
         step_sizes(eta, updates, schedule)
         if isinstance(schedule, str)
-        else step_sizes(schedule, updates)
+        else _typed_steps(schedule, updates)
     )
     return magnitude("eta", steps.max(), zero=False), steps if np.ptp(steps) else None, updates
+
+
+def _typed_steps(schedule: Floats, updates: int) -> Floats:
+    try:
+        return step_sizes(schedule, updates)
+    except InputError as error:
+        raise InputError(str(error).replace("`eta`", "`schedule`")) from error

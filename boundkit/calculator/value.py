@@ -2,20 +2,19 @@
 
 import math
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 import numpy as np
 from flint import arb
 
-from boundkit.algorithms import SGD, PointwiseSGD
-from boundkit.calculator.arithmetic import BALL, ceiling, formula
+from boundkit.calculator.arithmetic import BALL, formula, round_up
 from boundkit.calculator.bounds import typed
 from boundkit.calculator.evaluate import inputs, scope, unmet
-from boundkit.calculator.setting import INPUTS, magnitude, make_setting
-from boundkit.terms import InputError, real, step_sizes, suggestion
+from boundkit.calculator.setting import INPUTS, magnitude, make_setting, value_for
+from boundkit.terms import Assumption, InputError, step_sizes, suggestion
 from boundkit.theory import symbols as sym
-from boundkit.theory.catalog import STATEMENTS
-from boundkit.theory.rates import Rate
+from boundkit.theory.orders import Order
 from boundkit.theory.statement import Statement
 
 _SETTING = (*INPUTS, "T", "schedule")
@@ -33,13 +32,17 @@ class Value:
     updates: float | None = None  # a rate's T
 
 
-def value_of(subject: Statement | Rate, given: dict[str, Any]) -> Value:
-    statement = subject if isinstance(subject, Statement) else STATEMENTS[subject.statement]
-    needed = inputs(statement)
-    if isinstance(subject, Rate):
-        needed = needed - {"T"} | ({"C"} if "low_noise" in subject.id else set())
+def value_of(subject: Statement | Order, given: dict[str, Any]) -> Value:
+    statement = subject if isinstance(subject, Statement) else subject.statement
+    if statement is None:
+        raise InputError(f"{subject.id} is only quoted, so it has no value")
+    needed = set(inputs(statement))
+    if isinstance(subject, Order):
+        needed = needed - {"T"} | ({"C"} if subject.low_noise else set())
+    elif any(x.name in given for x in statement.free):
+        needed |= {x.name for x in statement.free}
     values, assumed = _complete(statement, needed, given)
-    used = {x.name for x in (statement.left + statement.right).free_symbols}
+    used = {x.name for x in statement.left.free_symbols | statement.right.free_symbols}
     used |= needed | {x.symbol.name for x in statement.defaults}
     shown = {name: x for name, x in values.items() if name in used}
     assumed = tuple(name for name in assumed if name in shown)
@@ -48,48 +51,60 @@ def value_of(subject: Statement | Rate, given: dict[str, Any]) -> Value:
     form, known = scope(statement, {name: typed(x) for name, x in values.items()}, BALL)
     left = updates = None
     right = form.right
-    if isinstance(subject, Rate) and subject.derived:
+    if isinstance(subject, Order) and subject.derived:
         right = subject.derived.excess_risk
         updates = float(formula(subject.derived.updates, BALL)(known))
-    elif all(x.name in given for x in form.left.free_symbols):
+    elif all(x.name in given for x in form.left.free_symbols) and not _is_path(form.left):
         left = float(formula(form.left, BALL)(known))
-    number = ceiling(formula(right, BALL)(known))
-    if not math.isfinite(number + (updates or 0)):
+    number = round_up(formula(right, BALL)(known))
+    if not math.isfinite(number + (updates or 0) + (left or 0)):
         return Value(shown, assumed, reason="has no finite value here")
     return Value(shown, assumed, number, None, left, updates)
+
+
+def _is_path(expression: Any) -> bool:
+    return bool(expression.has(sym.discounted_risk_sum))
 
 
 def _complete(
     statement: Statement, needed: set[str], given: dict[str, Any]
 ) -> tuple[dict[str, Any], tuple[str, ...]]:
     """The values for `evaluate`, and the names of those that were assumed. Adds to `needed`."""
-    for name in given.keys() - {*sym.MEANING, "schedule", "risks"}:
-        raise InputError(f"there is no symbol {name!r}{suggestion(name, sym.MEANING)}")
+    symbols = {x.name: x for x in (*sym.LATEX, *statement.parameters)}
+    for name in given.keys() - {*symbols, "schedule", "risks"}:
+        raise InputError(f"there is no symbol {name!r}{suggestion(name, symbols)}")
     own = {name: x for name, x in given.items() if name in _SETTING}
     setting = make_setting(own.pop("n", 2), **own)
     values = setting.values | {"T": setting.T or 1}
-    assumed = setting.assumed
-    for name in given.keys() - {*_SETTING, "risks"}:
-        symbol = getattr(sym, name)
-        if symbol.is_nonnegative:
-            values[name] = magnitude(name, given[name], zero=not symbol.is_positive)
-        else:
-            values[name] = real(name, given[name])
-    plain = statement.constant_step.right
-    if plain.has(sym.risk_sum, sym.discounted_risk_sum):
+    values |= {x: value_for(symbols[x], given[x]) for x in given if x not in (*_SETTING, "risks")}
+    plain = statement.constant_step
+    discounted = any(
+        map(_is_path, (plain.right, *(b for x in plain.where for _, b in x.equations)))
+    )
+    if discounted or "risk_sum" in needed:
         needed.add("T")
         if "risks" in given:
             values |= _given_risks(values, given["risks"])
-        elif not {SGD(), PointwiseSGD()}.isdisjoint(statement.algorithms):
-            if "steps" in values:
-                raise InputError(f"{statement.id} needs `risks` with steps that vary")
-        elif "risk_sum" not in given or "steps" in values or not plain.has(sym.risk_sum):
-            values = _ceiling_risks(values) | {k: x for k, x in values.items() if k != "risk_sum"}
+        elif discounted or "steps" in values or "risk_sum" not in given:
+            if not _descends(statement, values):
+                raise InputError(
+                    f"{statement.id} needs `risks`"
+                    + " or `risk_sum`" * ("steps" not in values and not discounted)
+                )
+            values |= _risks_at_start(values)
             needed.add("risk_start")
     absent = {"n"} - given.keys() | ({"T"} if setting.T is None else set())
     if missing := sorted(needed - (values.keys() - absent)):
         raise InputError(f"{statement.id} needs {', '.join(f'`{name}`' for name in missing)}")
-    return values, assumed
+    return values, setting.assumed
+
+
+def _descends(statement: Statement, values: dict[str, Any]) -> bool:
+    """Whether no F_j can pass the risk at the start, or the statement does not apply anyway."""
+    if not all(algorithm.descends for algorithm in statement.algorithms):
+        return False
+    smooth = Assumption.SMOOTH in statement.assumptions and values["eta"] * values["L"] <= 2
+    return smooth or unmet(statement, values | _risks_at_start(values)) is not None
 
 
 def _given_risks(values: dict[str, Any], risks: Any) -> dict[str, Any]:
@@ -97,11 +112,19 @@ def _given_risks(values: dict[str, Any], risks: Any) -> dict[str, Any]:
     if len(path) != values["T"]:
         raise InputError(f"`risks` has {len(path)} values, but there are {values['T']} updates")
     steps = values["steps"] if "steps" in values else step_sizes(values["eta"], len(path))
-    return {"risks": path, "steps": steps, "risk_sum": math.fsum(path)}
+
+    def discounted(rate: arb) -> Any:
+        return reduce(lambda total, risk: (1 - rate) * total + risk, path.tolist(), arb(0))
+
+    return {
+        "risks": path,
+        "steps": steps,
+        "risk_sum": math.fsum(path),
+        "discounted_risk_sum": discounted,
+    }
 
 
-def _ceiling_risks(values: dict[str, Any]) -> dict[str, Any]:
-    """RCD descends, so that every F_j is at most the risk at the start."""
+def _risks_at_start(values: dict[str, Any]) -> dict[str, Any]:
     start, updates = values["risk_start"], values["T"]
 
     def discounted(rate: arb) -> Any:

@@ -9,6 +9,12 @@ from boundkit.cli.setting_options import RATE, given
 
 @click.command("rate")
 @stack(*RATE)
+@click.option(
+    "--bound",
+    metavar="BOUND",
+    multiple=True,
+    help='One more bound to show: "excess_risk <= FORMULA", or a statement\'s id. May be repeated.',
+)
 @click.option("--plot", metavar="FILE", help="Also draw the bounds, to a .png, .svg or .pdf file.")
 def command(kind: str, plot: str | None, **options: Any) -> None:
     """What each theorem guarantees, and when to stop.

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import click
 import numpy as np
 
-from boundkit.cli.options import data_options
+from boundkit.cli.options import data_options, paper_option
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 _LONGEST_RANGE = 100_000
@@ -66,6 +66,18 @@ def _schedule(ctx: click.Context, param: click.Parameter, value: str | None) -> 
     return np.atleast_1d(Numbers()(value, param, ctx))
 
 
+def _parameters(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> Any:
+    pairs = [text.partition("=") for text in given]
+    for name, equals, _ in pairs:
+        if not (equals and name.strip().isidentifier()) or name.strip() in _flags(ctx):
+            raise click.BadParameter(f"write NAME=VALUE for a parameter of the paper, got {name!r}")
+    return {name.strip(): Numbers()(value, param, ctx) for name, _, value in pairs}
+
+
+def _flags(ctx: click.Context) -> set[str | None]:
+    return {option.name for option in ctx.command.params}
+
+
 SETTING = (
     flag("n", "Sample size."),
     flag("d", "Dimension.  [assumed: 10]"),
@@ -85,6 +97,15 @@ SETTING = (
         callback=_schedule,
         help="constant, sqrt (eta/sqrt(T)), decay (eta/sqrt(t)), or the steps as A,B,C.",
     ),
+    paper_option,
+    click.option(
+        "--set",
+        "parameters",
+        metavar="NAME=VALUE",
+        multiple=True,
+        callback=_parameters,
+        help="The value of a paper's own parameter. May be repeated.",
+    ),
 )
 
 RATE = (
@@ -92,7 +113,7 @@ RATE = (
     flag(
         "tolerance", "How far above its infimum the bound at the optimal T may be.  [default: 0.01]"
     ),
-    click.option("--algorithm", type=click.Choice(["rcd", "gd", "sgd"]), help="[default: rcd]"),
+    click.option("--algorithm", metavar="NAME", help="rcd (default), gd, sgd, or a paper's own."),
     click.option("--data", metavar="FILE", help="Derive n, d, L, sigma and the starting risk."),
     click.option("--task", type=click.Choice(["auc", "ranking", "metric"]), help="[default: auc]"),
     click.option(
@@ -112,4 +133,7 @@ RATE = (
 def given(options: dict[str, Any]) -> dict[str, Any]:
     """The options that were typed."""
     source = click.get_current_context().get_parameter_source
-    return {k: x for k, x in options.items() if source(k) is click.core.ParameterSource.COMMANDLINE}
+    typed = {
+        k: x for k, x in options.items() if source(k) is click.core.ParameterSource.COMMANDLINE
+    }
+    return dict(typed.pop("parameters", {}), **typed)

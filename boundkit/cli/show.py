@@ -5,19 +5,19 @@ import click
 from boundkit.cli.options import stack
 from boundkit.cli.setting_options import SETTING, flag, given
 
+# Every symbol that the toolkit knows is a flag; --help lists the commoner ones.
 _SYMBOLS = {
     "G": "Lipschitz constant of the loss.",
     "L_coordinate": "Coordinate-wise smoothness.  [default: L]",
-    "gamma": "Of Lemma 1(b).  [default: its best value]",
-    "beta": "Of Lemma 3 and eq. (14).",
-    "delta": "Of Lemma 1(c): the probability of failure.",
-    "epsilon": "Of Lemma 1(c): the uniform stability.",
-    "loss_max": "Of Lemma 1(c): the largest loss, the paper's R.",
+    "gamma": "A free positive parameter.  [default: its best value]",
+    "beta": "A free parameter between 0 and 1.",
+    "delta": "The probability of failure.",
+    "epsilon": "The uniform stability.",
+    "loss_max": "The largest loss.",
     "stability": "Squared l2 stability.",
     "risk": "Training risk of the output.",
     "risks": "The training risks F_1 .. F_T, as A,B,C.",
 }
-# Any other symbol that `show ID` lists is a flag too.
 _RARE = (
     "stability_l1 risk_sum risk_before risk_least gap excess_risk deviation C "
     "value rise linear distance gradient change alignment"
@@ -37,7 +37,8 @@ _RARE = (
 def command(id: str | None, kind: str, **options: Any) -> None:
     """List the statements, print one, or evaluate it.
 
-    ID is a statement's id, the start of one, or table1. Each symbol of a statement is a flag.
+    ID is a statement's id, the start of one, or the id of a table. Each symbol is a flag,
+    and --set gives a paper's own.
     """
     from boundkit.api.show import show
 

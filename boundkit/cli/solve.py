@@ -13,12 +13,12 @@ from boundkit.cli.setting_options import RATE, Numbers, given
 )
 @click.option(
     "--bound",
-    type=click.Choice(["sharp", "theorem3", "theorem4"]),
-    default="sharp",
-    show_default=True,
+    metavar="BOUND",
+    help='The name of a bound of rate, a statement\'s id, or "excess_risk <= FORMULA".  '
+    "[default: sharp; with --paper, its first]",
 )
 @stack(*RATE)
-def command(for_: str, target: float, bound: str, kind: str, **options: Any) -> int:
+def command(for_: str, target: float, bound: str | None, kind: str, **options: Any) -> int:
     """The least n, or the least T, that guarantees a target."""
     from boundkit.api.solve import Solutions, solve
 

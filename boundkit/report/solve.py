@@ -1,50 +1,95 @@
-"""The wording and layout of `solve`, from its JSON form."""
+"""The wording and layout of `solve`."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
-from boundkit.report.document import Document
-from boundkit.report.rate import (
-    Answer,
-    guarantee,
-    in_words,
-    meaning,
-    preamble,
-    swept_value,
-    up,
-    updates,
-)
+from boundkit.calculator.bounds import Bound, Inapplicable
+from boundkit.calculator.setting import LARGEST_N, Setting
+from boundkit.report.rate import Column, all_conditions, varying
+from boundkit.report.screen import Screen
+from boundkit.report.setting import Context, DataNote, capital, up, updates
 from boundkit.report.table import Table
 from boundkit.report.text import Strong, Text
 
 
-def solve_screen(answers: Sequence[Answer], swept: Sequence[str]) -> Document:
-    first = answers[0]
+@dataclass(frozen=True)
+class Solved:
+    """`value` is None when the target is out of reach; `bound` is then the least there is."""
+
+    unknown: str
+    target: float
+    value: int | None
+    setting: Setting
+    column: Column = field(repr=False)
+    note: DataNote | None = field(repr=False)
+
+    @property
+    def bound(self) -> Bound | Inapplicable:
+        return self.column.found
+
+    @property
+    def bound_name(self) -> str:
+        return self.column.source.name
+
+    @property
+    def context(self) -> Context:
+        reached = self.bound if self.bound.applies else None
+        return Context(reached.setting if reached else self.setting, reached, self.note)
+
+    @property
+    def doubts(self) -> list[str]:
+        phrase, doubt = capital(self.column.source.phrase), self.column.doubt
+        return [f"{phrase} is unproved, so it is no guarantee: {doubt}."] if doubt else []
+
+    @property
+    def reason(self) -> str | None:
+        """Why the target is out of reach, and what can be reached."""
+        if self.value is not None:
+            return None
+        if not self.bound.applies:
+            return self.bound.reason
+        least, count = up(self.bound.excess_risk), self.bound.T
+        if self.unknown == "T":
+            return f"falls only to {least}, at T = {count}; a lower target takes a larger n"
+        if self.bound.vanishes:
+            return f"tends to 0, but the recommended T stops at {least}; solve for T instead"
+        if self.setting.T:
+            return f"is {least} at T = {count} however large n is; a lower target takes a larger T"
+        return f"is {least} even at the limit of n = {LARGEST_N:.0e}"
+
+
+def solve_screen(answers: Sequence[Solved], swept: Sequence[str]) -> Screen:
+    first, contexts = answers[0], [x.context for x in answers]
     rows = [
-        [swept_value(x, name) for name in swept]
-        + [x["value"], x["bound"].get("T"), x["bound"].get("excess_risk"), x["reason"]]
+        [x.target if name == "target" else x.context.value(name) for name in swept]
+        + [x.value, *(getattr(x.bound, key, None) for key in ("T", "excess_risk")), x.reason]
         for x in answers
     ]
-    table = Table(
-        [*swept, f"least {first['for']}", "updates", "excess_risk", "reason"],
-        [["" if cell is None else str(cell) for cell in row] for row in rows],
-    )
-    top = preamble(first, [first["for"], *swept])
+    headers = [*swept, f"least {first.unknown}", "updates", "excess_risk", "reason"]
+    cells = [["" if cell is None else str(cell) for cell in row] for row in rows]
+    rests = [" ".join([*x.doubts, *x.context.conditions()]) for x in answers]
+    flat = Table([*headers, "conditions"], [[*a, b] for a, b in zip(cells, rests, strict=True)])
+    moving = [first.unknown, *varying(contexts, swept)]
+    top = contexts[0].preamble(moving)
+    about: list[Text] = [*first.doubts, *all_conditions(contexts, moving)]
     if swept:
-        return Document([top, table], table)
+        return Screen([top, Table(headers, cells), about], flat)
     lines: list[Text] = [Strong(_result(first))]
-    if first["trivial"] <= first["target"]:
-        lines.append(f"With no training it is already at most {up(first['trivial'])}.")
-    return Document([top, [*lines, *meaning(first)]], table)
+    if first.setting.trivial <= first.target and not (first.note and first.note.false_claim):
+        lines.append(f"With no training it is already at most {up(first.setting.trivial)}.")
+    return Screen([top, [*lines, *about]], flat)
 
 
-def _result(answer: Answer) -> str:
-    bound, target = in_words(answer["bound_name"]), f"{answer['target']:.15g}"
-    if answer["value"] is None:
-        return f"An excess risk of {target} is out of reach: {bound} {answer['reason']}."
+def _result(answer: Solved) -> str:
+    name, target, found = answer.column.source.phrase, f"{answer.target:.15g}", answer.bound
+    if answer.value is None or not found.applies:
+        return f"An excess risk of {target} is out of reach: {name} {answer.reason}."
     # A T past the recommended one can gain up to the tolerance, and so allow a smaller n.
-    when = ", at its recommended T," * (answer["for"] == "n" and not answer["T"])
+    when = ", at its recommended T," * (answer.unknown == "n" and not answer.setting.T)
+    start = f"{answer.unknown} = {answer.value} is the least for which {name}{when}"
+    after, value = updates(found.T), up(found.excess_risk)
+    if answer.column.doubt:
+        return f"{start} reaches {target}: after {after} its value is {value}."
     return (
-        f"{answer['for']} = {answer['value']} is the least for which {bound}{when} "
-        f"guarantees {target}: "
-        f"after {updates(answer['bound']['T'])} {guarantee(answer['bound'])}."
+        f"{start} guarantees {target}: after {after} the expected excess risk is at most {value}."
     )

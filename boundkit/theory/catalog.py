@@ -1,10 +1,7 @@
 """Every built-in statement, by id."""
 
-from boundkit.theory import functions, lemmas, sgd, sharp, theorems
-from boundkit.theory.statement import Statement
+from boundkit.papers.catalog import PAPERS
+from boundkit.theory.library import Library
 
-STATEMENTS: dict[str, Statement] = {
-    statement.id: statement
-    for module in (functions, lemmas, theorems, sharp, sgd)
-    for statement in module.STATEMENTS
-}
+LIBRARY = Library(PAPERS)
+STATEMENTS = LIBRARY.statements

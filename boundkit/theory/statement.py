@@ -1,22 +1,35 @@
 """A theorem as data: the one object that is evaluated, typeset, proved and tested."""
 
-from dataclasses import dataclass, replace
+import copyreg
+import hashlib
+import pickle
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, fields, replace
 from enum import StrEnum
-from functools import cached_property
+from functools import cache, cached_property, partial
+from importlib import import_module
+from typing import Any
 
-from sympy import Add, Expr, Indexed, Integer, Product, Sum, Symbol, expand, sqrt
+import sympy
+from sympy import Expr, Integer, Symbol, sqrt
 from sympy.core.relational import Relational
 
 from boundkit.algorithms import GD, RCD, Algorithm
-from boundkit.terms import Assumption, Quantity
+from boundkit.terms import Assumption, InputError, Quantity
 from boundkit.theory import symbols as sym
+from boundkit.theory.notation import latex, text
+from boundkit.theory.rewrites import Unsupported, least_over, with_constant_step
+
+# sympy's own Min tries to order its arguments, which is slow and here never succeeds.
+least = partial(sympy.Min, evaluate=False)
 
 
 class Edition(StrEnum):
     PRINTED = "printed"  # the paper's, with its constants written out
+    WEAKENED = "weakened"  # a consequence of the paper's; the statement's note says which
     REPAIRED = "repaired"  # the paper's, after an erratum
     SHARP = "sharp"  # this project's own
-    CLAIM = "claim"  # a user's
+    CLAIM = "claim"  # typed by a user
 
 
 class Steps(StrEnum):
@@ -27,10 +40,33 @@ class Steps(StrEnum):
     ANY = "any"
 
 
+def _formula(value: object) -> Expr:
+    """A Python number as the decimal that was typed. Text is never parsed here."""
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return sympy.Rational(str(value))
+    if not isinstance(value, Expr):
+        raise InputError(f"{value!r:.60} is not a sympy expression or a number")
+    return value
+
+
 @dataclass(frozen=True)
 class Definition:
     symbol: Symbol
     expression: Expr
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "expression", _formula(self.expression))
+
+    @property
+    def uses(self) -> set[Symbol]:
+        return _symbols(self.expression)
+
+    @property
+    def equations(self) -> list[tuple[Expr, Expr]]:
+        return [(self.symbol, self.expression)]
+
+    def mapped(self, change: Callable[[Expr], Expr]) -> "Definition":
+        return Definition(self.symbol, change(self.expression))
 
 
 @dataclass(frozen=True)
@@ -52,15 +88,53 @@ class Recurrence:
         v, rho = self.symbol, sym.rho_T
         return (1 - self.decay) * v + self.cross * rho * sqrt(v) + self.noise * rho**2
 
+    @property
+    def uses(self) -> set[Symbol]:
+        return _symbols(sym.T, self.decay, self.cross, self.noise, self.drive)
+
+    @property
+    def equations(self) -> list[tuple[Expr, Expr]]:
+        letter = self.symbol.name.removesuffix("_T")
+        following, first = Symbol(f"{letter}_{{T+1}}"), Symbol(f"{letter}_0")
+        return [(sym.rho_T**2, self.drive), (following, self.successor), (first, Integer(0))]
+
+    def mapped(self, change: Callable[[Expr], Expr]) -> "Recurrence":
+        parts = (self.decay, self.cross, self.noise, self.drive)
+        return Recurrence(self.symbol, *(change(_formula(x)) for x in parts))
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What an excess-risk bound is made of, for the rows and the curves of `rate`."""
+
+    optimization: Expr = sym.opt_T
+    estimation: Expr = sym.est_T
+    stability: Expr = sym.v_T
+
+
+@dataclass(frozen=True)
+class Deferred:
+    """An object of a module that is imported only when it is needed: proofs are slow to build."""
+
+    module: str
+    name: str
+
+    def __call__(self) -> Any:
+        return getattr(import_module(self.module), self.name)
+
 
 @dataclass(frozen=True, eq=False)
 class Statement:
     """left <= right, given the assumptions and the conditions.
 
-    `where` defines symbols in order. `defaults` gives the sharpest valid value of a symbol that
-    the user may also choose. A statement with no `algorithms` is about a function at two points.
-    `sound` is False for a statement that is known to be false, and `follows` is False when its
-    source's derivation has a faulty step.
+    where: defines symbols, in order.
+    defaults: the value of each symbol that the user may choose and does not.
+    algorithms: a statement with none is about a function at two points.
+    sound, follows: False if it is known to be false, or its source's derivation has a faulty step.
+    free: positive symbols for whose every value it holds; see `at_best`.
+    proof, flaw: a certificate's last step, and the faulty step; or functions that give them.
+    domain: what the measured quantities must meet for both sides to have a value.
+    note: how it differs from what its source prints.
     """
 
     id: str
@@ -78,82 +152,148 @@ class Statement:
     erratum: str = ""
     sound: bool = True
     follows: bool = True
+    free: tuple[Symbol, ...] = ()
+    terms: Terms | None = None
+    proof: Any = None
+    flaw: Any = None
+    note: str = ""
+    domain: tuple[Relational, ...] = ()
+
+    def __post_init__(self) -> None:
+        for side in "left", "right":
+            object.__setattr__(self, side, _formula(getattr(self, side)))
+        for name in "where", "defaults", "conditions", "assumptions", "algorithms", "free":
+            given = getattr(self, name)
+            items = tuple(given) if isinstance(given, list | tuple) else (given,)
+            object.__setattr__(self, name, items)
+
+    @cached_property
+    def certificate(self) -> Any:
+        return self.proof() if callable(self.proof) else self.proof
+
+    @cached_property
+    def faulty_step(self) -> Any:
+        return self.flaw() if callable(self.flaw) else self.flaw
 
     @cached_property
     def constant_step(self) -> "Statement":
         """The same statement with eta_j = eta, and its sums over the path in closed form."""
+        change = with_constant_step
         return replace(
             self,
-            left=_constant_step(self.left),
-            right=_constant_step(self.right),
-            where=tuple(map(_constant_definition, self.where)),
-            defaults=tuple(
-                Definition(x.symbol, _constant_step(x.expression)) for x in self.defaults
-            ),
-            conditions=tuple(
-                c.func(*map(_constant_step, c.args), evaluate=False) for c in self.conditions
-            ),
+            left=change(self.left),
+            right=change(self.right),
+            where=tuple(x.mapped(change) for x in self.where),
+            defaults=tuple(x.mapped(change) for x in self.defaults),
+            conditions=tuple(c.func(*map(change, c.args), evaluate=False) for c in self.conditions),
             steps=Steps.CONSTANT,
         )
 
     @cached_property
-    def at_best_gamma(self) -> "Statement":
-        """Minimise a/gamma + b + c gamma over gamma > 0, which gives b + 2 sqrt(a c)."""
-        if not self.right.has(sym.gamma):
-            return self
-        a, b, c = (expand(self.right).coeff(sym.gamma, power) for power in (-1, 0, 1))
-        return replace(self, right=b + 2 * sqrt(a * c))
+    def at_best(self) -> "Statement":
+        """Minimised over each free symbol x that occurs only as a/x + b + c x on the right.
+
+        Any other stays, and needs a value.
+        """
+        parts = (*self.where, *self.defaults)
+        tied = _symbols(self.left, *self.conditions).union(*(x.uses | {x.symbol} for x in parts))
+        right = self.right
+        for symbol in self.free:
+            if symbol not in tied and (best := least_over(right, symbol)) is not None:
+                right = best
+        return self if right is self.right else replace(self, right=right)
 
     @cached_property
     def for_gradient_descent(self) -> "Statement":
-        """Gradient descent is RCD with a single block of coordinates."""
-        return replace(self, where=(Definition(sym.d, Integer(1)), *self.where), algorithms=(GD(),))
+        """Gradient descent is RCD with a single block of coordinates. Its proof is checked anew."""
+        return replace(self, where=(Definition(sym.d, 1), *self.where), algorithms=(GD(),))
+
+    @cached_property
+    def symbols(self) -> frozenset[Symbol]:
+        """All that it uses or defines."""
+        parts = (x.uses | {x.symbol} for x in (*self.where, *self.defaults))
+        return frozenset(_symbols(self.left, self.right, *self.conditions).union(*parts))
+
+    @cached_property
+    def parameters(self) -> tuple[Symbol, ...]:
+        """Its own symbols: not the toolkit's, and not defined by it."""
+        own = self.symbols - {*sym.LATEX, *(x.symbol for x in self.where)}
+        return tuple(sorted(own, key=str))
 
     @cached_property
     def measured(self) -> frozenset[Quantity]:
         """The quantities that the statement is about, under a constant step."""
-        plain = self.constant_step
-        names = {x.name for x in plain.left.free_symbols | plain.right.free_symbols}
+        names = {x.name for x in self.constant_step.symbols}
         return frozenset(quantity for quantity in Quantity if quantity in names)
+
+    def needed_for(self, *expressions: sympy.Basic) -> set[Symbol]:
+        """The symbols that these need values of, once definitions and defaults are written out."""
+        needed = _symbols(*expressions)
+        for part in reversed((*self.defaults, *self.where)):
+            if part.symbol in needed:
+                needed = needed - {part.symbol} | part.uses
+        return needed
+
+    def unfolded(self, expression: Expr, keep: Collection[Symbol] = ()) -> Expr:
+        """With the definitions and the defaults written out, but for those in `keep`."""
+        for part in reversed((*self.defaults, *self.where)):
+            if expression.has(part.symbol) and part.symbol not in keep:
+                if isinstance(part, Recurrence):
+                    raise Unsupported(
+                        f"{self.id} has no closed form: its {part.symbol} is a recurrence in T"
+                    )
+                expression = expression.xreplace({part.symbol: part.expression})
+        return expression
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of what it says. Its id, its words and its proof are no part of that."""
+        parts = [[tuple(map(text, x)) for x in y.equations] for y in (*self.where, *self.defaults)]
+        signs = [(x.name, x.is_positive, x.is_nonnegative, x.is_integer) for x in self.parameters]
+        sides = list(map(text, (self.left, self.right, *self.conditions, *self.domain, *self.free)))
+        setting = sorted(map(str, (*self.assumptions, *self.algorithms, self.steps)))
+        content = repr((sides, parts, len(self.where), signs, setting))
+        return hashlib.sha256(content.encode()).hexdigest()[:16]
 
     def __repr__(self) -> str:
         return f"<statement {self.id}>"
 
     def _repr_latex_(self) -> str:
-        from boundkit.theory.printing import display
+        lines = [rf"{latex(self.left)} \leq {latex(self.right)}"]
+        lines += [f"{latex(a)} = {latex(b)}" for part in self.where for a, b in part.equations]
+        if self.conditions:
+            lines.append(r"\text{if } " + r",\ ".join(map(latex, self.conditions)))
+        return "$$\\begin{aligned}\n& " + " \\\\\n& ".join(lines) + "\n\\end{aligned}$$"
 
-        return f"$${display(self)}$$"
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker builds each statement once, however many of its jobs hold it."""
+        return _received, (self._sent,)
+
+    @cached_property
+    def _sent(self) -> bytes:
+        import cloudpickle
+
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return bytes(cloudpickle.dumps(partial(type(self), **values)))
 
 
-def _constant_definition(part: Definition | Recurrence) -> Definition | Recurrence:
-    if isinstance(part, Recurrence):
-        return part
-    return Definition(part.symbol, _constant_step(part.expression))
+@cache
+def _received(sent: bytes) -> Statement:
+    statement: Statement = pickle.loads(sent)()
+    return statement
 
 
-def _constant_step(expression: Expr) -> Expr:
-    steps = {x: sym.eta for x in expression.atoms(Indexed) if x.base == sym.step}
-    if expression.has(sym.eta_max):
-        steps[sym.eta_max] = sym.eta
-    closed = {x: _closed_sum(x.function.xreplace(steps)) for x in expression.atoms(Sum)}
-    return expression.xreplace(closed | steps)
+def _symbols(*expressions: sympy.Basic) -> set[Symbol]:
+    """Without the steps and risks along the path, which sympy counts among the free symbols."""
+    found = sympy.Tuple(*expressions).free_symbols - {sym.path_risk.label}
+    return {x for x in found if isinstance(x, Symbol)}
 
 
-def _closed_sum(summand: Expr) -> Expr:
-    """The sum over j = 1 .. T of terms `weight * q^(T-j) * F_j`; q^(T-j) and F_j may be absent."""
-    risk = sym.path_risk[sym.j]
-    products = {product: Symbol(f"q{i}") for i, product in enumerate(summand.atoms(Product))}
-    total = Integer(0)
-    for term in Add.make_args(expand(summand.xreplace(products))):
-        weight, path = term.as_independent(risk, *products.values(), as_Add=False)
-        ratio = (path / risk).xreplace({q: p.function for p, q in products.items()})
-        if path == 1:
-            total += weight * sym.T
-        elif ratio == 1:
-            total += weight * sym.risk_sum
-        else:
-            # 1 - q^2 as (1 - q)(1 + q), so that a tiny rate is not lost to rounding.
-            base, power = ratio.as_base_exp()
-            rate = (1 - base) * Add(*(base**i for i in range(power)))
-            total += weight * sym.discounted_risk_sum(rate)
-    return total
+# Left alone, sympy would simplify these as it unpickles them.
+for _kind in (
+    sympy.Min,
+    sympy.Max,
+    sympy.Piecewise,
+    *set(Relational.ValidRelationOperator.values()),
+):
+    copyreg.pickle(_kind, lambda x: (partial(x.func, evaluate=False), x.args))

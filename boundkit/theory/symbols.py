@@ -13,7 +13,7 @@ def _symbol(name: str, latex: str, meaning: str, **facts: bool) -> Symbol:
     return symbol
 
 
-# The problem and the run. The risks and the radius are ceilings, and sigma is a floor.
+# The problem and the run. The risks and the radius are upper bounds, and sigma is a lower bound.
 n = _symbol("n", "n", "sample size", positive=True, integer=True)
 d = _symbol("d", "d", "dimension", positive=True, integer=True)
 T = _symbol("T", "T", "number of updates", positive=True, integer=True)
@@ -27,14 +27,6 @@ risk_start = _symbol("risk_start", r"F_{1}", "population risk at the start, F(w_
 risk_best = _symbol("risk_best", r"F_{\ast}", "population risk of the best model, F(w*)")
 radius = _symbol("radius", "R", "distance from the start to the best model")
 
-# Free parameters of single statements.
-gamma = _symbol("gamma", r"\gamma", "any positive number", positive=True)
-beta = _symbol("beta", r"\beta", "any number between 0 and 1", positive=True)
-delta = _symbol("delta", r"\delta", "probability of failure", positive=True)
-epsilon = _symbol("epsilon", r"\epsilon_{u}", "uniform stability")
-loss_max = _symbol("loss_max", r"f_{\max}", "largest loss of the output (the paper's R)")
-C = _symbol("C", "C", "an unspecified constant", positive=True)
-
 # What is measured: one symbol for each `Quantity`, and the gap of a single run.
 stability = _symbol("stability", r"\mathrm{stab}", "mean of E|A(S) - A(S_i)|^2 over i")
 stability_l1 = _symbol("stability_l1", r"\mathrm{stab}_{1}", "mean of E|A(S) - A(S_i)| over i")
@@ -45,6 +37,8 @@ risk_sum = _symbol("risk_sum", r"F_{\Sigma}", "F_1 + ... + F_T, where F_j = E F_
 risk_before = _symbol("risk_before", "F_{T}", "E F_S(w_T), one update before the output")
 risk_least = _symbol("risk_least", r"F_{\min}", "E min F_S")
 deviation = _symbol("deviation", r"\mathrm{dev}", "|F(A(S)) - F_S(A(S))| in one run")
+start_error = _symbol("start_error", r"\Delta_{1}", "F(w_1) - F(w*)", real=True)
+start_distance = _symbol("start_distance", r"\|w_1 - w^\ast\|", "|w_1 - w*|")
 
 # A function g at two points w and w', for the assumptions and Lemmas 3 and 4.
 value = _symbol("value", "g(w)", "g(w)")
@@ -60,13 +54,24 @@ alignment = _symbol(
     real=True,
 )
 
+# The symbols so far have one meaning everywhere. Those below mean what a statement says.
+GIVEN = frozenset(LATEX)
+
+# Free parameters of single statements.
+gamma = _symbol("gamma", r"\gamma", "any positive number", positive=True)
+beta = _symbol("beta", r"\beta", "any number between 0 and 1", positive=True)
+delta = _symbol("delta", r"\delta", "probability of failure", positive=True)
+epsilon = _symbol("epsilon", r"\epsilon_{u}", "uniform stability")
+loss_max = _symbol("loss_max", r"f_{\max}", "largest loss of the output (the paper's R)")
+C = _symbol("C", "C", "an unspecified constant", positive=True)
+
 # Defined inside the statements.
 H = _symbol("H", "H", "the trivial bound on F(w_1) - F(w*)")
 B = _symbol("B", "B", "the budget of Lemma 2")
-opt_T = _symbol("opt_T", r"\mathrm{opt}_{T}", "ceiling on the optimization error")
-risk_T = _symbol("risk_T", r"\mathrm{risk}_{T}", "ceiling on the training risk")
-v_T = _symbol("v_T", "v_{T}", "ceiling on the stability")
-est_T = _symbol("est_T", r"\mathrm{est}_{T}", "ceiling on the estimation error")
+opt_T = _symbol("opt_T", r"\mathrm{opt}_{T}", "upper bound on the optimization error")
+risk_T = _symbol("risk_T", r"\mathrm{risk}_{T}", "upper bound on the training risk")
+v_T = _symbol("v_T", "v_{T}", "upper bound on the stability")
+est_T = _symbol("est_T", r"\mathrm{est}_{T}", "upper bound on the estimation error")
 s = _symbol("s", "s", "the strong convexity that S3 uses")
 mu = _symbol("mu", r"\mu", "rate of contraction")
 c = _symbol("c", "c", "Young's constant", positive=True)

@@ -4,9 +4,10 @@ import pytest
 
 import boundkit
 from boundkit.api.display import FORMATS
+from boundkit.api.papers import BUILT_IN
 from boundkit.calculator.evaluate import inputs
-from boundkit.theory.catalog import STATEMENTS
-from boundkit.theory.rates import RATES
+
+STATEMENTS, RATES = BUILT_IN.statements, BUILT_IN.rates
 
 
 @pytest.mark.parametrize("id", [*STATEMENTS, *RATES])
@@ -34,11 +35,11 @@ def test_gamma_is_the_best_one_unless_given():
 
 @pytest.mark.parametrize("id", ["theorem3.stability", "theorem4.stability"])
 @pytest.mark.parametrize("schedule", ["constant", "decay"])
-def test_risks_that_are_not_given_stand_at_their_ceiling(id, schedule):
+def test_risks_that_are_not_given_stand_at_the_start(id, schedule):
     values = {"n": 50, "sigma": 0.3, "T": 7, "risk_start": 2, "schedule": schedule}
-    ceiling = boundkit.show(id, **values).value
-    assert boundkit.show(id, **values, risks=[2] * 7).value == pytest.approx(ceiling, rel=1e-5)
-    assert boundkit.show(id, **values, risks=[1] * 7).value == pytest.approx(ceiling / 2, rel=1e-5)
+    most = boundkit.show(id, **values).value
+    assert boundkit.show(id, **values, risks=[2] * 7).value == pytest.approx(most, rel=1e-5)
+    assert boundkit.show(id, **values, risks=[1] * 7).value == pytest.approx(most / 2, rel=1e-5)
 
 
 def test_table_1_marks_what_is_only_quoted():

@@ -8,10 +8,16 @@ from flint import arb, ctx
 from hypothesis import given
 from hypothesis import strategies as st
 
-from boundkit.calculator.bounds import TITLES, applicable, bound, terms
+from boundkit.api.papers import BUILT_IN
+from boundkit.calculator import bounds
 from boundkit.calculator.evaluate import sides
 from boundkit.calculator.setting import make_setting
-from boundkit.theory.catalog import STATEMENTS
+
+STATEMENTS, TITLES = BUILT_IN.statements, BUILT_IN.bounds
+
+
+def bound(name, setting):
+    return bounds.bound(BUILT_IN.bounds[name], setting)
 
 
 def by_hand(setting, T, number=float):
@@ -48,7 +54,7 @@ def by_hand(setting, T, number=float):
             rho = root(32 * L * risk(t)) / n
             v = (1 - 2 * eta * mu / d) * v + 2 * eta / d * rho * root(v) + c * eta**2 / d * rho**2
     else:
-        # A floor: sqrt(v) stays above the x of x' = (1 - eta mu/d) x + (eta/d) rho, as c d >= 1.
+        # sqrt(v) stays above the x of x' = (1 - eta mu/d) x + (eta/d) rho, as c d >= 1.
         x, knots = number(0), sorted({0, T, *map(int, np.geomspace(1, T, 4000)[:-1])})
         for first, last in pairwise(knots):
             kept = (1 - eta * mu / d) ** (last - first)
@@ -156,7 +162,7 @@ def test_a_bound_can_be_vacuous_for_every_n():
 def test_the_lower_of_two_minima_is_found():
     setting = make_setting(12, sigma=0.01, risk_best=1e-6, radius=3)
     updates = np.arange(1.0, 200_000)
-    curve = np.add(*terms(applicable("sharp", setting), setting, updates))
+    curve = bounds.curves(STATEMENTS["sharp.excess_risk"], setting, updates)[0]
     assert np.any((curve[1:-1] > curve[:-2]) & (curve[1:-1] > curve[2:]))
     assert updates[np.argmax(curve <= 1.01 * curve.min())] == bound("sharp", setting).T
 

@@ -3,17 +3,18 @@ from dataclasses import replace
 import pytest
 from sympy import Float, sqrt
 
+from boundkit.api.papers import BUILT_IN
 from boundkit.theory import symbols as sym
-from boundkit.theory.catalog import STATEMENTS
-from boundkit.theory.rates import RATES
+
+RATES = BUILT_IN.rates
 
 
 @pytest.mark.parametrize("rate", RATES.values(), ids=RATES)
 def test_a_derived_rate_is_the_limit_of_its_explicit_bound(rate):
     numbers = {"n": "1e2000", "d": 7, "L": 3, "sigma": 0.2, "eta": 0.1, "radius": 1.5, "C": 5}
-    numbers |= {"risk_start": 2, "risk_best": "5e-2000" if "low_noise" in rate.id else 0.7}
+    numbers |= {"risk_start": 2, "risk_best": "5e-2000" if rate.low_noise else 0.7}
     known = {getattr(sym, name): Float(value, 50) for name, value in numbers.items()}
-    parts = STATEMENTS[rate.statement].constant_step.where
+    parts = rate.statement.constant_step.where
     known |= {x.symbol: x.expression.xreplace(known) for x in parts if x.symbol in (sym.B, sym.H)}
     known[sym.eta] = rate.derived.step.xreplace(known).evalf(50)
     known[sym.T] = rate.derived.updates.xreplace(known).evalf(50)

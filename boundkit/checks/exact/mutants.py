@@ -26,7 +26,7 @@ _FACTORS = {
 
 def mutants(statement: Statement) -> dict[str, Statement]:
     """Each change to the right side, and the statement that it gives."""
-    form = statement.constant_step.at_best_gamma
+    form = statement.constant_step.at_best
     return {
         label: replace(form, id=f"{form.id} {label}", right=form.right * factor, sound=False)
         for label, (symbol, factor) in _FACTORS.items()
@@ -39,7 +39,7 @@ def as_text(statement: Statement) -> dict[str, Any] | None:
 
     Of the trivial bound's two cases they say the first, sigma > 0.
     """
-    form = statement.constant_step.at_best_gamma
+    form = statement.constant_step.at_best
     parts = [part for part in (*form.defaults, *form.where) if isinstance(part, Definition)]
     if len(parts) < len(form.defaults + form.where):
         return None

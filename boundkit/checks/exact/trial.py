@@ -46,7 +46,7 @@ def is_measured(expression: sympy.Basic) -> bool:
 @lru_cache(maxsize=1024)
 def names(statement: Statement) -> frozenset[str]:
     """All that must be known to compare the two sides."""
-    form = statement.constant_step.at_best_gamma
+    form = statement.constant_step.at_best
     return frozenset(inputs(replace(form, right=sympy.Tuple(form.left, form.right, *domain(form)))))
 
 

@@ -11,8 +11,8 @@ from sympy import Add, Expr
 from sympy.core.relational import Relational
 
 from boundkit.algorithms import RCD, SGD, Algorithm, PointwiseSGD, among, named
+from boundkit.calculator.grammar import Reader
 from boundkit.checks.exact.trial import CONSTANTS, QUANTITIES, is_measured, unsupported
-from boundkit.checks.search.grammar import Reader
 from boundkit.terms import Assumption, InputError, choice, suggestion
 from boundkit.theory import printing
 from boundkit.theory import symbols as sym

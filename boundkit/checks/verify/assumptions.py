@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from boundkit.calculator.evaluate import sides
 from boundkit.checks.verify.falsify import falsify
+from boundkit.papers.wu_hu_lei import functions
 from boundkit.problems.problem import Problem, Task
 from boundkit.terms import Floats, Verdict
-from boundkit.theory import functions
 from boundkit.theory.statement import Statement
 
 _ASSUMED = {statement.id: assumption for assumption, statement in functions.ASSUMPTIONS.items()}

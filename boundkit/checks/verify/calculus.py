@@ -10,6 +10,7 @@ from boundkit.calculator.inverse import solve_for_n, solve_for_updates
 from boundkit.calculator.setting import Setting, make_setting
 from boundkit.checks.verify.falsify import falsify
 from boundkit.terms import Verdict
+from boundkit.theory.catalog import LIBRARY
 
 # Statement id: the bound's name and its algorithm.
 BOUNDS = {
@@ -46,7 +47,7 @@ def _cases(draw: st.DrawFn, name: str, algorithm: str) -> _Case:
 
 
 def _excess(name: str, setting: Setting, **changes: Any) -> float:
-    found = bound(name, replace(setting, **changes))
+    found = bound(LIBRARY.bounds[name], replace(setting, **changes))
     return found.excess_risk if found.applies else float("inf")
 
 
@@ -66,7 +67,7 @@ def fault(name: str, case: _Case) -> str | None:
     for key, solver, first in ("T", solve_for_updates, 1), ("n", solve_for_n, 2):
         # At a fixed T the search over n is quick, and the bound of that T can be reached.
         given, target = (setting, target) if key == "T" else (replace(setting, T=updates), base)
-        value = solver(name, given, target * _BLOCKS).value
+        value = solver(LIBRARY.bounds[name], given, target * _BLOCKS).value
         if value is None or _excess(name, given, **{key: value}) > target * _BLOCKS:
             return f"solving for {key} misses the target"
         if value > first and _excess(name, given, **{key: value - 1}) < target * _BLOCKS * (

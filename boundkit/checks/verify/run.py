@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from boundkit.calculator.bounds import TITLES, bound
+from boundkit.calculator.bounds import bound
 from boundkit.calculator.setting import make_setting
 from boundkit.checks.jobs import Runner, run_jobs
 from boundkit.checks.results import Record, Results, envelope
@@ -11,6 +11,7 @@ from boundkit.checks.verify import plan, sampled, scaling
 from boundkit.checks.verify import study as studies
 from boundkit.terms import Verdict
 from boundkit.theory import printing
+from boundkit.theory.catalog import LIBRARY
 from boundkit.theory.rates import RATES
 from boundkit.theory.symbols import LATEX, MEANING
 
@@ -129,12 +130,16 @@ def _failures(
 def _sharpness(inputs: Mapping[str, Any]) -> Record:
     """The better of the paper's two theorems against the sharp bound, each at its optimal T."""
     setting = make_setting(**inputs)
-    found = {name: x.excess_risk for name in TITLES if (x := bound(name, setting)).applies}
+    found = {
+        name: x.excess_risk
+        for name, y in LIBRARY.bounds.items()
+        if (x := bound(y, setting)).applies
+    }
     paper = min(found.keys() - {"sharp"}, key=found.__getitem__)
     return {
         "setting": f"n = {setting.n}, sigma = {setting.sigma:g}",
         "paper": found[paper],
-        "paper_bound": TITLES[paper],
+        "paper_bound": LIBRARY.bounds[paper].title,
         "sharp": found["sharp"],
         "trivial": setting.trivial,
     }

@@ -117,7 +117,7 @@ def stopping(name: str, n: int, trials: int, problem_seed: int, seed: int) -> di
 
 
 def _bound(name: str, setting: Setting) -> Bound:
-    found = bound(name, setting)
+    found = bound(rates.LIBRARY.bounds[name], setting)
     if not found.applies:
         raise ValueError(f"{name} {found.reason}")
     return found

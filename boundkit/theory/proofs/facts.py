@@ -11,8 +11,8 @@ from typing import Any
 from sympy import Expr, Function, Sum, Symbol, sqrt
 
 from boundkit.algorithms import BUILT_IN, GD, RCD, SGD, Algorithm, PointwiseSGD
+from boundkit.papers.wu_hu_lei import functions
 from boundkit.terms import Assumption
-from boundkit.theory import functions
 from boundkit.theory import symbols as sym
 from boundkit.theory.proofs.algebra import Claim, defined, dot, norm2, t, vector
 from boundkit.theory.proofs.steps import Fact, Kind

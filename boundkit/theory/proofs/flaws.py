@@ -23,7 +23,7 @@ from sympy import (
     true,
 )
 
-from boundkit.theory import lemmas
+from boundkit.papers.wu_hu_lei import lemmas
 from boundkit.theory import symbols as sym
 from boundkit.theory.proofs.algebra import Claim, is_zero
 from boundkit.theory.statement import Statement

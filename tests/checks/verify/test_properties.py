@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import boundkit
-from boundkit.calculator.inverse import Answer
+from boundkit.calculator.inverse import Least as Answer
 from boundkit.checks.verify import calculus, plan
 from boundkit.problems.losses import LOGISTIC
 

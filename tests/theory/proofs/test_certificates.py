@@ -47,7 +47,7 @@ def test_it_proves_the_forms_that_the_calculator_derives(name):
     statement = STATEMENTS[name]
     for form in (statement, statement.for_gradient_descent):
         assert accepted(form)
-        assert accepted(form.constant_step.at_best_gamma)
+        assert accepted(form.constant_step.at_best)
 
 
 @each_certificate

@@ -5,9 +5,18 @@ from functools import partial
 
 from sympy import Ge, Gt, Le, sqrt
 
+from boundkit.algorithms import BUILT_IN
 from boundkit.terms import Assumption
-from boundkit.theory.lemmas import TRIVIAL, any_algorithm, least
-from boundkit.theory.statement import Definition, Edition, Recurrence, Statement
+from boundkit.theory.start import TRIVIAL_BOUND
+from boundkit.theory.statement import (
+    Definition,
+    Edition,
+    Recurrence,
+    Statement,
+    Steps,
+    Terms,
+    least,
+)
 from boundkit.theory.symbols import (
     H,
     L,
@@ -31,9 +40,8 @@ from boundkit.theory.symbols import (
     stability,
     v_T,
 )
-from boundkit.theory.theorems import LINEAR_RATE
 
-estimation = any_algorithm(
+estimation = Statement(
     "sharp.estimation",
     "The gap from l2 stability, halved",
     "S1",
@@ -41,10 +49,13 @@ estimation = any_algorithm(
     sqrt(2 * L * risk * stability) + L * stability,
     edition=Edition.SHARP,
     assumptions=(Assumption.SMOOTH,),
+    algorithms=BUILT_IN,
+    steps=Steps.ANY,
 )
 
 ESTIMATION = Definition(est_T, estimation.right.xreplace({risk: risk_T, stability: v_T}))
 
+_LINEAR_RATE = (1 - eta * sigma / d) ** T * H
 _SMALL_STEP = Le(eta, 1 / L, evaluate=False)
 _sharp = partial(
     Statement,
@@ -60,8 +71,8 @@ optimization = _sharp(
     risk - risk_best,
     opt_T,
     where=(
-        TRIVIAL,
-        Definition(opt_T, least(d / (T + d) * (radius**2 / (2 * eta) + H), LINEAR_RATE)),
+        TRIVIAL_BOUND,
+        Definition(opt_T, least(d / (T + d) * (radius**2 / (2 * eta) + H), _LINEAR_RATE)),
     ),
 )
 
@@ -106,6 +117,7 @@ excess = _sharp(
     "S4",
     excess_risk,
     opt_T + est_T,
+    terms=Terms(),
     where=(*path_stability.where, ESTIMATION),
 )
 

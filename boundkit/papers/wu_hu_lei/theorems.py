@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from sympy import Expr, Ge, Gt, Le, Lt, Product, Sum
 
+from boundkit.papers.wu_hu_lei.lemmas import BUDGET, lemma1b, lemma2_optimization, lemma2_sum
 from boundkit.terms import Assumption
-from boundkit.theory.lemmas import BUDGET, TRIVIAL, lemma1b, lemma2_optimization, lemma2_sum
-from boundkit.theory.statement import Definition, Edition, Statement, Steps
+from boundkit.theory.start import TRIVIAL_BOUND
+from boundkit.theory.statement import Definition, Edition, Statement, Steps, Terms
 from boundkit.theory.symbols import (
     H,
     L,
@@ -31,12 +32,17 @@ from boundkit.theory.symbols import (
     v_T,
 )
 
-LINEAR_RATE = (1 - eta * sigma / d) ** T * H
-
 _ESTIMATION = Definition(
-    est_T, lemma1b.at_best_gamma.right.xreplace({risk: risk_best + opt_T, stability: v_T})
+    est_T, lemma1b.at_best.right.xreplace({risk: risk_best + opt_T, stability: v_T})
 )
-_GAMMA = "The paper allows gamma = 0 and divides by it. Here gamma > 0, at its best value."
+_GAMMA = (
+    "The main text allows gamma = 0 and divides by it; the appendix rightly asks for gamma > 0. "
+    "Here gamma takes its best value."
+)
+LEFT_SIDE = (
+    "The paper bounds E[F(w) - F_S(w_S)], which is at least the excess risk, and has E F_S(w_S) on "
+    "the right. This is the weaker form with F(w*) on both sides."
+)
 _SCALE = 128 * L / (n**2 * d)
 _WEIGHTED_RISKS = Sum(step[j] ** 2 * path_risk[j], (j, 1, T))
 
@@ -58,6 +64,7 @@ theorem3_excess_risk = replace(
     source="Theorem 3, eq. (11)",
     left=excess_risk,
     right=opt_T + est_T,
+    terms=Terms(),
     where=(
         BUDGET,
         Definition(opt_T, lemma2_optimization.right),
@@ -113,10 +120,11 @@ theorem4_excess_risk = Statement(
     "Theorem 4, eq. (15)",
     excess_risk,
     opt_T + est_T,
+    terms=Terms(),
     edition=Edition.REPAIRED,
     where=(
-        TRIVIAL,
-        Definition(opt_T, LINEAR_RATE),
+        TRIVIAL_BOUND,
+        Definition(opt_T, (1 - eta * sigma / d) ** T * H),
         # beta = eta L is its best value.
         Definition(v_T, 32 * L * (d + T) * risk_start / ((n - 2) * sigma * (1 - eta * L)) ** 2),
         _ESTIMATION,
@@ -124,6 +132,7 @@ theorem4_excess_risk = Statement(
     conditions=(_STRONG, Ge(n, 3, evaluate=False), Lt(eta * L, 1, evaluate=False)),
     assumptions=theorem4_stability.assumptions,
     erratum=f"It stands, with the same constants, on the repaired (14). {_GAMMA}",
+    note=LEFT_SIDE,
 )
 
 STATEMENTS = (

@@ -2,16 +2,15 @@
 
 from functools import partial
 
-from sympy import E, Le, Lt, Min, Piecewise, Sum, ceiling, log, sqrt
+from sympy import E, Le, Lt, Sum, ceiling, log, sqrt
 
 from boundkit.algorithms import BUILT_IN
 from boundkit.terms import Assumption
-from boundkit.theory.statement import Definition, Statement, Steps
+from boundkit.theory.statement import Definition, Edition, Statement, Steps
 from boundkit.theory.symbols import (
     B,
     C,
     G,
-    H,
     L,
     L_coordinate,
     T,
@@ -38,22 +37,6 @@ from boundkit.theory.symbols import (
     step,
 )
 
-# sympy's own Min tries to order its arguments, which is slow and here never succeeds.
-least = partial(Min, evaluate=False)
-
-# With sigma = 0, w* is only the best model within the radius, so its gradient need not vanish.
-TRIVIAL = Definition(
-    H,
-    Piecewise(
-        (least(risk_start, L * radius**2 / 2), sigma > 0),
-        (least(risk_start, radius * sqrt(2 * L * risk_start)), True),
-        evaluate=False,
-    ),
-)
-
-# Strong convexity and F >= 0 put w* within this distance of the start.
-RADIUS_CAP = sqrt(2 * risk_start / sigma)
-
 BUDGET = Definition(B, radius**2 + 2 * step[1] * risk_start)
 
 any_algorithm = partial(Statement, algorithms=BUILT_IN, steps=Steps.ANY)
@@ -73,6 +56,7 @@ lemma1b = any_algorithm(
     "Lemma 1(b), eq. (5)",
     gap,
     L / gamma * risk + 2 * (L + gamma) * stability,
+    free=(gamma,),
     assumptions=(Assumption.SMOOTH,),
 )
 
@@ -117,6 +101,9 @@ remark1_probability = any_algorithm(
 
 _lemma2 = partial(
     Statement,
+    edition=Edition.WEAKENED,
+    note="The paper states (7) and (8) for each sample and against any w. This is their mean over "
+    "the samples, against w*.",
     defaults=(Definition(L_coordinate, L),),
     conditions=(Le(eta_max, 1 / L_coordinate, evaluate=False),),
     assumptions=(Assumption.COORDINATE_SMOOTH, Assumption.CONVEX),
@@ -149,6 +136,7 @@ lemma2_contraction = _lemma2(
     risk - risk_least,
     (1 - step[T] * sigma / d) * (risk_before - risk_least),
     assumptions=(Assumption.COORDINATE_SMOOTH, Assumption.STRONGLY_CONVEX),
+    note="The paper states (9) for each sample. This is its mean over the samples.",
 )
 
 STATEMENTS = (

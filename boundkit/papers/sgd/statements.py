@@ -5,9 +5,9 @@ from dataclasses import replace
 from sympy import E, Le, Lt, Sum
 
 from boundkit.algorithms import SGD, Algorithm, PointwiseSGD
+from boundkit.papers.sharp.statements import ESTIMATION
 from boundkit.terms import Assumption
-from boundkit.theory.sharp import ESTIMATION
-from boundkit.theory.statement import Definition, Edition, Statement, Steps
+from boundkit.theory.statement import Definition, Edition, Statement, Steps, Terms
 from boundkit.theory.symbols import (
     L,
     T,
@@ -65,6 +65,7 @@ def _statements(prefix: str, name: str, algorithm: Algorithm, points: int) -> tu
         title=f"Excess risk of {name}",
         left=excess_risk,
         right=opt_T + est_T,
+        terms=Terms(),
         where=(
             _OPTIMIZATION,
             Definition(risk_T, risk_best + opt_T),
@@ -75,7 +76,5 @@ def _statements(prefix: str, name: str, algorithm: Algorithm, points: int) -> tu
     return stable, optimization, excess
 
 
-STATEMENTS = (
-    *_statements("sgd", "pairwise SGD", SGD(), 2),
-    *_statements("sgd.pointwise", "pointwise SGD", PointwiseSGD(), 1),
-)
+PAIRWISE = _statements("sgd", "pairwise SGD", SGD(), 2)
+POINTWISE = _statements("sgd.pointwise", "pointwise SGD", PointwiseSGD(), 1)

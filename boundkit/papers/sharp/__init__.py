@@ -1,0 +1,1 @@
+"""This project's own, sharper analysis of RCD and gradient descent."""

@@ -1,0 +1,100 @@
+"""The rates (12), (13), (16) and Table 1, as printed."""
+
+from sympy import Expr, log, sqrt
+
+from boundkit.papers.sgd import statements as sgd
+from boundkit.papers.wu_hu_lei import theorems
+from boundkit.papers.wu_hu_lei.asymptotics import balanced, logarithmic, one_pass
+from boundkit.theory.orders import Order, OrderTable
+from boundkit.theory.statement import Statement
+from boundkit.theory.symbols import L, d, n, sigma
+
+_HIDDEN = (
+    "Right in n. The paper treats eta as a constant although eta <= 1/L, which hides a "
+    "dependence on L, on the radius and on the starting risk."
+)
+
+convex = Order(
+    "theorem3.rate",
+    "RCD; convex, smooth",
+    "Theorem 3, eq. (12)",
+    sqrt(n) * d / sqrt(L),
+    sqrt(L / n),
+    theorems.theorem3_excess_risk,
+    balanced,
+    _HIDDEN,
+)
+low_noise = Order(
+    "theorem3.rate.low_noise",
+    "RCD; convex, smooth, F(w*) = C/n",
+    "Theorem 3, eq. (13)",
+    n * d / L,
+    L / n,
+    theorems.theorem3_excess_risk,
+    balanced,
+    _HIDDEN,
+    low_noise=True,
+)
+strongly_convex = Order(
+    "theorem4.rate",
+    "RCD; strongly convex, smooth",
+    "Theorem 4, eq. (16)",
+    d / sigma * log(n * sigma / L),
+    L * sqrt(d) / (n * sigma * sqrt(sigma)) * sqrt(log(n * sigma / L)),
+    theorems.theorem4_excess_risk,
+    logarithmic,
+    "The printed T lacks a factor 1/eta, and is positive only if n sigma > L.",
+    note=theorems.LEFT_SIDE,
+)
+
+
+def _sgd_rows(
+    prefix: str,
+    bound: Statement,
+    source: str,
+    noise: str,
+    quoted: list[tuple[str, Expr, Expr]],
+) -> list[Order]:
+    name, source = bound.algorithms[0].title, f"Table 1, citing {source}"
+    smooth, quiet = f"{name}; convex, smooth", f"{name}; convex, smooth, F(w*) = {noise}"
+    return [
+        Order(f"{prefix}.rate", smooth, source, n, 1 / sqrt(n), bound, one_pass),
+        Order(f"{prefix}.rate.low_noise", quiet, source, n, 1 / n, bound, one_pass, low_noise=True),
+        *(Order("", f"{name}; {case}", source, updates, rate) for case, updates, rate in quoted),
+    ]
+
+
+_ROWS = (
+    *_sgd_rows(
+        "sgd.pointwise",
+        sgd.POINTWISE[-1],
+        "Lei and Ying (2020)",
+        "0 (derived for C/n)",
+        [
+            ("convex, Lipschitz, smooth", n, 1 / sqrt(n)),
+            ("strongly convex, Lipschitz, smooth", n, 1 / (n * sigma)),
+        ],
+    ),
+    *_sgd_rows(
+        "sgd",
+        sgd.PAIRWISE[-1],
+        "Lei, Liu and Ying (2021)",
+        "C/n",
+        [
+            ("convex, Lipschitz", n**2, 1 / sqrt(n)),
+            ("strongly convex, smooth", n, 1 / (n * sigma)),
+            ("strongly convex, Lipschitz", n**2, 1 / (n * sigma)),
+        ],
+    ),
+    convex,
+    low_noise,
+    strongly_convex,
+)
+
+TABLE1 = OrderTable(
+    "table1",
+    "Table 1 of the paper: orders of the expected excess risk. It credits pointwise SGD to Lei "
+    "and Ying (2020) and pairwise SGD to Lei, Liu and Ying (2021). The derived constants are "
+    "boundkit's own; a quoted row is not derived here.",
+    _ROWS,
+)

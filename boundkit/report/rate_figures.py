@@ -1,0 +1,84 @@
+"""The plots of `rate`."""
+
+from collections.abc import Sequence
+
+from boundkit.calculator.bounds import Bound, curves
+from boundkit.calculator.recurrence import LONGEST
+from boundkit.report.document import Figure, Mark, Panel, Series
+from boundkit.report.rate import Comparison, all_conditions, titles, varying
+from boundkit.report.text import number
+from boundkit.terms import Floats, InputError, geometric
+
+
+def figure(answer: Comparison, *, together: bool = False) -> Figure:
+    """Each bound against T: in a panel of its own with its terms, or all `together` in one."""
+    if answer.setting.steps is not None:
+        raise InputError("`plot` needs a constant step, as a schedule is made for one T")
+    shown = [
+        (y, x.found)
+        for x, y in zip(answer.columns, titles([answer]), strict=True)
+        if x.found.applies
+    ]
+    if not shown:
+        raise InputError("there is nothing to `plot`, as no bound applies")
+    counts = geometric(min(100 * max(x.T for _, x in shown), LONGEST), 200).astype(float)
+    least = min(x.excess_risk for _, x in shown)
+    which = "given" if answer.setting.T else "optimal"
+
+    def panel(title: str, series: list[Series], bounds: Sequence[Bound]) -> Panel:
+        marks = [Mark(f"{which} T = {number(x.T)}", x.T, x.excess_risk) for x in bounds]
+        marks.append(Mark("trivial", y=answer.trivial))
+        top = 30 * max(answer.trivial, *(x.excess_risk for x in bounds))
+        limits = (least / 30 if least > 0 else None, top)
+        return Panel("updates T", "bound", series, title, marks, "log", "log", limits)
+
+    if together:
+        series = [_series(title, x, counts)[0] for title, x in shown]
+        panels = [panel("", series, [x for _, x in shown])]
+    else:
+        panels = [panel(title, _series("excess risk", x, counts), [x]) for title, x in shown]
+    columns = len(panels) if len(panels) <= 3 else 2
+    return Figure("rate", panels, " ".join(answer.context.conditions()), columns)
+
+
+def _series(label: str, found: Bound, counts: Floats) -> list[Series]:
+    terms, x = found.form.terms, counts.tolist()
+    parts = (terms.optimization, terms.estimation) if terms else ()
+    total, *split = (y.tolist() for y in curves(found.form, found.setting, counts, *parts))
+    series = [Series(label, x, total)]
+    if split:
+        series.append(Series("optimization", x, split[0], style="dashed"))
+        series.append(Series("estimation", x, split[1], style="dotted"))
+    return series
+
+
+def sweep_figure(
+    rates: Sequence[Comparison], swept: Sequence[str], *, with_updates: bool
+) -> Figure:
+    if len(swept) > 1:
+        raise InputError(f"`plot` draws a sweep of one input, got {', '.join(swept)}")
+    rates = sorted(rates, key=lambda answer: answer.context.value(swept[0]))
+    contexts = [answer.context for answer in rates]
+    x = [context.value(swept[0]) for context in contexts]
+
+    def series(key: str) -> list[Series]:
+        return [
+            Series(
+                title,
+                x,
+                [getattr(a.columns[i].found, key, None) for a in rates],
+                style="line-points",
+            )
+            for i, title in enumerate(titles(rates))
+        ]
+
+    trivial = Series("trivial", x, [answer.trivial for answer in rates], style="dashed")
+    panels = [
+        Panel(swept[0], "bound on the excess risk", [*series("excess_risk"), trivial]),
+        Panel(swept[0], "updates T", series("T")),
+    ]
+    return Figure(
+        "sweep",
+        panels[: 1 + with_updates],
+        " ".join(all_conditions(contexts, varying(contexts, swept))),
+    )

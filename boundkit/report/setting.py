@@ -1,0 +1,117 @@
+"""What stands around any number of the calculator: its inputs, and what it rests on."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from boundkit.calculator.bounds import Bound
+from boundkit.calculator.evaluate import inputs
+from boundkit.calculator.setting import Setting
+from boundkit.report.text import Text, number
+from boundkit.terms import Assumption
+
+
+@dataclass(frozen=True)
+class DataNote:
+    """Where a setting's constants come from. `false_claim` is one of a user's loss that fails."""
+
+    read: str
+    rows: int
+    task: str
+    loss: str
+    ridge: float
+    origins: Mapping[str, str]
+    by_construction: Sequence[str]
+    own_loss: bool
+    false_claim: str | None
+
+
+@dataclass(frozen=True)
+class Context:
+    """A setting, and the bound whose number is reported, if there is one."""
+
+    setting: Setting
+    chosen: Bound | None
+    data: DataNote | None
+
+    @property
+    def inputs(self) -> dict[str, Any]:
+        if Assumption.SMOOTH in self.setting.missing:
+            return self.setting.inputs | {"L": None, "eta": None}
+        return self.setting.inputs | ({"eta": self.chosen.eta} if self.chosen else {})
+
+    def value(self, name: str) -> Any:
+        """Of an input that can be swept."""
+        others = {"T": self.setting.T, "tolerance": self.setting.tolerance}
+        return (self.inputs | others | {"ridge": self.data and self.data.ridge})[name]
+
+    def preamble(self, skip: Sequence[str] = ()) -> list[Text]:
+        """The inputs, and where each came from."""
+        setting, data = self.setting, self.data
+        origins = data.origins if data else {}
+        shown = {k: x for k, x in self.inputs.items() if k not in skip and x is not None}
+
+        def listed(names: Sequence[str]) -> str:
+            return ", ".join(
+                f"{name} = {number(shown[name], 6)}" for name in names if name in shown
+            )
+
+        lines: list[Text] = []
+        if data:
+            ridge = f", ridge {data.ridge:g}" * ("ridge" not in skip)
+            lines += [data.read, f"Task {data.task}, {data.loss} loss{ridge}:"]
+            lines += [f"- {listed([k]) or k} ({x})" for k, x in origins.items() if k not in skip]
+        rest = listed([name for name in shown if name not in (*origins, *setting.assumed)])
+        varying = "; the steps vary, and eta is the largest" * (setting.steps is not None)
+        averaged = " (averaged iterate)" * setting.algorithm.averages
+        lines.append(f"{capital(setting.algorithm.title)}{averaged} with {rest}{varying}")
+        if assumed := listed(setting.assumed):
+            lines.append(f"Assumed, because not given: {assumed}")
+        return lines
+
+    def conditions(self, swept: Sequence[str] = ()) -> list[str]:
+        """What the number is about, and what it rests on. The `swept` inputs go by their names."""
+        setting, data, chosen, lines = self.setting, self.data, self.chosen, []
+        if data:
+            penalised = "penalised " * (data.ridge > 0)
+            score = {"auc": "AUC", "ranking": "a ranking metric"}.get(data.task, "accuracy")
+            lines.append(f"This is about the {penalised}{data.loss} surrogate loss, not {score}.")
+            if data.false_claim:
+                return [*lines, f"A claim of the {data.loss} loss is false: {data.false_claim}"]
+            if data.own_loss:
+                lines.append("It rests on what you claim of the loss, which passed a test only.")
+            if self.inputs["L"] and "L" in data.origins and "L" not in data.by_construction:
+                lines.append("It holds only if this L is right for every pair of future rows too.")
+        elif chosen and chosen.form.assumptions:
+            lines.append(f"It rests on {_kind(chosen.form.assumptions, setting)}.")
+        radius = "the radius" if "radius" in swept else f"distance {number(setting.radius, 6)}"
+        case = "sigma" in swept or "ridge" in swept
+        if not setting.sigma:
+            start = "Where sigma = 0, the" if case else "The"
+            lines.append(f"{start} excess is over the best model within {radius} of the start.")
+        elif setting.radius_given:
+            lines.append(f"It holds only if the minimiser is within {radius} of the start.")
+        if chosen and setting.sigma and "sigma" not in inputs(chosen.form):
+            lines.append(f"{capital(chosen.source.phrase)} uses sigma only to bound the radius.")
+        return lines
+
+
+def _kind(assumptions: Sequence[Assumption], setting: Setting) -> str:
+    """sigma is a lower bound on the strong convexity, whichever convexity a statement names."""
+    strong = setting.sigma > 0 or Assumption.STRONGLY_CONVEX in assumptions
+    implied = {Assumption.CONVEX} if strong else set()
+    implied |= {Assumption.COORDINATE_SMOOTH} if Assumption.SMOOTH in assumptions else set()
+    named = dict.fromkeys((*assumptions, *[Assumption.STRONGLY_CONVEX] * strong))
+    return " and ".join(x.description for x in named if x not in implied)
+
+
+def capital(words: str) -> str:
+    return words[:1].upper() + words[1:]
+
+
+def up(value: float | None) -> str:
+    return number(value, 6, up=True)
+
+
+def updates(count: int) -> str:
+    return f"{count} update{'s' * (count > 1)}"

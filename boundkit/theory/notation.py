@@ -1,0 +1,50 @@
+"""Expressions as LaTeX, and as the plain text that people type."""
+
+from sympy import Basic, Expr
+from sympy.printing.latex import LatexPrinter
+from sympy.printing.str import StrPrinter
+
+from boundkit.theory import symbols as sym
+
+
+class _PlusFirst:
+    """1 - L*eta, where sympy writes -L*eta + 1."""
+
+    def _as_ordered_terms(self, expression: Expr, order: str | None = None) -> list[Expr]:
+        return sorted(expression.as_ordered_terms(), key=lambda x: x.could_extract_minus_sign())
+
+
+class _Latex(_PlusFirst, LatexPrinter):  # type: ignore[misc]
+    pass
+
+
+class _Text(_PlusFirst, StrPrinter):  # type: ignore[misc]
+    def _print_Exp1(self, _: Expr) -> str:
+        return "exp(1)"
+
+    def _print_Min(self, expression: Expr) -> str:
+        return f"{type(expression).__name__.lower()}({self.stringify(expression.args, ', ')})"
+
+    _print_Max = _print_Min
+
+    def _print_Piecewise(self, expression: Expr) -> str:
+        return ", else ".join(
+            self._print(value) + (f" if {self._print(test)}" if test.free_symbols else "")
+            for value, test in expression.args
+        )
+
+    def _print_Sum(self, expression: Expr) -> str:
+        ranges = ", ".join("{} = {}..{}".format(*map(self._print, x)) for x in expression.limits)
+        name = type(expression).__name__.lower()
+        return f"{name}({self._print(expression.function)} for {ranges})"
+
+    _print_Product = _print_Sum
+
+
+def latex(expression: Basic) -> str:
+    style = {"symbol_names": sym.LATEX, "long_frac_ratio": 4, "mul_symbol": r" \, "}
+    return str(_Latex(style).doprint(expression))
+
+
+def text(expression: Basic) -> str:
+    return str(_Text().doprint(expression)).replace("**", "^")

@@ -1,0 +1,68 @@
+"""A paper: statements, and what else is particular to them. The toolkit knows none by name."""
+
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
+
+from sympy import Symbol
+
+from boundkit.algorithms import Algorithm
+from boundkit.theory.orders import Order, OrderTable
+from boundkit.theory.statement import Statement
+from boundkit.theory.symbols import excess_risk
+
+
+@dataclass(frozen=True, eq=False)
+class RiskBound:
+    """A column of `rate`: bounds on the excess risk, one for each algorithm that it covers.
+
+    `name` is its key, `title` heads the column, and `words` name it within a sentence.
+    """
+
+    name: str
+    title: str
+    statements: tuple[Statement, ...]
+    words: str = ""
+
+    @classmethod
+    def of(cls, statement: Statement) -> "RiskBound":
+        return cls(statement.id, statement.id, (statement,), f"the bound {statement.id}")
+
+    @property
+    def phrase(self) -> str:
+        return self.words or self.title
+
+    def covering(self, algorithm: Algorithm) -> Statement | None:
+        return next((x for x in self.statements if algorithm in x.algorithms), None)
+
+
+@dataclass(frozen=True, eq=False)
+class Paper:
+    """What `--paper FILE.py` looks for in the file.
+
+    parameters: the meaning of each symbol of its own.
+    bounds: what `rate` shows; by default, each statement whose left side is the excess risk.
+    hard_problems: problems on which its bounds are nearly attained, or fail.
+    file, checksum: the name and the SHA-256 of the file that it was loaded from.
+    """
+
+    id: str
+    title: str
+    statements: tuple[Statement, ...]
+    _: KW_ONLY
+    parameters: Mapping[Symbol, str] = field(default_factory=dict)
+    rates: tuple[Order, ...] = ()
+    tables: tuple[OrderTable, ...] = ()
+    bounds: tuple[RiskBound, ...] | None = None
+    hard_problems: tuple[Any, ...] = ()
+    file: str | None = None
+    checksum: str | None = None
+
+    @property
+    def risk_bounds(self) -> tuple[RiskBound, ...]:
+        if self.bounds is not None:
+            return tuple(self.bounds)
+        return tuple(RiskBound.of(x) for x in self.statements if x.left == excess_risk)
+
+    def __repr__(self) -> str:
+        return f"<paper {self.id}>"

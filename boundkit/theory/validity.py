@@ -1,0 +1,80 @@
+"""Whether a user's paper is well formed. A name means one symbol, as values are given by name."""
+
+import re
+
+from sympy import Symbol
+from sympy.core.relational import Relational
+
+from boundkit.algorithms import GD, Algorithm
+from boundkit.terms import Assumption, InputError
+from boundkit.theory import symbols as sym
+from boundkit.theory.paper import Paper
+from boundkit.theory.statement import Definition, Edition, Recurrence, Statement, Steps
+
+_ITEMS = {
+    "where": (Definition | Recurrence, "a Definition or a Recurrence"),
+    "defaults": (Definition, "a Definition"),
+    "conditions": (Relational, "an inequality; if sympy has decided it, leave it out"),
+    "assumptions": (Assumption, "an Assumption"),
+    "algorithms": (Algorithm, "an algorithm, such as RCD()"),
+    "free": (Symbol, "a symbol"),
+}
+_RESERVED = {"steps", "risks", "schedule", "discounted_risk_sum", "j", "k"}
+
+
+def require_valid(paper: Paper) -> None:
+    if not all(isinstance(x, str) for x in (paper.id, paper.title, *paper.parameters.values())):
+        raise InputError("a paper's id, its title and the meanings of its parameters must be text")
+    if not isinstance(paper.statements, list | tuple) or not paper.statements:
+        raise InputError(f"the paper {paper.id} needs a list of statements")
+    for statement in (*paper.statements, *(x for y in paper.bounds or () for x in y.statements)):
+        if not isinstance(statement, Statement):
+            raise InputError(f"the paper {paper.id} has {statement!r:.60}, which is no Statement")
+        try:
+            _require_types(statement)
+            _require_symbols(statement)
+        except InputError as error:
+            raise InputError(f"statement {statement.id!s:.60}: {error}") from error
+    for bound in paper.risk_bounds:
+        if any(x.left != sym.excess_risk for x in bound.statements):
+            raise InputError(f"the left side of the bound {bound.name} must be excess_risk")
+
+
+def _require_types(statement: Statement) -> None:
+    words = statement.id, statement.title, statement.source, statement.erratum, statement.note
+    if not all(isinstance(x, str) for x in words):
+        raise InputError("its id, title, source, erratum and note must be text")
+    if not re.fullmatch(r"[\w.-]{1,80}", statement.id):
+        raise InputError("an id has only letters, digits, dots, dashes and underscores")
+    if not (isinstance(statement.steps, Steps) and isinstance(statement.edition, Edition)):
+        raise InputError("its steps must be one of Steps, and its edition one of Edition")
+    for name, (kind, wanted) in _ITEMS.items():
+        for item in getattr(statement, name):
+            if not isinstance(item, kind):  # type: ignore[arg-type]
+                raise InputError(f"{item!r:.60} in its {name} is not {wanted}")
+
+
+def _require_symbols(statement: Statement) -> None:
+    known = {x.name: x for x in sym.LATEX}
+    for symbol in sorted(statement.constant_step.symbols, key=str):
+        if known.setdefault(symbol.name, symbol) != symbol or symbol.name in _RESERVED:
+            raise InputError(
+                f"the name {symbol} is taken; import it from boundkit.symbols, or choose another"
+            )
+    parts = (*statement.defaults, *statement.where)
+    for place, part in enumerate(parts):
+        if late := {x.symbol for x in parts[place:]} & part.uses:
+            raise InputError(f"{min(map(str, late))} is used before it is defined")
+        if part.symbol in (x.symbol for x in parts[:place]):
+            raise InputError(f"{part.symbol} is defined twice")
+        # Gradient descent is the one case in which a statement may fix a constant of the run.
+        if (
+            part.symbol in sym.GIVEN
+            and part in statement.where
+            and not (
+                statement.where[0] is part
+                and statement.algorithms == (GD(),)
+                and part == Definition(sym.d, 1)
+            )
+        ):
+            raise InputError(f"{part.symbol} has a meaning already, so it cannot be defined")
