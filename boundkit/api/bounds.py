@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import sympy
 
@@ -25,7 +26,7 @@ class Bounds:
     """Those of the papers, and the `asked` ones: each a name, an id, a formula or a statement."""
 
     def __init__(self, paper: Papers, asked: Wanted, algorithm: str | Algorithm | None) -> None:
-        items = [] if asked is None else asked if isinstance(asked, list | tuple) else [asked]
+        items: Any = [] if asked is None else asked if isinstance(asked, list | tuple) else [asked]
         self.library = library(paper, *items)
         covered = (
             x for y in self.library.bounds.values() for z in y.statements for x in z.algorithms

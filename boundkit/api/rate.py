@@ -131,7 +131,7 @@ def rate(
         Rate(
             x,
             [bounds.column(y, calculator.bound(y, x)) for y in bounds.all.values()],
-            data and data.note(x),
+            data.note(x) if data else None,
             data,
         )
         for x, data in cases

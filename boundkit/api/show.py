@@ -69,7 +69,7 @@ def show(id: str | Statement | None = None, *, paper: Papers = None, **values: A
         x for x in known.values() if any(y.casefold().startswith(start) for y in (x.id, x.source))
     ]
     if not id and papers.own:
-        group = [x for y in papers.own for x in (*y.statements, *y.rates)]
+        group = [x for y in papers.own for part in (y.statements, y.rates) for x in part]
     if not group and id not in tables:
         raise InputError(f"there is no statement {id!r}{suggestion(str(id), [*known, *tables])}")
     if values:
