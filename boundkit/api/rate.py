@@ -12,8 +12,8 @@ from boundkit.api.papers import Papers
 from boundkit.api.settings import Inputs, Numbers, settings
 from boundkit.calculator import bounds as calculator
 from boundkit.report import rate as layout
+from boundkit.report.document import Document
 from boundkit.report.rate import Column, Comparison
-from boundkit.report.screen import Screen
 from boundkit.report.setting import Context, DataNote
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ class Rate(Comparison, Displayed):
         from boundkit.report.figures import plot
         from boundkit.report.rate_figures import figure
 
-        return plot(figure(self, together=ax is not None), path, ax)
+        return plot(figure(self), path, ax)
 
     def _numbers(self) -> dict[str, Any]:
         return describe_setting(self.context) | {
@@ -67,8 +67,8 @@ class Rate(Comparison, Displayed):
             "best": self.best and self.best.name,
         }
 
-    def _screen(self) -> Screen:
-        return layout.screen(self, self.gain)
+    def _document(self) -> Document:
+        return layout.document(self, self.gain)
 
 
 @dataclass(frozen=True)
@@ -99,10 +99,10 @@ class Sweep(Displayed):
         from boundkit.report.figures import plot
         from boundkit.report.rate_figures import sweep_figure
 
-        return plot(sweep_figure(self.rates, self.swept, with_updates=ax is None), path, ax)
+        return plot(sweep_figure(self.rates, self.swept), path, ax)
 
-    def _screen(self) -> Screen:
-        return layout.sweep_screen(self.rates, self.swept)
+    def _document(self) -> Document:
+        return layout.sweep_document(self.rates, self.swept)
 
 
 def rate(

@@ -20,7 +20,7 @@ class Shown(Displayed):
     """`value` is the right side at the given values, rounded upward, if its conditions hold."""
 
     content: dict[str, Any] = field(repr=False)
-    layout: Screen = field(repr=False)
+    layout: Document = field(repr=False)
     subject: Statement | Order | None = None
     value: float | None = None
 

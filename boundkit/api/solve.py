@@ -10,8 +10,8 @@ from boundkit.api.papers import Papers
 from boundkit.api.rate import describe_bound, describe_data, describe_setting
 from boundkit.api.settings import Inputs, Numbers, is_list, settings
 from boundkit.calculator.inverse import solve_for_n, solve_for_updates
-from boundkit.report.screen import Screen
-from boundkit.report.solve import Solved, solve_screen
+from boundkit.report.document import Document
+from boundkit.report.solve import Solved, solve_document
 from boundkit.terms import InputError, choice, real
 from boundkit.theory.statement import Statement
 
@@ -34,8 +34,8 @@ class Solution(Solved, Displayed):
         data = {"data": describe_data(self.note)} if self.note else {}
         return answer | describe_setting(self.context) | data
 
-    def _screen(self) -> Screen:
-        return solve_screen([self], ())
+    def _document(self) -> Document:
+        return solve_document([self], ())
 
 
 @dataclass(frozen=True)
@@ -48,8 +48,8 @@ class Solutions(Displayed):
     def to_dict(self) -> dict[str, Any]:
         return {"swept": self.swept, "solutions": [x.to_dict() for x in self.solutions]}
 
-    def _screen(self) -> Screen:
-        return solve_screen(self.solutions, self.swept)
+    def _document(self) -> Document:
+        return solve_document(self.solutions, self.swept)
 
 
 def solve(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from boundkit.calculator.bounds import NEGLIGIBLE, Bound, Inapplicable
 from boundkit.calculator.recurrence import LONGEST
 from boundkit.calculator.setting import Setting
-from boundkit.report.screen import Screen
+from boundkit.report.document import Document
 from boundkit.report.setting import Context, DataNote, capital, up, updates
 from boundkit.report.table import Table
 from boundkit.report.text import Strong, Text, number
@@ -105,7 +105,7 @@ class Comparison:
         )
 
 
-def screen(answer: Comparison, gain: "Gain | None") -> Screen:
+def document(answer: Comparison, gain: "Gain | None") -> Document:
     shown = [(x, x.found) for x in answer.columns if x.found.applies]
     rows = [
         ["updates T" + " (optimal)" * (not answer.setting.T), *(str(x.T) for _, x in shown)],
@@ -116,7 +116,7 @@ def screen(answer: Comparison, gain: "Gain | None") -> Screen:
     ]
     if len({x.eta for _, x in shown}) > 1:
         rows.insert(1, ["step eta", *(number(x.eta, 6) for _, x in shown)])
-    return Screen(
+    return Document(
         [
             answer.context.preamble(),
             Table(["", *(x.heading for x, _ in shown)], rows) if shown else [],
@@ -207,7 +207,7 @@ def all_conditions(contexts: Sequence[Context], moving: Sequence[str]) -> list[s
     return list(dict.fromkeys(line for x in contexts for line in x.conditions(moving)))
 
 
-def sweep_screen(rates: Sequence[Comparison], swept: Sequence[str]) -> Screen:
+def sweep_document(rates: Sequence[Comparison], swept: Sequence[str]) -> Document:
     contexts = [x.context for x in rates]
     shown = varying(contexts, swept)
 
@@ -230,7 +230,7 @@ def sweep_screen(rates: Sequence[Comparison], swept: Sequence[str]) -> Screen:
     }
     legend = "Each bound is on the expected excess risk after its T updates; * marks a vacuous one."
     about: list[Text] = [legend, *notes, *all_conditions(contexts, shown)]
-    return Screen([contexts[0].preamble(shown), Table(headers, rows), about], flat(rates))
+    return Document([contexts[0].preamble(shown), Table(headers, rows), about], flat(rates))
 
 
 def titles(rates: Sequence[Comparison]) -> list[str]:

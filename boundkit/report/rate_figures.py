@@ -10,8 +10,8 @@ from boundkit.report.text import number
 from boundkit.terms import Floats, InputError, geometric
 
 
-def figure(answer: Comparison, *, together: bool = False) -> Figure:
-    """Each bound against T: in a panel of its own with its terms, or all `together` in one."""
+def figure(answer: Comparison) -> Figure:
+    """Each bound against T: in a panel of its own with its terms, and all in the summary."""
     if answer.setting.steps is not None:
         raise InputError("`plot` needs a constant step, as a schedule is made for one T")
     shown = [
@@ -32,13 +32,12 @@ def figure(answer: Comparison, *, together: bool = False) -> Figure:
         limits = (least / 30 if least > 0 else None, top)
         return Panel("updates T", "bound", series, title, marks, "log", "log", limits)
 
-    if together:
-        series = [_series(title, x, counts)[0] for title, x in shown]
-        panels = [panel("", series, [x for _, x in shown])]
-    else:
-        panels = [panel(title, _series("excess risk", x, counts), [x]) for title, x in shown]
+    together = panel(
+        "", [_series(title, x, counts)[0] for title, x in shown], [x for _, x in shown]
+    )
+    panels = [panel(title, _series("excess risk", x, counts), [x]) for title, x in shown]
     columns = len(panels) if len(panels) <= 3 else 2
-    return Figure("rate", panels, " ".join(answer.context.conditions()), columns)
+    return Figure("rate", panels, " ".join(answer.context.conditions()), columns, together)
 
 
 def _series(label: str, found: Bound, counts: Floats) -> list[Series]:
@@ -52,9 +51,7 @@ def _series(label: str, found: Bound, counts: Floats) -> list[Series]:
     return series
 
 
-def sweep_figure(
-    rates: Sequence[Comparison], swept: Sequence[str], *, with_updates: bool
-) -> Figure:
+def sweep_figure(rates: Sequence[Comparison], swept: Sequence[str]) -> Figure:
     if len(swept) > 1:
         raise InputError(f"`plot` draws a sweep of one input, got {', '.join(swept)}")
     rates = sorted(rates, key=lambda answer: answer.context.value(swept[0]))
@@ -79,6 +76,6 @@ def sweep_figure(
     ]
     return Figure(
         "sweep",
-        panels[: 1 + with_updates],
+        panels,
         " ".join(all_conditions(contexts, varying(contexts, swept))),
     )

@@ -7,7 +7,7 @@ from typing import Any
 from sympy import Basic
 
 from boundkit.calculator.value import Value
-from boundkit.report.screen import Screen
+from boundkit.report.document import Document
 from boundkit.report.setting import up
 from boundkit.report.table import Table
 from boundkit.report.text import Math, Strong, Text, number
@@ -49,7 +49,7 @@ def listing(subjects: Sequence[Statement | Order], library: Library) -> Layout:
     tables = "".join(
         f"; show {x.id} prints a table of rates" for y in library.papers for x in y.tables
     )
-    return content, Screen([listed, [f"boundkit show ID prints one{tables}."]], listed)
+    return content, Document([listed, [f"boundkit show ID prints one{tables}."]], listed)
 
 
 def one(subject: Statement | Order, value: Value | None, library: Library) -> Layout:

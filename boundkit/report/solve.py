@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from boundkit.calculator.bounds import Bound, Inapplicable
 from boundkit.calculator.setting import LARGEST_N, Setting
+from boundkit.report.document import Document
 from boundkit.report.rate import Column, all_conditions, varying
-from boundkit.report.screen import Screen
 from boundkit.report.setting import Context, DataNote, capital, up, updates
 from boundkit.report.table import Table
 from boundkit.report.text import Strong, Text
@@ -58,7 +58,7 @@ class Solved:
         return f"is {least} even at the limit of n = {LARGEST_N:.0e}"
 
 
-def solve_screen(answers: Sequence[Solved], swept: Sequence[str]) -> Screen:
+def solve_document(answers: Sequence[Solved], swept: Sequence[str]) -> Document:
     first, contexts = answers[0], [x.context for x in answers]
     rows = [
         [x.target if name == "target" else x.context.value(name) for name in swept]
@@ -73,11 +73,11 @@ def solve_screen(answers: Sequence[Solved], swept: Sequence[str]) -> Screen:
     top = contexts[0].preamble(moving)
     about: list[Text] = [*first.doubts, *all_conditions(contexts, moving)]
     if swept:
-        return Screen([top, Table(headers, cells), about], flat)
+        return Document([top, Table(headers, cells), about], flat)
     lines: list[Text] = [Strong(_result(first))]
     if first.setting.trivial <= first.target and not (first.note and first.note.false_claim):
         lines.append(f"With no training it is already at most {up(first.setting.trivial)}.")
-    return Screen([top, [*lines, *about]], flat)
+    return Document([top, [*lines, *about]], flat)
 
 
 def _result(answer: Solved) -> str:
