@@ -202,3 +202,62 @@ def test_a_terminal_without_greek(tmp_path):
     env = os.environ | {"PYTHONIOENCODING": "cp1252"}
     done = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, check=True)
     assert done.stdout.startswith(rb"\u03c3.csv")
+
+
+@pytest.mark.parametrize("kind", ["table", "json", "csv", "markdown", "latex"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "rate --ridge 0.1",
+        "rate --ridge 0,0.1",
+        "solve --for n --target 0.1 --ridge 0.1",
+        "solve --for n --target 0.1,0.2 --ridge 0.1",
+    ],
+)
+def test_conditions_travel_with_the_number(cli, data, line, kind):
+    printed = " ".join(cli(*line.split(), "--data", data, "--format", kind).out.split())
+    assert "surrogate loss, not AUC" in printed
+    assert "every pair of future rows" in printed
+
+
+def test_a_sweep_over_sigma_says_what_each_excess_is_over(cli):
+    printed = " ".join(cli("rate", "--n", 99, "--sigma", "0,0.1", "--radius", 2).out.split())
+    assert "best model within distance 2" in printed
+    assert "only if the minimiser is within distance 2" in printed
+
+
+def test_a_bound_that_takes_only_the_radius_from_sigma_says_so(cli):
+    found = answer(
+        cli, "solve", "--for", "n", "--target", 0.1, "--sigma", 0.1, "--bound", "theorem3"
+    )
+    assert "Theorem 3 uses sigma only to bound the radius." in found["conditions"]
+    assert "only to bound" not in cli("rate", "--n", 1000, "--sigma", 0.1).out
+
+
+def test_a_bad_step_is_blamed_on_the_schedule(cli):
+    done = cli("rate", "--n", 9, "--schedule", "0.1,-0.2")
+    assert (done.status, "--schedule" in done.err, "--eta" in done.err) == (2, True, False)
+
+
+@pytest.mark.parametrize("T", [2, 7, 50, 333, 1000, 4321])
+def test_solve_for_sgd_finds_the_T_of_a_printed_bound(T):
+    inputs = {"n": 10**5, "algorithm": "sgd"}
+    target = boundkit.rate(T=T, **inputs).bounds["sharp"].excess_risk
+    assert boundkit.solve("T", target, **inputs).value == T
+
+
+@pytest.mark.parametrize(
+    ("id", "differs"),
+    [
+        ("lemma2.optimization", "against any w"),
+        ("lemma2.sum", "against any w"),
+        ("lemma2.contraction", "each sample"),
+        ("theorem4.excess_risk", "F_S(w_S)"),
+        ("theorem4.rate", "F_S(w_S)"),
+    ],
+)
+def test_a_weaker_form_is_not_called_the_printed_one(cli, id, differs):
+    shown = answer(cli, "show", id)
+    assert shown["edition"] != "printed"
+    assert differs in shown["note"]
+    assert "appendix rightly asks" in answer(cli, "show", "theorem3.excess_risk")["erratum"]

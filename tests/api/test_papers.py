@@ -1,0 +1,188 @@
+"""A user's paper, statement or formula in show, rate and solve."""
+
+import csv
+import io
+import json
+import pickle
+from dataclasses import replace
+
+import pytest
+import sympy
+from matplotlib.figure import Figure
+
+import boundkit
+from boundkit import Assumption, Definition, InputError, Paper, Statement
+from boundkit.algorithms import GD
+from boundkit.api.papers import BUILT_IN
+from boundkit.symbols import G, L, T, d, eta, excess_risk, n, risk, sigma, v_T
+
+FORMULA = "excess_risk <= 9*d/(eta*T) + 4*eta*T/(n*d)"
+kappa = sympy.Symbol("kappa", positive=True)
+MINE = Statement(
+    "mine",
+    "Too good to be true",
+    "A test",
+    excess_risk,
+    kappa * (1 / T + T / n**2) / 100,
+    defaults=(Definition(kappa, 1),),
+)
+
+
+def test_a_formula_gets_its_optimal_T(cli):
+    done = cli("rate", "--n", 1e4, "--bound", FORMULA, "--tolerance", 0, "--format", "json")
+    claim = json.loads(done.out)["bounds"]["claim"]
+    assert (claim["T"], claim["excess_risk"]) == (3000, pytest.approx(0.12))
+    assert claim["proved"] is False
+    assert boundkit.solve("n", 0.1200001, bound=FORMULA, tolerance=0).value == 10**4
+
+
+@pytest.mark.parametrize("bound", ["excess_risk <= 1/(1000*n)", MINE])
+def test_an_unproved_bound_is_never_the_advice(bound):
+    found = boundkit.rate(1000, bound=bound)
+    assert list(found.bounds.values())[-1].excess_risk < found.best.excess_risk
+    assert found.to_dict()["advice"] == boundkit.rate(1000).to_dict()["advice"]
+    solved = boundkit.solve("n", 0.01, bound=bound)
+    for answer in found, solved, boundkit.rate([10, 100], bound=bound):
+        assert all("unproved" in answer.format(x) for x in ("text", "csv", "markdown", "latex"))
+    assert "guarantees" not in str(solved)
+
+
+def test_an_edited_copy_does_not_inherit_the_proof():
+    theorem = BUILT_IN.statements["theorem3.excess_risk"]
+    found = boundkit.rate(10**6, bound=replace(theorem, right=theorem.right / 100))
+    assert found.to_dict()["bounds"]["theorem3.excess_risk"]["proved"] is False
+    assert found.best.name == "sharp"
+
+
+def test_a_bound_with_an_accepted_proof_can_be_the_advice():
+    theorem = replace(BUILT_IN.statements["theorem3.excess_risk"], id="copy")
+    found = boundkit.rate(10**6, T=100, schedule=[0.5] * 99 + [0.4], paper=theorem)
+    assert found.to_dict()["bounds"]["copy"]["proved"] is True
+
+
+def test_a_parameter_has_a_default_a_sign_and_a_sweep():
+    values = [x.bounds["mine"].excess_risk for x in boundkit.rate(100, paper=MINE, kappa=[1, 3])]
+    assert values[0] == boundkit.rate(100, paper=MINE).bounds["mine"].excess_risk
+    assert values[1] == pytest.approx(3 * values[0])
+    with pytest.raises(InputError, match="`kappa` must be above 0"):
+        boundkit.rate(100, paper=MINE, kappa=-1)
+    with pytest.raises(InputError, match="no input 'kappa'"):
+        boundkit.rate(100, kappa=1)
+
+
+@pytest.mark.parametrize(
+    ("changes", "inputs", "reason"),
+    [
+        ({"assumptions": (Assumption.STRONGLY_CONVEX,)}, {"sigma": 0.1}, "Assumption 5"),
+        ({"assumptions": (Assumption.LIPSCHITZ,)}, {"G": 1}, "Assumption 1"),
+        ({"algorithms": (GD(),)}, {"algorithm": "gd"}, "does not cover RCD"),
+        ({"right": G / T + T / n}, {"G": 1}, "needs a value for G"),
+        ({"conditions": (sigma * n >= 5,)}, {"sigma": 0.1}, "needs n*sigma >= 5"),
+        ({"conditions": (10 * n <= T,)}, None, None),
+        ({"right": risk}, None, "measured in a run"),
+        ({"assumptions": (Assumption.POINTWISE,)}, None, "a loss of one point"),
+    ],
+)
+def test_a_bound_gives_a_number_only_where_it_applies(changes, inputs, reason):
+    statement = replace(MINE, **changes)
+    found = boundkit.rate(100, paper=statement).bounds["mine"]
+    assert reason in found.reason if reason else found.T == 1000
+    if inputs:
+        assert boundkit.rate(100, paper=statement, **inputs).bounds["mine"].applies
+
+
+def test_a_formula_has_no_value_outside_its_domain():
+    found = boundkit.rate(100, bound="excess_risk <= sqrt(T - 50)^2 + 1").bounds["claim"]
+    assert (found.T, found.excess_risk) == (50, 1)
+
+
+@pytest.mark.parametrize("text", ["risk <= 1", "excess_risk >= 1/n", "excess_risk <= gap", "x.y"])
+def test_a_bound_that_is_none_is_refused(cli, text):
+    done = cli("rate", "--n", 9, "--bound", text)
+    assert (done.status, done.err.count("\n")) == (2, 1)
+    assert "--bound" in done.err
+
+
+@pytest.mark.parametrize(
+    ("changes", "named"),
+    [
+        ({"right": 1 / sympy.Symbol("n")}, "the name n is taken"),
+        ({"conditions": (n > 0,)}, "not an inequality"),
+        ({"assumptions": ("smooth",)}, "not an Assumption"),
+        ({"where": (Definition(L, 0),)}, "L has a meaning already"),
+        ({"where": (Definition(v_T, v_T + 1),)}, "used before it is defined"),
+        ({"id": "a b"}, "an id has only"),
+    ],
+)
+def test_a_malformed_statement_is_refused(changes, named):
+    with pytest.raises(InputError, match=named):
+        boundkit.show(replace(MINE, **changes))
+
+
+def test_text_is_never_parsed_as_a_side():
+    with pytest.raises(InputError, match="not a sympy expression"):
+        replace(MINE, right="1/n")
+
+
+@pytest.mark.parametrize(
+    ("code", "named"),
+    [
+        ("x = 1\n", "defines no Paper"),
+        ("x = 1\ny = 1 / 0\n", "line 2: ZeroDivisionError"),
+        ("def f(:\n", "SyntaxError"),
+        ("raise SystemExit(1)\n", "SystemExit"),
+    ],
+)
+def test_a_paper_file_that_fails_gets_one_line(cli, tmp_path, code, named):
+    (tmp_path / "paper.py").write_text(code)
+    done = cli("show", "--paper", tmp_path / "paper.py")
+    assert (done.status, done.err.count("\n")) == (2, 1)
+    assert named in done.err
+
+
+def test_a_users_id_hides_the_built_in_one():
+    paper = Paper("mine", "Mine", [replace(MINE, id="lemma4")])
+    assert boundkit.show("lemma4", paper=paper).to_dict()["title"] == MINE.title
+    assert [x["id"] for x in boundkit.show(paper=paper).to_dict()["statements"]] == ["lemma4"]
+
+
+@pytest.mark.parametrize("statement", BUILT_IN.statements.values(), ids=lambda x: x.id)
+def test_a_statement_reaches_a_worker_unchanged(statement):
+    copy = pickle.loads(pickle.dumps(statement))
+    assert (copy.right, copy.where, copy.conditions) == (
+        statement.right,
+        statement.where,
+        statement.conditions,
+    )
+    assert copy.fingerprint == statement.fingerprint
+    assert replace(statement, right=2 * statement.right).fingerprint != statement.fingerprint
+
+
+def test_expr_is_the_bound_in_the_inputs():
+    shown = boundkit.show("theorem3.excess_risk")
+    found = boundkit.rate(1000, T=77, risk_best=0.5)
+    values = {getattr(boundkit.symbols, k): x for k, x in found.setting.inputs.items()}
+    curve = shown.expr.subs(values)
+    assert float(curve.subs(T, 77)) == pytest.approx(found.bounds["theorem3"].excess_risk)
+    assert curve.diff(T).subs(T, 5) < 0 < curve.diff(T).subs(T, 5000)
+    assert shown.expr.free_symbols >= {n, d, L, eta, T}
+    assert boundkit.show(MINE).expr == MINE.right
+
+
+def test_a_recurrence_says_that_it_has_no_expr():
+    with pytest.raises(InputError, match="recurrence"):
+        _ = boundkit.show("sharp.excess_risk").expr
+
+
+def test_plot_needs_no_path_and_takes_axes():
+    found = boundkit.rate(1000, sigma=0.1, bound=FORMULA)
+    assert len([ax for ax in found.plot().axes if ax.get_title() or ax.lines]) == 4
+    ax = Figure().subplots()
+    assert found.plot(ax=ax) is ax.figure
+    assert "claim (unproved)" in [x.get_text() for x in ax.get_legend().get_texts()]
+
+
+def test_csv_has_each_bounds_own_conditions():
+    found = boundkit.rate(1000, sigma=0.1).format("csv")
+    rows = {x["bound"]: x["conditions"] for x in csv.DictReader(io.StringIO(found))}
+    assert ["only to bound the radius" in x for x in rows.values()] == [True, False, False]
