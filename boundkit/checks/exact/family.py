@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 
 from boundkit.algorithms import Algorithm
-from boundkit.engine.exact.moments import Run
+from boundkit.engine.exact.moments import ExactRun
 from boundkit.engine.exact.problem import Quadratic, QuadraticProblem, rational
 
 Design = Mapping[str, Any]
@@ -35,7 +35,7 @@ PLAIN: Design = {
 }
 
 
-def build(design: Design, algorithm: Algorithm) -> tuple[QuadraticProblem, Run]:
+def build(design: Design, algorithm: Algorithm) -> tuple[QuadraticProblem, ExactRun]:
     """What a design leaves out is as in `PLAIN`. It is additive if the algorithm needs that."""
     given = {**PLAIN, **design}
     additive = given["additive"] or algorithm.pointwise
@@ -60,7 +60,7 @@ def build(design: Design, algorithm: Algorithm) -> tuple[QuadraticProblem, Run]:
         mixed = loss(1)
     losses, idle = (first, mixed, last), max(given["d"] - size, 0)
     problem = QuadraticProblem.of([1 - p, p], lambda a, b: losses[a + b], place(*AXES), idle)
-    return problem, Run.of(algorithm, given["n"], given["T"], rational(given["step"]) / L)
+    return problem, ExactRun.of(algorithm, given["n"], given["T"], rational(given["step"]) / L)
 
 
 def unused(design: Design) -> set[str]:

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, model_validator
 
 from boundkit.algorithms import BUILT_IN, Algorithm, named
 from boundkit.checks.results import Model, checked_by
-from boundkit.engine.exact.moments import Run
+from boundkit.engine.exact.moments import ExactRun
 from boundkit.engine.exact.problem import Quadratic, QuadraticProblem, rational
 from boundkit.terms import InputError, whole
 
@@ -59,7 +59,7 @@ class ProblemRecord(Model):
         return self
 
 
-def to_record(problem: QuadraticProblem, run: Run) -> ProblemRecord:
+def to_record(problem: QuadraticProblem, run: ExactRun) -> ProblemRecord:
     def loss(quadratic: Quadratic) -> LossRecord:
         return LossRecord(
             hessian=[list(map(exact_text, row)) for row in quadratic.hessian],
@@ -81,12 +81,14 @@ def to_record(problem: QuadraticProblem, run: Run) -> ProblemRecord:
 
 def from_record(
     record: ProblemRecord, algorithms: Iterable[Algorithm] = BUILT_IN
-) -> tuple[QuadraticProblem, Run]:
+) -> tuple[QuadraticProblem, ExactRun]:
     def loss(a: int, b: int) -> Quadratic:
         entry = record.losses[a][b]
         hessian = [map(exact_number, row) for row in entry.hessian]
         return Quadratic.of(hessian, map(exact_number, entry.centre), exact_number(entry.floor))
 
     chances, start = map(exact_number, record.chances), map(exact_number, record.start)
-    run = Run.of(named(record.algorithm, algorithms), record.n, record.T, exact_number(record.eta))
+    run = ExactRun.of(
+        named(record.algorithm, algorithms), record.n, record.T, exact_number(record.eta)
+    )
     return QuadraticProblem.of(chances, loss, start, record.idle), run

@@ -14,7 +14,7 @@ from boundkit.calculator.arithmetic import BALL, formula
 from boundkit.calculator.evaluate import inputs, scope, sides, unmet
 from boundkit.checks.exact.ties import TIES
 from boundkit.engine.exact.expectations import Expectations
-from boundkit.engine.exact.moments import Run
+from boundkit.engine.exact.moments import ExactRun
 from boundkit.engine.exact.precision import precision
 from boundkit.engine.exact.problem import Constant, QuadraticProblem
 from boundkit.terms import Assumption, InputError, Quantity
@@ -100,7 +100,7 @@ class Trial:
     """With `rough`, the measurements are floats with a guessed error, which decide nothing."""
 
     def __init__(
-        self, problem: QuadraticProblem, run: Run, *, rough: bool = False, extra_bits: int = 0
+        self, problem: QuadraticProblem, run: ExactRun, *, rough: bool = False, extra_bits: int = 0
     ) -> None:
         self.problem, self.run, self._rough = problem, run, rough
         self._exact = Expectations(problem, run, balls=not rough, extra_bits=extra_bits)

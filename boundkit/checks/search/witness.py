@@ -6,7 +6,7 @@ from flint import fmpq
 
 from boundkit.checks.exact.trial import Comparison, Trial
 from boundkit.checks.search.claim import at_constant, solved_for_constant
-from boundkit.engine.exact.moments import Run
+from boundkit.engine.exact.moments import ExactRun
 from boundkit.engine.exact.problem import QuadraticProblem
 from boundkit.theory.statement import Statement
 
@@ -23,7 +23,7 @@ class Judgement:
 
 
 def judge(
-    claim: Statement, problem: QuadraticProblem, run: Run, constant: fmpq | None = None
+    claim: Statement, problem: QuadraticProblem, run: ExactRun, constant: fmpq | None = None
 ) -> Judgement:
     """There is no doubt if every assumption certainly holds, and the claim certainly does not.
 

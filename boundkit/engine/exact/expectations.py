@@ -2,22 +2,21 @@
 
 import math
 from collections.abc import Callable
-from functools import cached_property
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 from flint import arb
 
-from boundkit.algorithms import PointwiseSGD
 from boundkit.engine.exact.arithmetic import BALLS, FLOATS, Numbers
 from boundkit.engine.exact.counts import TooLarge, likely_counts
-from boundkit.engine.exact.moments import Run, System, state_size
+from boundkit.engine.exact.moments import ExactRun, System, state_size
 from boundkit.engine.exact.precision import precision
 from boundkit.engine.exact.problem import QuadraticProblem
+from boundkit.engine.exact.reach import reach
 from boundkit.terms import Assumption, InputError, Quantity
 
-_TAIL_SHARE = 1e-10  # of a value, that the samples left out may add to it
+_TAIL = 1e-10  # of a value, that the samples left out may add to it
 _DEEPEST = 700  # exp(-700) is about the least float
 _BATCH = 2**17  # entries of the matrices that are held at once
 _MOST_PRODUCTS = {True: 4e9, False: 4e11}  # in balls and in floats: each about two minutes
@@ -34,14 +33,18 @@ class Expectations:
     """
 
     def __init__(
-        self, problem: QuadraticProblem, run: Run, *, balls: bool = False, extra_bits: int = 0
+        self, problem: QuadraticProblem, run: ExactRun, *, balls: bool = False, extra_bits: int = 0
     ) -> None:
-        if run.algorithm == PointwiseSGD() and (Assumption.POINTWISE not in problem.assumptions):
-            raise InputError("pointwise SGD needs a loss of the form (g(w; z) + g(w; z')) / 2")
+        if run.algorithm.pointwise and Assumption.POINTWISE not in problem.assumptions:
+            raise InputError(
+                f"{run.algorithm.title} needs a loss of the form (g(w; z) + g(w; z')) / 2"
+            )
         self.problem, self.run, self.balls = problem, run, balls
         # Each squaring of a matrix of balls loses a few bits.
         self.bits = 80 + 2 * run.steps.bit_length() + run.n.bit_length() + extra_bits
         self._numerics = BALLS if balls else FLOATS
+        with precision(self.bits):
+            self._distance, self._loss = reach(problem, run)
         self._known: dict[Quantity, Any] = {}
         self._discounted: dict[object, Any] = {}
 
@@ -57,23 +60,25 @@ class Expectations:
         if quantity not in self.quantities:
             raise InputError(f"the exact engine cannot give {quantity} for this problem")
         if quantity not in self._known:
-            self._known |= self._compute(Quantity(quantity))
+            with precision(self.bits):
+                self._known |= self._compute(Quantity(quantity))
         return self._known[Quantity(quantity)]
 
     def discounted_risk_sum(self, rate: Any) -> Any:
         """The sum of (1 - rate)^(T-j) E F_S(w_j) over j = 1 .. T, for a rate from 0 to 2."""
         key = rate.repr() if isinstance(rate, arb) else rate
         if key not in self._discounted:
-            growth = abs(1 - arb(rate)).max(arb(1)) ** self.run.steps
-            (self._discounted[key],) = self._average(
-                lambda rows: [self._system(rows).discounted_risks(self._numerics.number(rate))],
-                self.run.n,
-                self._ceilings[1] * self.run.steps * growth,
-            )
+            with precision(self.bits):
+                growth = abs(1 - arb(rate)).max(arb(1)) ** self.run.steps
+                (self._discounted[key],) = self._average(
+                    lambda rows: [self._system(rows).discounted_risks(self._numerics.number(rate))],
+                    self.run.n,
+                    self._loss * self.run.steps * growth,
+                )
         return self._discounted[key]
 
     def _compute(self, quantity: Quantity) -> dict[Quantity, Any]:
-        n, (distance, loss) = self.run.n, self._ceilings
+        n, distance, loss = self.run.n, self._distance, self._loss
         if quantity is Quantity.RISK_SUM:
             return {quantity: self.discounted_risk_sum(0)}
         if quantity in _OF_THE_OUTPUT:
@@ -90,8 +95,8 @@ class Expectations:
         chances = self.problem.chances
         total = self._numerics.lift([0] * len(rows))
         for old, new in combinations(range(len(chances)), 2):
-            twins = self._system(rows, (old, new))
-            squares = twins.moments(self.run.steps, twins.output[:-1]).trace(axis1=1, axis2=2)
+            coupled = self._system(rows, (old, new))
+            squares = coupled.moments(self.run.steps, coupled.output[:-1]).trace(axis1=1, axis2=2)
             total += squares * self._numerics.number(2 * chances[old] * chances[new])
         return [total]
 
@@ -115,56 +120,42 @@ class Expectations:
         drop = (self._numerics.solve(form[:, :-1, :-1], slope) * slope).sum(axis=1)
         return [(form[:, -1, -1] - drop) / 2]
 
-    def _average(self, terms: Callable[[Rows], list[Numbers]], size: int, ceiling: arb) -> Numbers:
-        """The means of `terms` over samples of `size`. No term exceeds `ceiling` in magnitude."""
+    def _average(self, terms: Callable[[Rows], list[Numbers]], size: int, largest: arb) -> Numbers:
+        """The means of `terms` over samples of `size`. No term exceeds `largest` in magnitude."""
         depth = 10 * math.ceil(4 + math.log(size * self.run.steps) / 10)
-        with precision(self.bits), np.errstate(all="ignore"):
+        with np.errstate(all="ignore"):
             while True:
                 counts = likely_counts(size, self.problem.chances, depth, not self.balls)
-                batch = self._batch(len(counts.rows), twins=size < self.run.n)
+                batch = self._batch(len(counts.rows), coupled=size < self.run.n)
                 weights = self._numerics.lift(counts.chances)
                 means = sum(
                     np.array(terms(counts.rows[i : i + batch])) @ weights[i : i + batch]
                     for i in range(0, len(weights), batch)
                 )
                 least = min(arb(abs(x)).mid() for x in np.asarray(means))
-                needed = float((ceiling / (_TAIL_SHARE * least)).log())
+                needed = float((largest / (_TAIL * least)).log())
                 needed = needed if needed < _DEEPEST else _DEEPEST
                 if counts.complete or needed <= depth:
                     break
                 depth = 10 * math.ceil(needed / 10)
             if self.balls and not counts.complete:
-                means = np.asarray(means) + arb(0, (counts.missing * ceiling).abs_upper())
+                means = np.asarray(means) + arb(0, (counts.missing * largest).abs_upper())
         return np.asarray(means)
 
-    def _batch(self, rows: int, twins: bool) -> int:
+    def _batch(self, rows: int, coupled: bool) -> int:
         """How many rows of counts to take at once, if the work on all of them is within reach."""
         points = len(self.problem.chances)
-        moments = math.comb(state_size(self.problem, self.run, twins) + 1, 2)
-        systems = rows * (math.comb(points, 2) if twins else 1)
-        products = systems * moments**2 * (moments * self.run.steps.bit_length() + 10 * points**2)
+        moments = math.comb(state_size(self.problem, self.run, coupled) + 1, 2)
+        systems = rows * (math.comb(points, 2) if coupled else 1)
+        picks = self.run.algorithm.picks
+        outcomes = points**2 * max(points**2, len(self.problem.start)) ** max(len(picks) - 1, 0)
+        products = systems * moments**2 * (moments * self.run.steps.bit_length() + 10 * outcomes)
         if products > _MOST_PRODUCTS[self.balls]:
             raise TooLarge(
                 f"the exact sum needs about {products:.0e} products, and the limit is "
                 f"{_MOST_PRODUCTS[self.balls]:.0e}; lower `n`, or take fewer points or coordinates"
             )
         return max(_BATCH // moments**2, 1)
-
-    @cached_property
-    def _ceilings(self) -> tuple[arb, arb]:
-        """Sure ceilings on |w_t - w_1| and on any loss at w_t, for every sample and all draws.
-
-        With eta L <= 2, RCD and GD never raise F_S and SGD's steps are nonexpansive, so each step
-        adds at most eta sqrt(2 L f) to the distance, where f is the largest loss at the start.
-        A longer step may also stretch the distance by 1 + eta L.
-        """
-        state, steps = self.problem.first_state, self.run.steps
-        L, eta = arb(self.problem.constants["L"]), arb(self.run.eta)
-        largest = arb(np.max(self.problem.forms @ state @ state) / 2)
-        distance = steps * eta * (2 * L * largest).sqrt()
-        if not self.problem.constants["L"] * self.run.eta <= 2:
-            distance *= (1 + eta * L) ** steps
-        return distance, (largest.sqrt() + (L / 2).sqrt() * distance) ** 2
 
 
 def _value(form: Numbers, moments: Numbers) -> Numbers:

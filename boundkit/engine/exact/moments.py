@@ -1,20 +1,24 @@
 """One update as a random linear map x -> x + Bx, and what it does to the moments E[x x'].
 
-Every array runs over samples along its first axis. The state x is (w - w*, 1), then the twin's
-difference from w if there is a twin, then for SGD the running mean of the last of these.
+Every array runs over samples along its first axis. The state x begins with a block: (w - w*, 1),
+and then the coupled run's difference from w if there is one. Each further vector of the algorithm's
+state has a like block, with 0 for the 1. Last comes the running mean, if the output is an average.
 """
 
+import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from itertools import product
 from typing import Any
 
 import numpy as np
+from flint import fmpq
 from numpy.typing import NDArray
 
-from boundkit.algorithms import BUILT_IN, GD, SGD, Algorithm, PointwiseSGD, among
+from boundkit.algorithms import Algorithm, Coordinate, Pick, Points, named
 from boundkit.engine.exact.arithmetic import Numbers, Numerics
+from boundkit.engine.exact.linear import LinearStep, Terms, linear_step
 from boundkit.engine.exact.problem import QuadraticProblem, rational
 from boundkit.terms import InputError, real, whole
 
@@ -22,46 +26,56 @@ MAX_N = 10**12
 MAX_STEPS = 10**18
 
 Swap = tuple[int, int]  # the replaced point, and the point that replaces it
-# Its chance, the gradient as a map of (w - w*, 1), and what the twin's gradient adds to it.
-Move = tuple[Any, Numbers, Numbers]
+# Its chance, and a drawn loss's gradient as a map of a block, or a drawn coordinate's mask of one.
+Outcome = tuple[Any, Numbers | None]
 
 
 @dataclass(frozen=True)
-class Run:
+class ExactRun:
     """`steps` updates with the constant step `eta`, on a sample of `n` points."""
 
     algorithm: Algorithm
     n: int
     steps: int
     eta: Any
+    update: LinearStep = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "update", linear_step(self.algorithm, self.eta))
 
     @classmethod
-    def of(cls, algorithm: str | Algorithm, n: float, steps: float, eta: Any) -> "Run":
+    def of(cls, algorithm: str | Algorithm, n: float, steps: float, eta: Any) -> "ExactRun":
         real("eta", float(eta), above=0)
         if whole("steps", steps, least=1) > MAX_STEPS:
             raise InputError(f"`steps` must be at most {MAX_STEPS:.0e}, got {steps}")
         size = whole("n", n, least=2, most=MAX_N)
-        return cls(among(algorithm, BUILT_IN), size, int(steps), rational(eta))
-
-    @property
-    def averages(self) -> bool:
-        return self.algorithm in (SGD(), PointwiseSGD())
+        return cls(named(algorithm), size, int(steps), rational(eta))
 
 
-def state_size(problem: QuadraticProblem, run: Run, twins: bool) -> int:
-    return 1 + len(problem.start) * (1 + twins + run.averages)
+def unsupported(algorithm: Algorithm) -> str | None:
+    """Why there are no exact expectations for this algorithm, if there are none."""
+    try:
+        linear_step(algorithm, fmpq(1, 7))
+    except InputError as error:
+        return str(error)
+    return None
+
+
+def state_size(problem: QuadraticProblem, run: ExactRun, coupled: bool) -> int:
+    d = len(problem.start)
+    return (1 + d * (1 + coupled)) * len(run.update.start) + d * run.algorithm.averages
 
 
 class System:
     """The moments of a run on samples with the given counts.
 
-    With a `swap`, the counts are those of the n - 1 points that the twins share.
+    With a `swap`, the counts are those of the n - 1 points that the coupled runs share.
     """
 
     def __init__(
         self,
         problem: QuadraticProblem,
-        run: Run,
+        run: ExactRun,
         counts: Any,
         numerics: Numerics,
         swap: Swap | None = None,
@@ -69,27 +83,30 @@ class System:
         self._problem, self._run, self._numerics, self._swap = problem, run, numerics, swap
         self._forms = numerics.lift(problem.forms)
         self._d = d = len(problem.start)
+        self._block = d + 1 if swap is None else 2 * d + 1
         self._size = state_size(problem, run, swap is not None)
         self._last = np.arange(d) if swap is None else np.arange(d + 1, 2 * d + 1)
         self.iterate = np.arange(d + 1)
         # Where the output lies in x, followed by the constant 1.
-        self.output = np.append(np.arange(-d, 0) if run.averages else self._last, d)
+        self.output = np.append(np.arange(-d, 0) if run.algorithm.averages else self._last, d)
         counts = numerics.lift(counts)
         pairs = run.n * (run.n - 1)
         others = counts[:, None, :] - np.eye(counts.shape[1], dtype=counts.dtype)
         self._pair_chances = counts[:, :, None] * others / numerics.number(pairs)
         self._partner_chances = counts / numerics.number(pairs)
-        self.empirical_form = np.tensordot(self._pair_chances, self._forms, 2)
+        self.empirical_form = _mix(self._pair_chances, self._forms)
+        extra = None
         if swap is not None:
             both_ways = self._forms + self._forms.swapaxes(0, 1)
             old, new = both_ways[swap[0]], both_ways[swap[1]]
-            self.empirical_form += np.tensordot(self._partner_chances, old, 1)
-            self._twin_form = np.tensordot(self._partner_chances, new - old, 1)
+            self.empirical_form += _mix(self._partner_chances, old)
+            extra = _mix(self._partner_chances, new - old)
+        self._full_gradient = self._gradient(self.empirical_form, extra)
 
     def moments(self, steps: int, part: NDArray[np.intp]) -> Numbers:
         """E[x x'] after `steps` updates, for the entries `part` of x."""
         packed = self._numerics.advance(self._change(), self._first(), steps)
-        return packed[:, _places(self._size)[np.ix_(part, part)]]
+        return packed[:, _places(self._size)[part[:, None], part]]
 
     def discounted_risks(self, rate: Any) -> Numbers:
         """The sum of (1 - rate)^(T-j) F_S(w_j) over j = 1 .. T, carried as one more moment."""
@@ -102,9 +119,12 @@ class System:
         return self._numerics.advance(change, first, self._run.steps)[:, -1]
 
     def _first(self) -> Numbers:
-        state = _pad(self._numerics.lift(self._problem.first_state), self._size - self._d - 1)
+        first = self._problem.first_state
+        state = _pad(self._numerics.lift(first), self._size - len(first))
+        for k, multiple in enumerate(self._run.update.start[1:], 1):
+            state[k * self._block :][: self._d] = self._numerics.lift(first[:-1] * multiple)
         rows, columns = _triangle(self._size)
-        return np.tile(state[rows] * state[columns], (len(self.empirical_form), 1))
+        return (state[rows] * state[columns])[None].repeat(len(self.empirical_form), 0)
 
     def _change(self) -> Numbers:
         """E[(I + B) X (I + B)'] - X, as a matrix that acts on the upper triangle of X."""
@@ -112,64 +132,136 @@ class System:
         rows, columns = _triangle(size)
         mean = np.zeros((len(self.empirical_form), size, size), dtype)
         change = np.zeros((len(mean), len(rows), len(rows)), dtype)
-        for chance, gradient, extra in self._moves():
-            update = self._update(gradient, extra)
-            weighted = update * np.reshape(chance, (-1, 1, 1))
+        for chance, update in self._updates():
+            weighted = update * np.asarray(chance).reshape(-1, 1, 1)
             mean += weighted
             # An update of one coordinate leaves most rows of B at zero.
-            moved = ~np.all(update == 0, axis=(0, 2))
-            (live,) = np.nonzero(moved[rows] & moved[columns])
-            products = weighted[:, rows[live], :, None] * update[:, columns[live], None, :]
+            moved = ~(update == 0).all(axis=(0, 2))
+            (live,) = (moved[rows] & moved[columns]).nonzero()
+            products = (
+                weighted.take(rows[live], 1)[..., None] * update.take(columns[live], 1)[:, :, None]
+            )
             change[:, live] += _fold(products)
         every = np.arange(len(rows))[:, None]
         change[:, every, places[columns]] += mean[:, rows]
         change[:, every, places[rows]] += mean[:, columns]
         return change
 
-    def _update(self, gradient: Numbers, extra: Numbers) -> Numbers:
-        """The matrix B of one move."""
-        d, eta = self._d, self._numerics.number(self._run.eta)
-        update = np.zeros((len(gradient), self._size, self._size), gradient.dtype)
-        update[:, :d, : d + 1] = -gradient * eta
-        if self._swap is not None:
-            twin = slice(d + 1, 2 * d + 1)
-            update[:, twin, : d + 1] = -extra * eta
-            update[:, twin, twin] = -(gradient + extra)[:, :, :d] * eta
-        if self._run.averages:
-            update[:, self.output[:d], self._last] = 1 / self._numerics.number(self._run.steps)
+    def _updates(self) -> Iterator[tuple[Any, Numbers]]:
+        """Each outcome of the draws that moves x: its chance, and its matrix B."""
+        step, block, number = self._run.update, self._block, self._numerics.number
+        vectors, at_rest = len(step.start), self._at_rest()
+        moves_at_rest = at_rest.any()
+        # Most gradients are taken at the iterate, which is the first block as it stands.
+        points = [None if call.at == {0: 1} else self._point(call.at) for call in step.calls]
+        for drawn in product(*map(self._outcomes, self._run.algorithm.picks)):
+            gradients: dict[int, Numbers] = {}
+            for index, (call, point) in enumerate(zip(step.calls, points, strict=True), vectors):
+                gradient = self._full_gradient if call.on is None else drawn[call.on][1]
+                if call.along is not None:
+                    if (mask := drawn[call.along][1]) is None:
+                        continue
+                    gradient = gradient * mask
+                if point is not None:
+                    gradient = gradient @ self._plus(point, call.at, gradients)
+                gradients[index] = gradient
+            if gradients or moves_at_rest:
+                update = at_rest[None].repeat(len(self.empirical_form), 0)
+                for k, terms in enumerate(step.state):
+                    _add(update[:, k * block : (k + 1) * block], terms, gradients, number)
+                yield math.prod(chance for chance, _ in drawn), update
+
+    def _plus(self, point: Numbers, terms: Terms, gradients: dict[int, Numbers]) -> Numbers:
+        points = point[None].repeat(len(self.empirical_form), 0)
+        _add(points, terms, gradients, self._numerics.number)
+        return points
+
+    def _at_rest(self) -> Numbers:
+        """B where every gradient is zero."""
+        step, block = self._run.update, self._block
+        update = np.zeros((self._size, self._size), self._forms.dtype)
+        for k, terms in enumerate(step.state):
+            change = terms | {k: terms.get(k, fmpq(0)) - 1}
+            update[k * block : (k + 1) * block] = self._combination(change, 0)
+        if self._run.algorithm.averages:
+            update[self.output[:-1], self._last] = 1 / self._numerics.number(self._run.steps)
         return update
 
-    def _moves(self) -> Iterator[Move]:
-        if self._run.averages:
-            pairwise = self._run.algorithm == SGD()
-            yield from self._pair_moves() if pairwise else self._point_moves()
-            return
-        gradient = self.empirical_form[:, :-1]
-        extra = gradient if self._swap is None else self._twin_form[:, :-1]
-        if self._run.algorithm == GD():
-            yield 1, gradient, extra
-            return
-        chance = 1 / self._numerics.number(self._problem.dimension)
-        for row in np.eye(self._d, dtype=gradient.dtype)[:, :, None]:
-            yield chance, gradient * row, extra * row
+    def _point(self, terms: Terms) -> Numbers:
+        """The block at which a gradient is taken, but for its terms in earlier gradients."""
+        point = self._combination(terms, 1)
+        point[self._d, self._d] = 1
+        return point
 
-    def _pair_moves(self) -> Iterator[Move]:
-        gradients = self._forms[:, :, None, :-1]
-        points = range(len(gradients))
-        for a, b in product(points, repeat=2):
-            yield self._pair_chances[:, a, b], gradients[a, b], gradients[a, b] * 0
+    def _combination(self, terms: Terms, multiple: int) -> Numbers:
+        """The terms in the state, less `multiple` w*, as a map from x to a block."""
+        step, d, block = self._run.update, self._d, self._block
+        matrix = np.zeros((block, self._size), self._forms.dtype)
+        for k in range(len(step.start)):
+            if terms.get(k):
+                rows = np.delete(np.arange(block), d)
+                matrix[rows, k * block + rows] = self._numerics.number(terms[k])
+        if drift := step.drift(terms, multiple):  # x holds the state less start(w*)
+            matrix[:d, d] = self._numerics.lift(self._problem.best * drift)
+        return matrix
+
+    def _gradient(self, forms: Numbers, extra: Numbers | None = None) -> Numbers:
+        """The gradients of losses, as maps of a block. The coupled run's losses add `extra`."""
+        d = self._d
+        maps = np.zeros((*forms.shape[:-2], self._block, self._block), forms.dtype)
+        maps[..., :d, : d + 1] = forms[..., :d, :]
+        if self._swap is not None:
+            maps[..., d + 1 :, d + 1 :] = forms[..., :d, :d]
+        if extra is not None:
+            maps[..., d + 1 :, : d + 1] = extra[..., :d, :]
+            maps[..., d + 1 :, d + 1 :] += extra[..., :d, :d]
+        return maps
+
+    def _outcomes(self, pick: Pick) -> list[Outcome]:
+        """Examples count only by their kind, and idle coordinates as one, whose mask is None."""
+        number = self._numerics.number
+        if isinstance(pick, Coordinate):
+            each = 1 / number(self._problem.dimension)
+            masks = np.eye(self._d, self._block, dtype=self._forms.dtype)
+            masks[:, self._last] = masks[:, : self._d]
+            idle = [(each * self._problem.idle, None)] if self._problem.idle else []
+            return [*((each, mask[:, None]) for mask in masks), *idle]
+        single = list(self._points() if isinstance(pick, Points) else self._pairs())
+        if (batch := number(pick.width // 2)) == 1:
+            return single
+        # B is affine in the batch's mean gradient. That has the mean and the covariance of this
+        # mixture: one draw with chance 1 / batch, and otherwise the full gradient.
+        return [*((p / batch, x) for p, x in single), ((batch - 1) / batch, self._full_gradient)]
+
+    def _pairs(self) -> Iterator[Outcome]:
+        gradients = self._gradient(self._forms)
+        for a, b in product(range(len(gradients)), repeat=2):
+            yield self._pair_chances[:, a, b], gradients[a, b]
         if self._swap is not None:
             old, new = self._swap
-            for side, b in product((gradients, gradients.swapaxes(0, 1)), points):
-                yield self._partner_chances[:, b], side[old, b], side[new, b] - side[old, b]
+            for side in (self._forms, self._forms.swapaxes(0, 1)):
+                gradients = self._gradient(side[old], side[new] - side[old])
+                yield from zip(self._partner_chances.T, gradients, strict=True)
 
-    def _point_moves(self) -> Iterator[Move]:
-        gradients = np.einsum("aaij->aij", self._forms)[:, None, :-1]
-        for a, gradient in enumerate(gradients):
-            yield self._partner_chances[:, a] * (self._run.n - 1), gradient, gradient * 0
+    def _points(self) -> Iterator[Outcome]:
+        forms, n = np.einsum("aaij->aij", self._forms), self._run.n
+        yield from zip(self._partner_chances.T * (n - 1), self._gradient(forms), strict=True)
         if self._swap is not None:
-            old, new = gradients[self._swap[0]], gradients[self._swap[1]]
-            yield 1 / self._numerics.number(self._run.n), old, new - old
+            old, new = forms[self._swap[0]], forms[self._swap[1]]
+            yield 1 / self._numerics.number(n), self._gradient(old, new - old)
+
+
+def _add(blocks: Numbers, terms: Terms, gradients: dict[int, Numbers], number: Any) -> None:
+    """Add the terms in these gradients, whose matrices may leave out their last columns."""
+    for index, gradient in gradients.items():
+        if index in terms:
+            blocks[..., : gradient.shape[-1]] += gradient * number(terms[index])
+
+
+def _mix(chances: Numbers, forms: Numbers) -> Numbers:
+    """For each sample, the sum of the forms times their chances."""
+    chances, size = chances.reshape(len(chances), -1), forms.shape[-1]
+    return np.asarray(np.dot(chances, forms.reshape(-1, size**2)).reshape(-1, size, size))
 
 
 def _pad(values: Numbers, *extra: int) -> Numbers:
@@ -195,8 +287,7 @@ def _places(size: int) -> NDArray[np.intp]:
 
 def _fold(coefficients: Numbers) -> Numbers:
     """Coefficients of all the entries of a symmetric matrix, as those of its upper triangle."""
-    rows, columns = _triangle(coefficients.shape[-1])
-    folded = coefficients[..., rows, columns]
-    apart = rows != columns
-    folded[..., apart] += coefficients[..., columns[apart], rows[apart]]
-    return folded
+    size = coefficients.shape[-1]
+    (rows, columns), flat = _triangle(size), coefficients.reshape(*coefficients.shape[:-2], size**2)
+    upper, lower = flat.take(rows * size + columns, -1), flat.take(columns * size + rows, -1)
+    return np.asarray(np.add(upper, lower, out=upper, where=rows != columns))

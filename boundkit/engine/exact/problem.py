@@ -153,42 +153,52 @@ class QuadraticProblem:
         """(w_1 - w*, 1)."""
         return _array([*(_array(self.start) - self.best), fmpq(1)])
 
-    @cached_property
+    @property
     def constants(self) -> dict[str, Constant]:
         """The least L, the greatest sigma and so on for which the assumptions hold, by name.
 
         Assumptions 3-5 speak of every sample. Each F_S is a mean of two-point empirical risks,
         so two-point samples, a repeated point among them, are the worst.
         """
+        # Python 3.11 locks a cached_property, so the precision's lock must always be taken first.
+        with precision(_CONSTANT_BITS):
+            return self._constants
+
+    @cached_property
+    def _constants(self) -> dict[str, Constant]:
         hessians = self.forms[:, :, :-1, :-1]
         pairs = list(combinations_with_replacement(range(len(self.chances)), 2))
         two_point = [(hessians[a, b] + hessians[b, a]) / 2 for a, b in pairs]
         each = [loss.hessian for row in self.losses for loss in row]
         state, offset = self.first_state, self.first_state[:-1]
-        with precision(_CONSTANT_BITS):
-            return {
-                "d": fmpq(self.dimension),
-                "L": extreme(max, [x for hessian in each for x in _eigenvalues(hessian)]),
-                "L_coordinate": max(max(hessian.diagonal()) for hessian in two_point),
-                "sigma": extreme(min, [x for h in two_point for x in _eigenvalues(h.tolist())]),
-                "risk_start": state @ self.population_form @ state / 2,
-                "risk_best": self.population_form[-1, -1] / 2,
-                "radius": square_root(offset @ offset),
-            }
+        return {
+            "d": fmpq(self.dimension),
+            "L": extreme(max, [x for hessian in each for x in _eigenvalues(hessian)]),
+            "L_coordinate": max(max(hessian.diagonal()) for hessian in two_point),
+            "sigma": extreme(min, [x for h in two_point for x in _eigenvalues(h.tolist())]),
+            "risk_start": state @ self.population_form @ state / 2,
+            "risk_best": self.population_form[-1, -1] / 2,
+            "radius": square_root(offset @ offset),
+        }
 
-    @cached_property
+    @property
     def assumptions(self) -> frozenset[Assumption]:
         """Those that hold. A nonnegative quadratic is convex, and Lipschitz only if constant."""
-        alone = np.einsum("aaij->aij", self.forms)
+        constants = self.constants
         met = {
-            Assumption.SMOOTH: self.constants["L"] > 0,
-            Assumption.COORDINATE_SMOOTH: self.constants["L_coordinate"] > 0,
+            Assumption.SMOOTH: constants["L"] > 0,
+            Assumption.COORDINATE_SMOOTH: constants["L_coordinate"] > 0,
             Assumption.CONVEX: True,
             Assumption.EACH_CONVEX: True,
-            Assumption.STRONGLY_CONVEX: self.constants["sigma"] > 0,
-            Assumption.POINTWISE: np.all(2 * self.forms == alone + alone[:, None]),
+            Assumption.STRONGLY_CONVEX: constants["sigma"] > 0,
+            Assumption.POINTWISE: self._is_pointwise,
         }
         return frozenset(assumption for assumption, holds in met.items() if holds)
+
+    @cached_property
+    def _is_pointwise(self) -> bool:
+        alone = np.einsum("aaij->aij", self.forms)
+        return bool(np.all(2 * self.forms == alone + alone[:, None]))
 
     def _forms(self, origin: Rationals) -> Rationals:
         return np.array([[loss.form(origin) for loss in row] for row in self.losses])

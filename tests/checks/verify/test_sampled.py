@@ -10,7 +10,7 @@ from boundkit.checks.verify.run import decide
 from boundkit.checks.verify.sampled import check_problem, summarise, trials_of
 from boundkit.checks.verify.study import checked, problems
 from boundkit.engine.exact.expectations import Expectations
-from boundkit.engine.exact.moments import Run
+from boundkit.engine.exact.moments import ExactRun
 from boundkit.engine.exact.square_loss import square_loss_problem
 from boundkit.engine.measure import Measurement, measure
 from boundkit.terms import Quantity
@@ -24,7 +24,7 @@ WANTED = [Quantity.STABILITY, Quantity.GAP, Quantity.RISK, Quantity.EXCESS_RISK]
 def test_the_limits_cover_the_exact_expectations(algorithm):
     n, steps, eta, studies, trials = 12, 10, 0.25, 400, 200
     exact = Expectations(
-        square_loss_problem(X, Y, CHANCES, "auc", 0.125), Run.of(algorithm, n, steps, eta)
+        square_loss_problem(X, Y, CHANCES, "auc", 0.125), ExactRun.of(algorithm, n, steps, eta)
     )
     truth = {str(q): float(exact[q]) for q in WANTED}
     population = boundkit.Population(boundkit.Problem("auc", "square", 0.125), X, Y, CHANCES)

@@ -1,16 +1,55 @@
 import math
+from dataclasses import dataclass
 from itertools import permutations, product
 
 import numpy as np
 import pytest
 from flint import arb, ctx, fmpq
 
-from boundkit.algorithms import RCD, SGD
+from boundkit.algorithms import GD, RCD, SGD, Algorithm, Coordinate, Pairs, PointwiseSGD
 from boundkit.engine.exact import counts, expectations
 from boundkit.engine.exact.expectations import Expectations
-from boundkit.engine.exact.moments import Run
+from boundkit.engine.exact.moments import ExactRun, unsupported
 from boundkit.engine.exact.problem import Quadratic, QuadraticProblem
+from boundkit.engine.exact.reach import reach
 from boundkit.terms import InputError, Quantity
+
+
+@dataclass(frozen=True)
+class Lookahead(Algorithm):
+    """Two draws, two gradients of which one is taken after the other, a memory, and a decay."""
+
+    name = "lookahead"
+    picks = (Coordinate(), Pairs())
+
+    memory: float = 0.9
+
+    def start(self, w):
+        return w, w / 2
+
+    def step(self, state, draw, gradient, eta):
+        (w, before), (coordinate, pair) = state, draw
+        ahead = w + (1 - self.memory) * before - eta * gradient(w, along=coordinate)
+        return 0.75 * w - eta * gradient(ahead, on=pair), sum([ahead, -before]) / 3
+
+
+@dataclass(frozen=True)
+class Doubly(Algorithm):
+    name = "doubly"
+    picks = (Pairs(2), Coordinate())
+
+    def step(self, state, draw, gradient, eta):
+        return (state[0] - eta * gradient(state[0], on=draw[0], along=draw[1]),)
+
+
+def stepping(update, *draws):
+    class Stranger(Algorithm):
+        name, picks = "stranger", draws or (Coordinate(),)
+
+        def step(self, state, draw, gradient, eta):
+            return (update(state[0], draw[0], gradient, eta),)
+
+    return Stranger()
 
 
 def random_problem(seed, chances, size, idle=0, pointwise=False):
@@ -58,30 +97,28 @@ def enumerated(problem, run, rate):
         return [(1 / len(pairs), S[i], S[j]) for i, j in pairs]
 
     def train(S, draws):
-        path = [np.array(problem.start, float)]
-        for draw in draws:
-            if run.averages:
-                gradient = slope(path[-1], S[draw[0]], S[draw[1]])
-            else:
-                gradient = mean(slope, path[-1], empirical(S)) * draw
-            path.append(path[-1] - eta * gradient)
-        return path[:-1], np.mean(path[:-1], axis=0) if run.averages else path[-1]
+        def gradient(w, on=None, along=None):
+            drawn = pairs if on is None else on.reshape(-1, 2)
+            whole = mean(slope, w, [(1 / len(drawn), S[i], S[j]) for i, j in drawn])
+            return whole if along is None else whole * (np.arange(size) == along)
 
-    choices = {
-        "rcd": np.eye(problem.dimension)[:, :size],
-        "gd": [1],
-        "sgd": pairs,
-        "pointwise-sgd": [(i, i) for i in range(n)],
-    }[str(run.algorithm)]
+        states = [algorithm.start(np.array(problem.start, float))]
+        for row in draws:
+            states.append(algorithm.step(states[-1], algorithm.split(row), gradient, eta))
+        path = [state[0] for state in states]
+        return path[:-1], np.mean(path[:-1], axis=0) if algorithm.averages else path[-1]
+
+    algorithm = run.algorithm
     population = [(p[a] * p[b], a, b) for a in points for b in points]
     total = {}
-    for draws in product(choices, repeat=run.steps):
+    for outcomes in product(algorithm.outcomes(n, problem.dimension), repeat=run.steps):
+        chances, draws = zip(*outcomes, strict=True)
         runs = {S: train(S, draws) for S in product(points, repeat=n)}
         for S, (path, w) in runs.items():
             risks = [mean(f, x, empirical(S)) for x in path]
-            twins = [(p[z], runs[*S[:i], z, *S[i + 1 :]][1]) for i in range(n) for z in points]
+            others = [(p[z], runs[*S[:i], z, *S[i + 1 :]][1]) for i in range(n) for z in points]
             found = {
-                "stability": sum(x * np.sum((w - twin) ** 2) for x, twin in twins) / n,
+                "stability": sum(x * np.sum((w - other) ** 2) for x, other in others) / n,
                 "risk": mean(f, w, empirical(S)),
                 "gap": mean(f, w, population) - mean(f, w, empirical(S)),
                 "excess_risk": mean(f, w, population) - least(population),
@@ -91,7 +128,7 @@ def enumerated(problem, run, rate):
                 "discounted": np.polyval(risks, 1 - rate),
             }
             for name, value in found.items():
-                chance = p[list(S)].prod() / len(choices) ** run.steps
+                chance = p[list(S)].prod() * math.prod(chances)
                 total[name] = total.get(name, 0) + chance * value
     return total
 
@@ -105,11 +142,18 @@ def enumerated(problem, run, rate):
         ("sgd", [0.3, 0.7], 3, 2, 0),
         ("sgd", [0.2, 0.3, 0.5], 2, 1, 1),
         ("pointwise-sgd", [0.3, 0.7], 3, 2, 0),
+        (GD(momentum=0.9, output="average"), [0.3, 0.7], 3, 2, 0),
+        (RCD(output="average"), [0.3, 0.7], 3, 2, 1),
+        (SGD(batch=2, output="last"), [0.3, 0.7], 2, 2, 0),
+        (PointwiseSGD(batch=2), [0.3, 0.7], 2, 1, 0),
+        (Lookahead(), [0.3, 0.7], 2, 2, 1),
+        (Lookahead(0.3, output="average"), [0.3, 0.7], 3, 1, 0),
+        (Doubly(), [0.3, 0.7], 2, 1, 1),
     ],
 )
 def test_floats_and_balls_agree_with_enumeration(algorithm, chances, n, size, idle):
-    problem = random_problem(n, chances, size, idle, pointwise=algorithm == "pointwise-sgd")
-    run = Run.of(algorithm, n, 3, 0.4)
+    run = ExactRun.of(algorithm, n, 3, 0.4)
+    problem = random_problem(n, chances, size, idle, run.algorithm.pointwise)
     truth = enumerated(problem, run, 0.25)
     for balls in (False, True):
         exact = Expectations(problem, run, balls=balls)
@@ -128,7 +172,7 @@ def mean_estimation():
     ("n", "steps", "eta"), [(2000, 5, 0.5), (300, 10**18, 1e-18), (50, 1, 1e-12)]
 )
 def test_balls_enclose_a_closed_form_and_floats_are_near_it(n, steps, eta):
-    run = Run.of("gd", n, steps, eta)
+    run = ExactRun.of("gd", n, steps, eta)
     with ctx.workprec(400):
         progress = 1 - (1 - arb(run.eta)) ** steps
         truth = {"stability": 8 * progress**2 / n**2, "excess_risk": 2 * progress**2 / n}
@@ -143,7 +187,7 @@ def test_balls_enclose_a_closed_form_and_floats_are_near_it(n, steps, eta):
 
 def test_floats_cost_the_same_at_any_n():
     assert len(counts.likely_counts(10**12, (fmpq(1, 2),) * 2, 70, True).rows) < 50
-    exact = Expectations(mean_estimation(), Run.of("gd", 10**12, 1, 1))
+    exact = Expectations(mean_estimation(), ExactRun.of("gd", 10**12, 1, 1))
     assert exact["stability"] == pytest.approx(8e-24, rel=1e-9, abs=0)
     # The gap is a difference of risks of order 1, so its error is absolute.
     assert exact["gap"] == pytest.approx(4e-12, rel=0, abs=1e-15)
@@ -151,7 +195,10 @@ def test_floats_cost_the_same_at_any_n():
 
 @pytest.mark.parametrize("algorithm", ["rcd", "sgd"])
 def test_thinned_floats_match_balls_on_a_wide_binomial(algorithm):
-    problem, run = random_problem(0, [0.4, 0.6], 1, idle=3), Run.of(algorithm, 1500, 1000, 0.01)
+    problem, run = (
+        random_problem(0, [0.4, 0.6], 1, idle=3),
+        ExactRun.of(algorithm, 1500, 1000, 0.01),
+    )
     floats, balls = Expectations(problem, run), Expectations(problem, run, balls=True)
     for quantity in floats.quantities:
         assert floats[quantity] == pytest.approx(float(balls[quantity]), rel=1e-9, abs=0)
@@ -159,14 +206,16 @@ def test_thinned_floats_match_balls_on_a_wide_binomial(algorithm):
 
 def test_a_value_that_has_decayed_is_not_lost():
     problem = QuadraticProblem.of([1], lambda a, b: Quadratic.of([[1]], [3]), [4])
-    risk = Expectations(problem, Run.of("gd", 2, 10**17, 1e-15))["risk"]
+    risk = Expectations(problem, ExactRun.of("gd", 2, 10**17, 1e-15))["risk"]
     assert risk == pytest.approx(math.exp(-200) / 2, rel=1e-9, abs=0)
 
 
-@pytest.mark.parametrize("algorithm", [RCD(), SGD()])
+@pytest.mark.parametrize(
+    "algorithm", [RCD(), SGD(), GD(momentum=0.9), Lookahead(), Doubly()], ids=str
+)
 @pytest.mark.parametrize("eta", [0.5, 30])
 def test_a_crudely_cut_tail_still_encloses_the_value(monkeypatch, algorithm, eta):
-    problem, run = random_problem(1, [0.3, 0.7], 1), Run.of(algorithm, 40, 4, eta)
+    problem, run = random_problem(1, [0.3, 0.7], 1), ExactRun.of(algorithm, 40, 4, eta)
     whole = Expectations(problem, run, balls=True)
     truth = {quantity: whole[quantity] for quantity in whole.quantities}
     monkeypatch.setattr(
@@ -182,11 +231,84 @@ def test_what_cannot_be_computed_is_refused():
     flat = QuadraticProblem.of([0.5, 0.5], lambda a, b: Quadratic.of([[a * b]], [0]), [1])
     for quantity in (Quantity.STABILITY_L1, Quantity.RISK_LEAST):
         with pytest.raises(InputError, match="cannot give"):
-            Expectations(flat, Run.of("rcd", 5, 1, 1))[quantity]
+            Expectations(flat, ExactRun.of("rcd", 5, 1, 1))[quantity]
     with pytest.raises(InputError, match="pointwise"):
-        Expectations(flat, Run.of("pointwise-sgd", 5, 1, 1))
+        Expectations(flat, ExactRun.of("pointwise-sgd", 5, 1, 1))
     with pytest.raises(InputError, match="lower `n`"):
-        Expectations(flat, Run.of("rcd", 10**12, 1, 1), balls=True)["risk"]
+        Expectations(flat, ExactRun.of("rcd", 10**12, 1, 1), balls=True)["risk"]
     for bad in [("rcd", 1, 1, 1), ("rcd", 2, 0, 1), ("rcd", 2, 10**19, 1), ("rcd", 2, 1, 0)]:
         with pytest.raises(InputError):
-            Run.of(*bad)
+            ExactRun.of(*bad)
+
+
+@pytest.mark.parametrize(
+    "update",
+    [
+        lambda w, k, gradient, eta: w - eta * np.sign(gradient(w)),
+        lambda w, k, gradient, eta: w - eta * gradient(w) / np.linalg.norm(gradient(w)),
+        lambda w, k, gradient, eta: np.clip(w - eta * gradient(w), -1e9, 1e9),
+        lambda w, k, gradient, eta: w - eta * np.mean(gradient(w)),
+        lambda w, k, gradient, eta: w - eta * w * gradient(w),
+        lambda w, k, gradient, eta: w - eta * gradient(w) + 1,
+        lambda w, k, gradient, eta: w - np.ones(1) * gradient(w),
+        lambda w, k, gradient, eta: w - math.sqrt(eta) * gradient(w),
+        lambda w, k, gradient, eta: w - eta**0.5 * gradient(w),
+        lambda w, k, gradient, eta: w if k == 0 else w - eta * gradient(w, along=k),
+        lambda w, k, gradient, eta: w - eta * gradient(w, along=[0]),
+        lambda w, k, gradient, eta: w - eta * gradient(w, on=k),
+    ],
+)
+def test_a_step_that_is_not_linear_is_refused(update):
+    assert "may only add vectors" in unsupported(stepping(update))
+    with pytest.raises(InputError, match="cannot follow stranger"):
+        ExactRun.of(stepping(update), 5, 5, 0.5)
+
+
+def test_draws_that_cannot_be_followed_are_refused():
+    class Skewed(Coordinate):
+        pass
+
+    def twice(w, batch, gradient, eta):
+        return w - eta * gradient(w - eta * gradient(w, on=batch), on=batch)
+
+    assert "draws of Skewed" in unsupported(stepping(twice, Skewed()))
+    assert "after another gradient" in unsupported(stepping(twice, Pairs(2)))
+    assert unsupported(stepping(twice, Pairs())) is None
+
+
+def test_parameters_are_not_rounded():
+    step = ExactRun.of(Lookahead(), 2, 1, fmpq(1, 3)).update
+    assert step.calls[1].at == {0: 1, 1: fmpq(1, 10), 2: fmpq(-1, 3)}
+
+
+@pytest.mark.parametrize(
+    "algorithm",
+    [
+        GD(),
+        GD(momentum=1),
+        stepping(lambda w, k, gradient, eta: w + eta * gradient(w)),
+        stepping(lambda w, k, gradient, eta: w - 3 * eta * gradient(w)),
+        stepping(lambda w, k, gradient, eta: 3 * w - eta * gradient(w)),
+        stepping(lambda w, k, gradient, eta: w - eta * gradient(9 * w)),
+    ],
+)
+@pytest.mark.parametrize("centre", [5, 4.5])
+def test_no_run_goes_beyond_its_reach(algorithm, centre):
+    problem = QuadraticProblem.of([1], lambda a, b: Quadratic.of([[1]], [centre]), [5])
+    distance, loss = reach(problem, ExactRun.of(algorithm, 2, 12, 1.5))
+    state = algorithm.start(5.0)
+    for _ in range(12):
+        state = algorithm.step(state, (None,), lambda w: w - centre, 1.5)
+        assert abs(state[0] - 5) <= distance.upper()
+        assert (state[0] - centre) ** 2 / 2 <= loss.upper()
+
+
+def test_the_callers_precision_changes_nothing():
+    def ball():
+        exact = Expectations(mean_estimation(), ExactRun.of("gd", 400, 9, 2.1), balls=True)
+        return [x.repr() for x in (exact["stability"], exact.discounted_risk_sum(0.3))]
+
+    with ctx.workprec(4):
+        coarse = ball()
+        assert ctx.prec == 4
+    assert coarse == ball()

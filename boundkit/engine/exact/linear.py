@@ -1,0 +1,171 @@
+"""An algorithm's step as a linear map, found by running it on formal linear combinations.
+
+They can only be added and scaled, and the draws can only be passed to the gradient. So a step that
+runs on them is linear, and treats all coordinates alike and all examples alike.
+"""
+
+import operator
+from collections.abc import Callable
+from copy import copy
+from typing import Any, NamedTuple, NoReturn
+
+from flint import fmpq
+
+from boundkit.algorithms import Algorithm, Coordinate, Pairs, Points
+from boundkit.engine.exact.problem import rational
+from boundkit.terms import InputError
+
+# The coefficient of each vector: those of the state are numbered first, and then the gradients.
+Terms = dict[int, fmpq]
+
+
+class Call(NamedTuple):
+    """A gradient. `on` and `along` are places in the algorithm's `picks`."""
+
+    at: Terms
+    on: int | None
+    along: int | None
+
+
+class LinearStep(NamedTuple):
+    start: list[fmpq]  # each vector of the first state, as a multiple of w_1
+    calls: list[Call]
+    state: list[Terms]  # after the step
+
+    def drift(self, terms: Terms, multiple: fmpq | int) -> fmpq:
+        """By how many times w these terms exceed `multiple` w, in the state start(w) at rest."""
+        return sum((terms.get(k, 0) * c for k, c in enumerate(self.start)), -fmpq(multiple))
+
+
+def linear_step(algorithm: Algorithm, eta: fmpq) -> LinearStep:
+    """The step at this size; an InputError says why there is no such map."""
+    picks, refusal = algorithm.picks, f"exact expectations cannot follow {algorithm.title}"
+    for pick in picks:
+        if type(pick) not in (Coordinate, Pairs, Points):
+            raise InputError(f"{refusal}: they do not know the draws of {type(pick).__name__}")
+    try:
+        step = _traced(algorithm, eta)
+    except (TypeError, ValueError, AttributeError, ArithmeticError) as error:
+        raise InputError(
+            f"{refusal}: its step may only add vectors, scale them by rational numbers, and pass "
+            f"its draws to the gradient ({error})"
+        ) from error
+    for call in step.calls:
+        batch = 1 if call.on is None else picks[call.on].width // 2
+        if batch > 1 and max(call.at, default=0) >= len(step.start):
+            raise InputError(f"{refusal}: a batch's gradient is taken after another gradient")
+    return step
+
+
+def _traced(algorithm: Algorithm, eta: fmpq) -> LinearStep:
+    picks, exact = algorithm.picks, copy(algorithm)
+    # So that 1 - momentum, say, is not rounded.
+    vars(exact).update({k: _Scalar(v) for k, v in vars(exact).items() if isinstance(v, float)})
+    start = [_terms(x).get(0, fmpq(0)) for x in exact.start(_Vector({0: fmpq(1)}))]
+    calls: list[Call] = []
+
+    def place(drawn: Any, kind: type) -> int | None:
+        if drawn is None:
+            return None
+        if not (isinstance(drawn, _Drawn) and isinstance(picks[drawn.place], kind)):
+            raise TypeError(f"the gradient needs a draw of {kind.__name__}")
+        return drawn.place
+
+    def gradient(w: Any, *, on: Any = None, along: Any = None) -> _Vector:
+        calls.append(Call(_terms(w), place(on, Pairs), place(along, Coordinate)))
+        return _Vector({len(start) + len(calls) - 1: fmpq(1)})
+
+    before = tuple(_Vector({k: fmpq(1)}) for k in range(len(start)))
+    after = exact.step(before, tuple(map(_Drawn, range(len(picks)))), gradient, _Scalar(eta))
+    if start[:1] != [1] or len(after) != len(start):
+        raise TypeError("the state must begin with the iterate, and keep its length")
+    return LinearStep(start, calls, list(map(_terms, after)))
+
+
+def _terms(vector: object) -> Terms:
+    if not isinstance(vector, _Vector):
+        raise TypeError("a constant stands where a vector should")
+    return {k: c for k, c in vector.terms.items() if c}
+
+
+def _number(value: object) -> fmpq:
+    if isinstance(value, _Scalar):
+        return value.value
+    if not isinstance(value, int | float | fmpq):
+        raise TypeError(f"a {type(value).__name__.strip('_').lower()} stands where a number should")
+    return rational(value)
+
+
+class _Opaque:
+    """It has no value that Python or NumPy could look at."""
+
+    __array_ufunc__ = None
+
+    def _refuse(self, *_: object, **__: object) -> NoReturn:
+        raise TypeError("it looks at the entries of a vector or a draw")
+
+    __array__ = __bool__ = __eq__ = __hash__ = _refuse
+
+
+class _Drawn(_Opaque):
+    def __init__(self, place: int) -> None:
+        self.place = place
+
+
+class _Vector(_Opaque):
+    def __init__(self, terms: Terms) -> None:
+        self.terms = terms
+
+    def __add__(self, other: object) -> "_Vector":
+        terms = dict(self.terms)
+        if not (isinstance(other, int) and other == 0):  # `sum` starts from 0
+            terms.update({k: terms.get(k, 0) + c for k, c in _terms(other).items()})
+        return _Vector(terms)
+
+    def __mul__(self, other: object) -> "_Vector":
+        factor = _number(other)
+        return _Vector({k: c * factor for k, c in self.terms.items()})
+
+    def __sub__(self, other: "_Vector") -> "_Vector":
+        return self + -other
+
+    def __neg__(self) -> "_Vector":
+        return self * -1
+
+    def __truediv__(self, other: object) -> "_Vector":
+        return self * (1 / _number(other))
+
+    __radd__, __rmul__ = __add__, __mul__
+
+
+def _exactly(operation: Callable[[fmpq, fmpq], Any]) -> Callable[["_Scalar", object], Any]:
+    def method(self: "_Scalar", other: object) -> Any:
+        if isinstance(other, _Vector):
+            return NotImplemented
+        result = operation(self.value, _number(other))
+        return result if isinstance(result, bool) else _Scalar(result)
+
+    return method
+
+
+class _Scalar:
+    """A rational number that stays one when it meets a float."""
+
+    def __init__(self, value: float | fmpq) -> None:
+        self.value = rational(value)
+
+    def __bool__(self) -> bool:
+        return bool(self.value)
+
+    def __neg__(self) -> "_Scalar":
+        return _Scalar(-self.value)
+
+    def __pow__(self, power: int) -> "_Scalar":
+        return _Scalar(self.value ** operator.index(power))
+
+    __add__ = __radd__ = _exactly(operator.add)
+    __mul__ = __rmul__ = _exactly(operator.mul)
+    __sub__, __rsub__ = _exactly(operator.sub), _exactly(lambda x, y: y - x)
+    __truediv__, __rtruediv__ = _exactly(operator.truediv), _exactly(lambda x, y: y / x)
+    __eq__, __lt__, __le__ = _exactly(operator.eq), _exactly(operator.lt), _exactly(operator.le)
+    __gt__, __ge__ = _exactly(operator.gt), _exactly(operator.ge)
