@@ -3,10 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from boundkit.terms import InputError as InputError
-
 # Each name is imported on first use, so that `rate` does not pay for numba or matplotlib.
 _PUBLIC = {
+    "InputError": "terms",
     "rate": "api.rate",
     "solve": "api.solve",
     "show": "api.show",
@@ -63,6 +62,7 @@ if TYPE_CHECKING:
     from boundkit.problems.losses import Loss as Loss
     from boundkit.problems.problem import Problem as Problem
     from boundkit.terms import Assumption as Assumption
+    from boundkit.terms import InputError as InputError
     from boundkit.theory.paper import Paper as Paper
     from boundkit.theory.statement import Definition as Definition
     from boundkit.theory.statement import Recurrence as Recurrence
@@ -70,7 +70,7 @@ if TYPE_CHECKING:
     from boundkit.theory.statement import Steps as Steps
     from boundkit.theory.statement import Terms as Terms
 
-__all__ = ["InputError", "symbols", *_PUBLIC]
+__all__ = ["symbols", *_PUBLIC]
 
 
 def __getattr__(name: str) -> Any:

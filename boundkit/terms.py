@@ -20,6 +20,10 @@ class InputError(ValueError):
     """
 
 
+class WorkerCrash(InputError):
+    """A study's workers keep dying, or its cluster is lost. It can be resumed."""
+
+
 class Assumption(StrEnum):
     LIPSCHITZ = "lipschitz"
     SMOOTH = "smooth"

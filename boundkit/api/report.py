@@ -26,7 +26,7 @@ def study_runner(
     progress: bool = False,
     label: str = "working",
 ) -> Iterator[Runner]:
-    """The runner for a study's jobs, once `out` is known to be writable.
+    """The runner for a study's jobs, with `out` known to be writable and held for it alone.
 
     Call `write_report` inside the block: the saved jobs are discarded when it ends without error.
     """
@@ -34,23 +34,23 @@ def study_runner(
         workers = whole("workers", workers, least=1, most=1024)
         if scheduler:
             raise InputError("`workers` cannot go with `scheduler`, which has its own workers")
-    if out is not None:
-        folder.prepare(Path(out))
     runner = Runner(None if out is None else Path(out) / _JOBS, workers, scheduler)
     with ExitStack() as stack:
+        if out is not None:
+            stack.enter_context(folder.held(Path(out)))
         if progress:
             runner = replace(runner, progress=stack.enter_context(progress_bar(label)))
         yield runner
-    if runner.folder:
-        discard_jobs(runner.folder)
+        if runner.folder:
+            discard_jobs(runner.folder)
 
 
 def write_report(results: Results, out: PathLike) -> Path:
     """Write results.json and all that is drawn from it. Returns the path of report.html."""
     from boundkit.report.render import report_files
 
-    folder.prepare(Path(out))
-    folder.publish(Path(out), report_files(jsonable(results)))
+    with folder.held(Path(out)):
+        folder.publish(Path(out), report_files(jsonable(results)))
     return Path(out) / "report.html"
 
 

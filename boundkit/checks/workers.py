@@ -6,22 +6,22 @@ import os
 import signal
 import sys
 import threading
-import time
 import warnings
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, as_completed
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, partial
 from importlib import import_module
 from importlib.util import find_spec
-from multiprocessing import resource_tracker
+from multiprocessing import Pipe, resource_tracker
+from multiprocessing.connection import Connection
 from pathlib import Path
 
 import joblib
 from threadpoolctl import threadpool_limits
 
 from boundkit.checks.results import versions
-from boundkit.terms import InputError
+from boundkit.terms import InputError, WorkerCrash
 
 Job = Callable[[], bytes]
 Finished = Generator[tuple[int, bytes], None, None]
@@ -76,10 +76,9 @@ def _on_processes(jobs: Sequence[Job], count: int) -> Finished:
     # loky renews a worker whose memory has grown, as it does when kernels compile.
     warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
     waiting, failures = dict(enumerate(jobs)), 0
+    lifeline, _held = Pipe(duplex=False)
     while waiting:
-        pool = ProcessPoolExecutor(
-            count, initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD
-        )
+        pool = ProcessPoolExecutor(count, initializer=_serve, initargs=(lifeline,), env=_ONE_THREAD)
         try:
             with _interrupts_blocked():
                 futures = {pool.submit(_perform, job): index for index, job in waiting.items()}
@@ -90,7 +89,7 @@ def _on_processes(jobs: Sequence[Job], count: int) -> Finished:
         except BrokenExecutor as error:
             failures += 1
             if failures == _ATTEMPTS:
-                raise InputError(
+                raise WorkerCrash(
                     f"a worker died {_ATTEMPTS} times in a row, perhaps for want of memory; "
                     f"try fewer `workers` ({_RESUME})"
                 ) from error
@@ -112,12 +111,12 @@ def _interrupts_blocked() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _serve(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and do not outlive it."""
+def _serve(lifeline: Connection) -> None:
+    """Leave Ctrl-C to the parent, and do not outlive it: only it holds the pipe's other end."""
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -142,9 +141,9 @@ def _on_cluster(jobs: Sequence[Job], address: str) -> Finished:
             for future in distributed.as_completed(futures, loop=client.loop):
                 yield futures[future], future.result()
         except distributed.KilledWorker as error:
-            raise InputError(f"workers of `scheduler` keep dying on one job; {_RESUME}") from error
+            raise WorkerCrash(f"workers of `scheduler` keep dying on one job; {_RESUME}") from error
         except (CancelledError, distributed.comm.CommClosedError) as error:
-            raise InputError(f"`scheduler` {address} was lost; {_RESUME}") from error
+            raise WorkerCrash(f"`scheduler` {address} was lost; {_RESUME}") from error
 
 
 @contextmanager

@@ -11,12 +11,14 @@ from boundkit.terms import InputError
 @click.command("report")
 @click.argument("results", type=click.Path(path_type=Path, readable=False))
 @click.option("--replay", is_flag=True, help="Run the study again, and compare the numbers.")
-@click.option("--data", multiple=True, metavar="FILE", help="A file that the replayed study read.")
+@click.option("--data", multiple=True, metavar="FILE", help="The files that the study read.")
+@click.argument("more", nargs=-1, metavar="")
 @run_options
 def command(
     results: Path,
     replay: bool,
     data: tuple[str, ...],
+    more: tuple[str, ...],
     out: Path,
     workers: int | None,
     scheduler: str | None,
@@ -25,7 +27,9 @@ def command(
 
     Exit status 1 means that a replay gave other numbers.
     """
-    status = 0
+    if more and not data:
+        raise InputError(f"give one results file, not also {more[0]}; data files follow `data`")
+    status, data = 0, data + more
     if replay:
         from boundkit.api.replay import replay as run
 

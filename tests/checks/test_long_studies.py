@@ -137,7 +137,7 @@ def test_a_stopped_study_leaves_no_worker_and_resumes(bench, expected, blow):
 
     assert bench.run(workers=1) == expected
     assert [index for index, _ in bench.started()] == list(range(QUICK, JOBS))
-    assert not list((bench.home / "out").iterdir())
+    assert {path.name for path in (bench.home / "out").iterdir()} <= {".boundkit-lock"}
 
 
 def test_ctrl_c_while_the_workers_start_is_quiet(bench):

@@ -5,6 +5,9 @@ import errno
 import json
 import os
 import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +21,8 @@ from boundkit.terms import InputError
 
 
 def contents(folder):
-    return {str(p.relative_to(folder)): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+    files = [p for p in folder.rglob("*") if p.is_file() and p.name != ".boundkit-lock"]
+    return {str(p.relative_to(folder)): p.read_bytes() for p in files}
 
 
 def refused(outcome, words):
@@ -58,6 +62,69 @@ def test_a_users_file_is_never_overwritten(small, tmp_path, name):
     with pytest.raises(InputError, match="`out`"):
         draw_report(small, tmp_path)
     assert contents(tmp_path) == {name: b"mine"}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("results.json", '{"format_version": 1, "loss": 0.25}'),
+        ("results.json", '{"format_version": 1, "kind": "verify", "study": {}, "versions": {}}'),
+        ("results.json", '{"mine": 1, "theirs": RESULTS}'),
+        ("report.md", "Figure 2: Drawn by boundkit"),
+        ("report.html", "<p>Drawn by boundkit</p>"),
+        ("tables/verdicts.tex", "Drawn by boundkit"),
+    ],
+)
+def test_nor_is_one_that_only_looks_like_ours(small, tmp_path, name, content):
+    content = content.replace("RESULTS", to_json(small)).encode()
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(InputError, match="which boundkit did not write"):
+        draw_report(small, tmp_path)
+    assert contents(tmp_path) == {name: content}
+
+
+def test_every_file_of_a_report_is_known_again(results, drawn):
+    before = contents(drawn)
+    draw_report(results, drawn)
+    assert contents(drawn) == before and {"figures", "tables"} <= {x.name for x in drawn.iterdir()}
+
+
+def test_a_folder_has_one_writer_at_a_time(small, tmp_path):
+    (tmp_path / "r.json").write_text(to_json(small))
+    out = tmp_path / "out"
+    command = [sys.executable, "-m", "boundkit", "report", tmp_path / "r.json", "--out", out]
+    with study_runner(out), ThreadPoolExecutor() as threads:
+        other = subprocess.run(command, capture_output=True, text=True)
+        assert other.returncode == 2 and "is in use by another run" in other.stderr
+        with pytest.raises(InputError, match="is in use by another run"):
+            threads.submit(draw_report, small, out / ".." / "out").result()
+        assert not contents(out)
+    with ThreadPoolExecutor() as threads:
+        assert threads.submit(draw_report, small, out).result().exists()
+
+
+@pytest.mark.parametrize("stuck", ["verdicts.tex", "report.md", "results.json", "stopping.tex"])
+def test_a_file_that_cannot_be_replaced_leaves_the_earlier_report(
+    small, tmp_path, monkeypatch, stuck
+):
+    """As on Windows, while another program has the file open."""
+    draw_report(small | {"mutants": []}, tmp_path)
+    before = contents(tmp_path)
+
+    def refusing(act):
+        def attempt(*paths, **options):
+            if paths[-1].name == stuck:
+                raise PermissionError(errno.EACCES, "In use")
+            return act(*paths, **options)
+
+        return attempt
+
+    monkeypatch.setattr(Path, "replace", refusing(Path.replace))
+    monkeypatch.setattr(Path, "unlink", refusing(Path.unlink))
+    with pytest.raises(InputError, match="cannot be written: In use"):
+        draw_report(small | {"title": "Changed", "stopping": []}, tmp_path)
+    assert contents(tmp_path) == before
 
 
 @pytest.mark.parametrize("name", ["file", "file/below", "."])

@@ -42,6 +42,11 @@ def test_a_replay_agrees_and_writes_its_own_report(cli, stored, tmp_path):
     assert command in (tmp_path / "out" / "report.md").read_text("utf-8")
 
 
+def test_one_flag_takes_several_files(cli, stored):
+    assert cli("report", "results.json", "--replay", "--data", "b.csv", "a.csv").status == 0
+    assert "not also a.csv" in cli("report", "results.json", "a.csv", "--replay").err
+
+
 def test_other_numbers_are_named_with_the_versions_that_changed(cli, stored):
     stored(sizes=[1.0, 2.001], versions={"numpy": "0.1"})
     outcome = cli(*COMMAND)
