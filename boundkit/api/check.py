@@ -131,8 +131,10 @@ def check_witness(path: PathLike, *, out: PathLike | None = None) -> Check:
     return _run(study, _stored_claim(study), out, progress=False)
 
 
-def replay(results: dict[str, Any], *, data: Sequence[Path], runner: Runner) -> CheckResults:
-    study = parse(CheckStudy, results["study"], "the stored study")
+def replay(
+    results: CheckResults, *, data: Sequence[Path], runner: Runner, library: object
+) -> CheckResults:
+    study = parse(CheckStudy, jsonable(results.study), "the stored study")
     return _results(study, _stored_claim(study), runner)
 
 

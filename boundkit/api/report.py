@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from boundkit.api.progress import progress_bar
 from boundkit.checks.jobs import Runner, discard_jobs
-from boundkit.checks.results import Results, jsonable, read_results, validated
+from boundkit.checks.results import Results, jsonable, load, parse_results
 from boundkit.report import folder
 from boundkit.terms import InputError, whole
 
 PathLike = str | os.PathLike[str]
+Stored = PathLike | Mapping[str, object]  # a results.json, its folder or its content
 _JOBS = ".boundkit-jobs"
 
 
@@ -50,7 +50,7 @@ def write_report(results: Results, out: PathLike) -> Path:
     from boundkit.report.render import report_files
 
     with folder.held(Path(out)):
-        folder.publish(Path(out), report_files(jsonable(results)))
+        folder.publish(Path(out), report_files(results))
     return Path(out) / "report.html"
 
 
@@ -61,21 +61,21 @@ def report_html(results: Results) -> str:
     return notebook_html(results)
 
 
-def load(results: PathLike | Mapping[str, Any]) -> tuple[Results, str]:
-    """Results from a file, its folder or a mapping, and what to call them in a message."""
-    if isinstance(results, Mapping):
-        return validated(jsonable(results), "`results`"), "`results`"
-    path = Path(results) / "results.json" if Path(results).is_dir() else Path(results)
-    return read_results(path), str(path)
+def results_file(path: PathLike) -> Path:
+    return Path(path) / "results.json" if Path(path).is_dir() else Path(path)
 
 
-def draw_report(results: PathLike | Mapping[str, Any], out: PathLike) -> Path:
+def read_results(source: Stored) -> Results:
+    from boundkit.report.render import models
+
+    if isinstance(source, Mapping):
+        return parse_results(jsonable(source), "results", models())
+    return parse_results(load(results_file(source)), str(results_file(source)), models())
+
+
+def draw_report(results: Stored, out: PathLike) -> Path:
     """Draw the report of a results.json again, into the folder `out`.
 
     Nothing is computed afresh. Returns the path of report.html.
     """
-    content, name = load(results)
-    from boundkit.report.render import blaming
-
-    with blaming(name):
-        return write_report(content, out)
+    return write_report(read_results(results), out)

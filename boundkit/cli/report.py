@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from boundkit.cli.options import run_options
+from boundkit.cli.options import paper_option, run_options
 from boundkit.terms import InputError
 
 
@@ -13,12 +13,14 @@ from boundkit.terms import InputError
 @click.option("--replay", is_flag=True, help="Run the study again, and compare the numbers.")
 @click.option("--data", multiple=True, metavar="FILE", help="The files that the study read.")
 @click.argument("more", nargs=-1, metavar="")
+@paper_option
 @run_options
 def command(
     results: Path,
     replay: bool,
     data: tuple[str, ...],
     more: tuple[str, ...],
+    paper: tuple[Path, ...],
     out: Path,
     workers: int | None,
     scheduler: str | None,
@@ -33,11 +35,19 @@ def command(
     if replay:
         from boundkit.api.replay import replay as run
 
-        outcome = run(results, out, data=data, workers=workers, scheduler=scheduler, progress=True)
+        outcome = run(
+            results,
+            out,
+            data=data,
+            paper=paper,
+            workers=workers,
+            scheduler=scheduler,
+            progress=True,
+        )
         click.echo(str(outcome))
         status = 0 if outcome.agrees else 1
-    elif data or workers is not None or scheduler:
-        raise InputError("`data`, `workers` and `scheduler` go only with `replay`")
+    elif data or paper or workers is not None or scheduler:
+        raise InputError("`data`, `paper`, `workers` and `scheduler` go only with `replay`")
     else:
         from boundkit.api.report import draw_report
 

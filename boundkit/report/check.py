@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from boundkit.checks.exact.record import LossRecord
-from boundkit.checks.results import jsonable, parse
+from boundkit.checks.results import jsonable
 from boundkit.checks.search.results import Answer, CheckResults, EvaluatedProblem
 from boundkit.report.document import Block, Document, Heading, Paragraph, VerdictLine
 from boundkit.report.statements import statement_blocks
@@ -16,6 +16,7 @@ from boundkit.theory.symbols import LATEX, MEANING
 
 Parts = list[Table | list[Text]]
 
+MODEL = CheckResults
 _SYMBOLS = {symbol.name: latex for symbol, latex in LATEX.items()}
 _SPANS = {"n": "n", "d": "d", "T": "T", "step": "eta L", "L": "L", "scale": "the scale of w"}
 
@@ -29,8 +30,7 @@ def screen(answer: Answer) -> Document:
     return Document([claim, verdict, *_problem(answer), _search(answer)], flat)
 
 
-def compose(stored: dict[str, Any]) -> Document:
-    results = parse(CheckResults, stored, "the results", keep_unknown=True)
+def compose(results: CheckResults) -> Document:
     answer = results.answer
     blocks: list[Block] = [
         VerdictLine(answer.verdict, answer.summary, "search"),

@@ -16,7 +16,7 @@ import numpy as np
 
 from boundkit.checks.files import write_atomically
 from boundkit.report.document import Figure, Panel, Scale, Series, Values
-from boundkit.report.text import printable
+from boundkit.report.text import plain, printable
 from boundkit.terms import Floats, InputError
 
 # Jupyter's MPLBACKEND reaches environments that lack that backend, where matplotlib's import then
@@ -88,9 +88,10 @@ def plot(
     """Draw on a new matplotlib figure, or on `ax`: one Axes, or one for each panel.
 
     With `path`, the matplotlib figure is also saved, in the format that the suffix names.
+    A new figure has the caption under it; on a user's axes the caption is theirs to write.
     """
     kind = "" if path is None else format_of(Path(path))
-    canvas = _lay_out(figure) if ax is None else _draw_on(np.ravel(np.array(ax, object)), figure)
+    canvas = _lay_out(figure, plain(figure.caption)) if ax is None else _draw_on(ax, figure)
     if path is not None:
         try:
             write_atomically(Path(path), _file(canvas, kind))
@@ -136,8 +137,9 @@ def _shrunk(svg: bytes) -> bytes:
     return re.sub(rb' (?:d|x|y|transform)="[^"<>]*"(?=[^<>]*>)', shorten, tags)
 
 
-def _draw_on(given: Sequence[Axes], figure: Figure) -> matplotlib.figure.Figure:
+def _draw_on(ax: Axes | Sequence[Axes], figure: Figure) -> matplotlib.figure.Figure:
     """A user's axes keep their own style, ticks and place."""
+    given = np.ravel(np.array(ax, object))
     panels = [figure.summary or figure.panels[0]] if len(given) == 1 else figure.panels
     if len(given) != len(panels) or not all(isinstance(axes, Axes) for axes in given):
         raise InputError(
@@ -151,16 +153,20 @@ def _draw_on(given: Sequence[Axes], figure: Figure) -> matplotlib.figure.Figure:
 
 
 @_styled()
-def _lay_out(figure: Figure) -> Canvas:
+def _lay_out(figure: Figure, caption: str = "") -> Canvas:
     panels, columns = figure.panels, min(figure.columns, len(figure.panels))
     above = 0.12 + _LINE * max(len(_wrap(panel.title)) for panel in panels)
     below = _BELOW + 0.06 + _LINE * max(_legend_shape(panel)[0] for panel in panels)
     rows, cell = math.ceil(len(panels) / columns), above + _HEIGHT + below
-    width, height = columns * _WIDTH, rows * cell
+    note = textwrap.wrap(caption, columns * (_CHARACTERS + 16))
+    foot = len(note) and 0.08 + 0.14 * len(note)
+    width, height = columns * _WIDTH, rows * cell + foot
     canvas = Canvas(figsize=(width, height))
+    if note:
+        canvas.text(0.2 / width, 0.08 / height, "\n".join(note), va="bottom", fontsize=7.5)
     for index, panel in enumerate(panels):
         row, column = divmod(index, columns)
-        left, bottom = column * _WIDTH + _LEFT, (rows - 1 - row) * cell + below
+        left, bottom = column * _WIDTH + _LEFT, (rows - 1 - row) * cell + below + foot
         box = (left / width, bottom / height, (_WIDTH - _LEFT - _RIGHT) / width, _HEIGHT / height)
         axes = canvas.add_axes(box)
         _arrange(axes, panel, _draw_panel(axes, panel))

@@ -1,12 +1,11 @@
 """From results to the files of a report."""
 
 import shlex
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from importlib import import_module
 
-from boundkit.checks.results import Results, to_json
+from boundkit.checks.results import Results, jsonable, parse_results, to_json
 from boundkit.report import figures, markdown, page
 from boundkit.report.document import (
     Beside,
@@ -22,10 +21,15 @@ from boundkit.report.document import (
 from boundkit.report.folder import SIGNATURE
 from boundkit.report.statements import settings
 from boundkit.report.table import Table
-from boundkit.report.text import Code, slug
-from boundkit.terms import InputError
+from boundkit.report.text import Code, Text, slug
 
+# The module of each name has `compose`, and the class of the results that it takes as `MODEL`.
+KINDS = ("verify", "check", "experiment")
 _TEX_HEAD = f"% {SIGNATURE}. Needs \\usepackage{{amsmath,amssymb,array,booktabs,longtable}}\n"
+
+
+def models() -> dict[str, type[Results]]:
+    return {x: getattr(import_module(f"boundkit.report.{x}"), "MODEL", Results) for x in KINDS}
 
 
 def report_files(results: Results) -> dict[str, bytes]:
@@ -55,23 +59,11 @@ def notebook_html(results: Results) -> str:
 
 def compose(results: Results) -> Document:
     """The document of this kind of results, which ends with how to repeat them."""
-    document = import_module(f"boundkit.report.{results['kind']}").compose(results)
+    if not isinstance(results, Results):
+        results = parse_results(results, "results", models())
+    kind = import_module(f"boundkit.report.{results.kind}")
+    document: Document = kind.compose(results if hasattr(kind, "MODEL") else jsonable(results))
     return replace(document, blocks=_named([*document.blocks, *_provenance(results)], {}))
-
-
-@contextmanager
-def blaming(name: str) -> Iterator[None]:
-    """For results from a file, where a record of the wrong shape is bad input and not a bug."""
-    try:
-        yield
-    except InputError:
-        raise
-    except KeyError as error:
-        raise InputError(f"{name} is damaged: {error!s:.60} is missing") from error
-    except (TypeError, ValueError, IndexError, AttributeError, ArithmeticError) as error:
-        raise InputError(
-            f"{name} is damaged: a value has the wrong form ({error!s:.100})"
-        ) from error
 
 
 def _panels(figure: Figure) -> list[bytes]:
@@ -95,10 +87,10 @@ def _named(blocks: Sequence[Block], taken: dict[tuple[type, str], str]) -> list[
 
 
 def _provenance(results: Results) -> list[Block]:
-    files = [entry for entry in results["data"] if not entry.get("bundled")]
-    flags = "".join(f" --data {shlex.quote(entry['name'])}" for entry in files)
-    checksums = [[entry["name"], Code(entry["sha256"])] for entry in results["data"]]
-    installed = ", ".join(f"{name} {version}" for name, version in results["versions"].items())
+    flags = "".join(f" --data {shlex.quote(x.name)}" for x in results.data if not x.bundled)
+    flags += "".join(f" --paper {shlex.quote(x.file or 'FILE.py')}" for x in results.papers)
+    checksums: list[list[Text]] = [[x.name, Code(x.sha256)] for x in results.data]
+    installed = ", ".join(f"{name} {version}" for name, version in results.versions.items())
     return [
         Heading("Replay"),
         Paragraph(
@@ -107,6 +99,6 @@ def _provenance(results: Results) -> list[Block]:
         ),
         Listing(f"boundkit report results.json --replay --out replayed{flags}"),
         *([Table(["Data", "SHA-256"], checksums)] if checksums else []),
-        Details("Settings and seeds", [Listing(settings(results["study"]))]),
+        Details("Settings and seeds", [Listing(settings(jsonable(results.study)))]),
         Paragraph(f"Computed with {installed}.", aside=True),
     ]

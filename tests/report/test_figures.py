@@ -69,6 +69,15 @@ def test_a_plot_needs_no_path_and_shows_itself_in_a_notebook():
     assert dict.__eq__(matplotlib.rcParams, before)
 
 
+def test_a_plot_on_its_own_has_its_caption():
+    canvas = plot(Figure("f", figure([1, 2]).panels, "It holds only if L is right. " * 9))
+    (caption,) = canvas.texts
+    canvas.draw_without_rendering()
+    box = caption.get_window_extent()
+    assert caption.get_text().split() == ("It holds only if L is right. " * 9).split()
+    assert box.x1 < canvas.bbox.x1 and box.y1 < canvas.axes[0].get_legend().get_window_extent().y0
+
+
 def test_a_plot_goes_on_a_users_axes(tmp_path):
     panels = [figure(y, r"_$\x$").panels[0] for y in ([1, 2], [3, 4], [5, 6])]
     both = Figure("f", panels[:2], summary=panels[2])

@@ -13,10 +13,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from boundkit.api.report import draw_report, study_runner
-from boundkit.checks.results import envelope, to_json, validated
+from boundkit.api.report import draw_report, read_results, study_runner
+from boundkit.checks.results import envelope, to_json
 from boundkit.report import markdown, page
-from boundkit.report.render import blaming, compose
+from boundkit.report.render import compose
 from boundkit.terms import InputError
 
 
@@ -196,9 +196,15 @@ def test_a_foreign_file_gets_one_line(cli, tmp_path, content, words):
 def test_a_damaged_record_gets_one_line(cli, small, tmp_path):
     del small["statements"][0]["formula"]
     (tmp_path / "r.json").write_text(json.dumps(small))
-    assert refused(cli("report", tmp_path / "r.json", "--out", tmp_path), "'formula' is missing")
+    assert refused(cli("report", tmp_path / "r.json", "--out", tmp_path), "formula is missing")
     assert refused(cli("report", tmp_path / "absent.json"), "cannot read")
     assert refused(cli("report", tmp_path / "r.json", "--workers", 2), "only with --replay")
+
+
+def test_a_fault_in_the_drawing_is_not_blamed_on_the_file(cli, drawn, tmp_path, monkeypatch):
+    monkeypatch.setattr(page, "page", lambda *_: {}["absent"])
+    outcome = cli("report", drawn, "--out", tmp_path)
+    assert outcome.status == 70 and "KeyError" in outcome.err and "damaged" not in outcome.err
 
 
 def test_no_damage_to_a_field_escapes_as_another_error(small):
@@ -213,9 +219,8 @@ def test_no_damage_to_a_field_escapes_as_another_error(small):
         intact = holder[key]
         for holder[key] in (None, "x", 0, 10**400, [[]], {"a": 1}):
             try:
-                with blaming("r.json"):
-                    markdown.page(document := compose(validated(results, "r.json")), "")
-                    page.page(document, {}, "")
+                markdown.page(document := compose(read_results(results)), "")
+                page.page(document, {}, "")
             except InputError:
                 refusals += 1
         holder[key] = intact

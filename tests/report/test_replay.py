@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from boundkit.api.replay import replay
+from boundkit.api.report import read_results
 from boundkit.checks.results import to_json
 
 
@@ -19,8 +20,10 @@ def stored(small, tmp_path, monkeypatch):
         small["data"].append({"name": name, "sha256": hashlib.sha256(content).hexdigest()})
     small["data"].append({"name": "toy", "sha256": "0", "bundled": True})
 
-    def rerun(results, *, data, runner):
-        return small | {"sizes": [float(path.stat().st_size) for path in data], "timings": 2.0}
+    def rerun(results, *, data, runner, library):
+        sizes = [float(path.stat().st_size) for path in data]
+        papers = [{"id": x.id, "file": x.file, "fingerprint": "0"} for x in library.own]
+        return read_results(small | {"sizes": sizes, "timings": 2.0, "papers": papers})
 
     def store(**changes):
         (tmp_path / "results.json").write_text(to_json(small | {"sizes": [1.0, 2.0]} | changes))
@@ -68,6 +71,28 @@ def test_only_rounding_is_forgiven(stored, changes, agrees):
     stored(**changes)
     outcome = replay("results.json", data=["a.csv", "b.csv"])
     assert (outcome.agrees, outcome.identical) == (agrees, False)
+
+
+def test_other_words_and_new_keys_are_listed_and_are_no_difference(stored, small, tmp_path):
+    stored(checks=[small["checks"][0] | {"summary": "In other words."}, *small["checks"][1:]])
+    content = json.loads((tmp_path / "results.json").read_text())
+    del content["sizes"]
+    outcome = replay(content, data=["a.csv", "b.csv"])
+    assert outcome.agrees and not outcome.identical
+    assert outcome.reworded == ("checks[0].summary", "sizes") and "sizes" in str(outcome)
+
+
+def test_a_paper_is_loaded_only_when_the_user_names_it(cli, stored, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "from boundkit import Statement, symbols as s\n"
+        "open('loaded', 'w').close()\n"
+        "bound = Statement('mine', 'Mine', 'Theorem 1', s.stability, s.T / s.n)\n"
+    )
+    stored(papers=[{"id": "mine", "file": "mine.py", "fingerprint": "0"}])
+    assert "the study used mine.py; read it, then give it with --paper" in cli(*COMMAND).err
+    assert cli("report", "results.json").status == 0 and not (tmp_path / "loaded").exists()
+    assert "--data b.csv --paper mine.py" in (tmp_path / "out" / "report.md").read_text("utf-8")
+    assert "identical" in cli(*COMMAND, "--paper", "mine.py").out
 
 
 def test_the_data_must_be_the_same(cli, stored, tmp_path):
