@@ -153,6 +153,7 @@ class StatementText(Model):
     conditions: list[str]
     assumptions: list[str]
     erratum: str
+    note: Omissible[str] = None  # how it differs from what its source prints
     derived: Omissible[dict[str, str]] = None  # of a rate; None if it is only quoted
     algorithms: Omissible[list[str]] = None  # this and the next two, of a claim of `check`
     where_text: Omissible[list[str]] = None
@@ -221,6 +222,8 @@ def _explain(error: pydantic.ValidationError, *, arguments: bool) -> str:
             return f"{place}: {reason}" if place else reason
         case "too_short" if fault["ctx"]["min_length"] == 1:
             return f"{place} must not be empty"
+        case "too_long":
+            wanted = f"must have at most {fault['ctx']['max_length']} items"
         case "model_type" | "dict_type":
             wanted = "must be a table"
         case _:

@@ -28,7 +28,7 @@ def _setting(flag: str, default: str, text: str, kind: type = float) -> Callable
 @_setting("--losses", "hinge,logistic", "Also squared_hinge and square.", str)
 @_setting("--etas", "0.05,0.25,1,4", "RCD's steps are these over sqrt(T).", str)
 @_setting("--sgd-eta", "0.05", "The eta at which RCD is compared with SGD.")
-@_setting("--split", "0.8", "The share of the rows that is trained on.")
+@_setting("--split", "0.8", "The fraction of the rows that is trained on.")
 @_setting("--repeats", "100", "Repeats of the paper's protocol.", int)
 @_setting("--passes", "6", "T over the number of training rows.")
 @_setting("--checkpoints", "24", "Points on each of the paper's curves.", int)
@@ -38,7 +38,7 @@ def _setting(flag: str, default: str, text: str, kind: type = float) -> Callable
 @_setting("--step", "0.5", "Beyond the paper, the step is this over L.")
 @_setting("--ridge", "0.1", "The ridge of the strongly convex case.")
 @_setting("--radius", "1", "With no ridge, w* is the best model within it.")
-@_setting("--holdout", "0.25", "The share of the training rows held out to choose T.")
+@_setting("--holdout", "0.25", "The fraction of the training rows held out to choose T.")
 @_setting("--horizon", "50", "The most passes that the holdout may choose.")
 @click.option("--format", "form", type=click.Choice(["table", "json"]), default="table")
 @run_options
@@ -53,8 +53,9 @@ def command(
 ) -> int:
     """Run the paper's stability experiment (Appendix E) on real data.
 
-    It measures how far twin runs drift apart, judges the paper's remarks, compares RCD, GD and SGD
-    fairly, sets the bounds beside the truth, and tries the recommended T against a holdout.
+    It measures how far coupled runs (the same draws, on samples that differ in one example) drift
+    apart, judges the paper's remarks, compares RCD, GD and SGD fairly, sets the bounds beside the
+    truth, and tries the recommended T against a holdout.
     Exit status 1 means that a measurement refuted a bound.
     """
     from boundkit.api.experiment import experiment
@@ -65,7 +66,7 @@ def command(
     except ValueError:
         raise InputError(f"`etas` must be numbers with commas between, got {etas!r}") from None
     found = experiment(
-        [*data, *more],
+        [*data, *more] or None,
         out,
         losses=None if losses is None else [loss.strip() for loss in losses.split(",")],
         etas=steps,

@@ -1,22 +1,31 @@
 import json
 import re
-from dataclasses import asdict
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from boundkit.api.data import data_constants
 from boundkit.api.experiment import experiment
+from boundkit.api.papers import library
+from boundkit.api.replay import replay
+from boundkit.api.report import draw_report
 from boundkit.calculator.bounds import bound
 from boundkit.calculator.setting import make_setting
-from boundkit.checks.experiment.study import Study
+from boundkit.checks.results import parse
 from boundkit.cli.experiment import command
+from boundkit.experiments.results import ExperimentResults
+from boundkit.experiments.study import ExperimentStudy
 from boundkit.report import figures
-from boundkit.report.experiment import compose
+from boundkit.report.experiment import compose, overview
+from boundkit.terms import InputError
 
 rng = np.random.default_rng(0)
 Y = np.arange(60) % 3
 X = rng.normal(size=(60, 4)) + Y[:, None]
+STORED = Path(__file__).with_name("experiment_format_1.json")  # written by version 0.1.0
 SMALL = {"repeats": 3, "extra_repeats": 0, "workers": 1}
 
 
@@ -58,7 +67,7 @@ def test_a_run_its_report_and_its_replay(cli, table, tmp_path, monkeypatch):
     # The T on trial is the one that the calculator recommends for a training set of this data.
     known = data_constants(table, ridge=0.1, scale="unit", positive=2)
     setting = make_setting(48, d=known.d, L=known.L, sigma=0.1, risk_start=known.risk_start)
-    assert results["stopping"][1]["rules"][-1]["T"] == bound("sharp", setting).T
+    assert results["stopping"][1]["rules"][-1]["T"] == bound(library().bounds["sharp"], setting).T
 
     renamed = table.rename(tmp_path / "other.csv")
     replayed = cli("report", out, "--replay", "--out", tmp_path / "again", *flags, renamed)
@@ -86,7 +95,8 @@ def test_a_diverged_run_is_named_and_has_no_mean():
     assert all(curve["diverged"] and curve["mean"][-1] is None for curve in found.results["curves"])
     assert "holds" not in found.verdicts.values()
     assert "Diverged" in str(found)
-    assert any(getattr(block, "label", "") == "Diverged" for block in compose(found.results).blocks)
+    blocks = compose(parse(ExperimentResults, found.results)).blocks
+    assert any(getattr(block, "label", "") == "Diverged" for block in blocks)
 
 
 @pytest.mark.parametrize(
@@ -96,6 +106,8 @@ def test_a_diverged_run_is_named_and_has_no_mean():
         (("--repeats", 1), "--repeats must be at least 2"),
         (("--etas", "1,fast"), "--etas must be numbers"),
         (("--etas", "nan"), "--etas must be finite"),
+        (("--extra-repeats", 1), "--extra-repeats must be at least 2"),
+        (("--etas", ",".join(["1"] * 21)), "--etas must have at most 20 items"),
         (("--losses", "huber"), "--losses must be one of"),
         (("--positive", 2, "--split", 0.02), "too few for --split"),
         (("--positive", 2, "--passes", 1e-9), "--passes gives 0 updates"),
@@ -109,8 +121,85 @@ def test_bad_input(cli, table, tmp_path, flags, message):
 
 def test_every_setting_is_a_flag_whose_help_gives_its_default():
     options = {option.name: option for option in command.params}
-    for name, default in asdict(Study()).items():
+    for name, default in (
+        ExperimentStudy().model_dump(exclude={"label", "drop", "positive"}).items()
+    ):
         shown = re.search(r"\[default: (.*)\]", options[name].help)
-        values = default if isinstance(default, tuple) else [default]
+        values = default if isinstance(default, list) else [default]
         words = [value if isinstance(value, str) else f"{value:g}" for value in values]
         assert (shown[1] if shown else options[name].default) == ",".join(words)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"repeat": 3}, "unknown key 'repeat'; did you mean repeats"),
+        ({"seed": True}, "`seed` must be a number"),
+        ({"losses": []}, "`losses` must not be empty"),
+        ({"data": []}, "`data` is an empty list"),
+    ],
+)
+def test_bad_arguments(arguments, message):
+    with pytest.raises(InputError, match=message):
+        experiment(**SMALL | arguments)
+
+
+def test_labels_of_any_type_are_recorded():
+    found = experiment((X, Y), positive={np.int64(2)}, etas=np.array([1, 0.5, 1]), **SMALL)
+    assert (found.results["study"]["positive"], found.results["study"]["etas"]) == ([2], [0.5, 1])
+
+
+def test_the_function_is_not_hidden_by_a_package():
+    code = "import boundkit.experiments.results, boundkit; assert callable(boundkit.experiment)"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.fixture
+def stored():
+    return json.loads(STORED.read_text())
+
+
+def test_format_1_is_read_whole_drawn_and_replayed(stored, tmp_path, monkeypatch):
+    monkeypatch.setattr(figures, "_lay_out", lambda *_: figures.Canvas())
+    page = draw_report(STORED, tmp_path).read_text()
+    assert json.loads((tmp_path / "results.json").read_text()) == stored
+    assert "breast_cancer 0.941, 0.959, 0.986" in page
+    again = replay(STORED, workers=1)
+    assert [place for place in again.differences if ".summary: " not in place] == []
+
+
+def test_the_report_knows_no_bound_by_name(stored):
+    renamed = json.dumps(stored).replace("sharp", "mine").replace("theorem3", "first")
+    results = parse(ExperimentResults, json.loads(renamed))
+    assert "the least bound (mine)" in " ".join(overview(results).split())
+    assert "'Mine'" in repr(compose(results))
+
+
+def test_the_summary_is_on_the_least_guarantee_if_there_is_one(stored):
+    stored["stopping"][0]["rules"][0]["guarantee"] = 1e-9
+    stored["stopping"][1]["rules"] = []
+    text = " ".join(overview(parse(ExperimentResults, stored)).split())
+    assert "no ridge. Test AUC at the T of the least bound (Theorem 3)" in text
+    assert "ridge 0.1. No bound applies." in text
+
+
+def test_a_guarantee_on_unscaled_rows_says_what_it_rests_on(stored):
+    unscaled = stored | {"study": stored["study"] | {"scale": "none"}}
+    assert "largest L seen" in repr(compose(parse(ExperimentResults, unscaled)))
+    assert "largest L seen" not in repr(compose(parse(ExperimentResults, stored)))
+
+
+@pytest.mark.parametrize(
+    ("part", "key"),
+    [("curves", "deviation"), ("fair", "delta"), ("population", "T"), ("stopping", "T")],
+)
+def test_a_stored_curve_that_was_cut_short_is_named(stored, tmp_path, part, key):
+    stored[part][1][key].pop()
+    with pytest.raises(InputError, match=rf"damaged: {part}\[1\]: its lists"):
+        draw_report(stored, tmp_path)
+
+
+@pytest.mark.parametrize("part", ["data", "curves", "fair", "population", "stopping"])
+def test_a_stored_part_that_was_emptied_is_refused(stored, tmp_path, part):
+    with pytest.raises(InputError, match="damaged"):
+        draw_report(stored | {part: []}, tmp_path)

@@ -1,9 +1,17 @@
 """The part of an experiment's report that goes beyond the paper."""
 
 from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
 
-from boundkit.checks.experiment.remarks import REMARKS
-from boundkit.checks.results import Results
+from boundkit.experiments.remarks import REMARKS
+from boundkit.experiments.results import (
+    Estimate,
+    Estimates,
+    ExperimentResults,
+    FairRun,
+    PopulationCase,
+)
 from boundkit.report.document import (
     Block,
     Figure,
@@ -17,67 +25,59 @@ from boundkit.report.document import (
 )
 from boundkit.report.experiment import stopping
 from boundkit.report.experiment.words import (
-    Record,
     columns,
     confidence,
     interval,
     percent,
     ridge_case,
-    select,
     signs,
     span,
 )
 from boundkit.report.table import Table
 from boundkit.report.text import number
-
-_BOUND_COLOURS = {"theorem3": 1, "theorem4": 3, "sharp": 2}
-_QUANTITIES = {"stability": "stability ε²", "excess_risk": "excess risk"}
+from boundkit.terms import Verdict
 
 
-def findings(results: Results) -> list[tuple[str, str]]:
+def findings(results: ExperimentResults) -> list[tuple[str, str]]:
     """A label and a sentence or two for each comparison."""
-    if not results["fair"]:
+    if not results.fair:
         return []
     bounds = " ".join(
-        f"{check['summary'].removesuffix('.')} ({check['verdict']})."
-        for check in _bound_checks(results)
+        f"{text.removesuffix('.')} ({verdict})." for verdict, text in _bounds(results)
     )
+    at_risk = [(run.algorithm, run.equal_risk.over_rcd) for run in results.fair]
+    at_end = [(run.algorithm, run.equal_compute.over_rcd) for run in results.fair]
     return [
-        ("At equal training risk", _against_rcd(results["fair"], "equal_risk")),
-        ("At equal compute", _against_rcd(results["fair"], "equal_compute") + _progress(results)),
+        ("At equal training risk", _against_rcd(at_risk)),
+        ("At equal compute", _against_rcd(at_end) + _progress(results.fair)),
         ("The bounds", bounds),
         *(
-            (
-                f"When to stop, with {ridge_case(ridge)}",
-                stopping.advice(select(results["stopping"], ridge=ridge)),
-            )
-            for ridge in (0, results["study"]["ridge"])
+            (f"When to stop, with {ridge_case(ridge)}", stopping.advice(results.stopping, ridge))
+            for ridge in (0, results.study.ridge)
         ),
     ]
 
 
-def headlines(results: Results) -> list[Block]:
+def headlines(results: ExperimentResults) -> list[Block]:
     notes = [Note(label, text) for label, text in findings(results)]
     return [Heading("What the paper leaves out"), *notes] if notes else []
 
 
-def sections(results: Results) -> list[Block]:
-    return (
-        [*_fair(results), *_population(results), *stopping.section(results)]
-        if results["fair"]
-        else []
-    )
+def sections(results: ExperimentResults) -> list[Block]:
+    if not results.fair:
+        return []
+    return [*_fair(results), *_population(results), *stopping.section(results)]
 
 
-def _bound_checks(results: Results) -> list[Record]:
-    return [check for check in results["checks"] if check["statement"] not in REMARKS]
+def _bounds(results: ExperimentResults) -> list[tuple[Verdict, str]]:
+    return [(c.verdict, c.summary) for c in results.checks if c.statement not in REMARKS]
 
 
-def _against_rcd(records: Sequence[Record], kind: str) -> str:
+def _against_rcd(runs: Sequence[tuple[str, Estimate]]) -> str:
     sentences = []
     for algorithm in "sgd", "gd":
-        ratios = [record[kind]["over_rcd"] for record in select(records, algorithm=algorithm)]
-        means = [ratio["mean"] for ratio in ratios if ratio["mean"] is not None]
+        ratios = [ratio for name, ratio in runs if name == algorithm]
+        means = [ratio.mean for ratio in ratios if ratio.mean is not None]
         size = f"{span(means)} times RCD's" if means else "not comparable with RCD's"
         sentences.append(
             f"{algorithm.upper()}'s Δ is {size} ({signs(ratios, 1, 'larger', 'smaller')})."
@@ -85,22 +85,21 @@ def _against_rcd(records: Sequence[Record], kind: str) -> str:
     return " ".join(sentences)
 
 
-def _progress(results: Results) -> str:
+def _progress(runs: Sequence[FairRun]) -> str:
     parts = []
     for algorithm in "rcd", "gd", "sgd":
-        runs = select(results["fair"], algorithm=algorithm)
-        falls = [run["equal_compute"]["risk_fall"]["mean"] for run in runs]
+        falls = [run.equal_compute.risk_fall.mean for run in runs if run.algorithm == algorithm]
         if known := [100 * fall for fall in falls if fall is not None]:
             parts.append(f"{span(known, '%')} with {algorithm.upper()}")
     return f" The training risk falls by {', '.join(parts)}." if parts else ""
 
 
-def _fair(results: Results) -> list[Block]:
-    study, records = results["study"], results["fair"]
+def _fair(results: ExperimentResults) -> list[Block]:
+    study, records = results.study, results.fair
     method = (
         "An update of RCD moves one coordinate of d, so equal step counts flatter its stability. "
         "Here the three algorithms read equally many feature entries: n in an update of RCD, nd in "
-        f"one of GD and 2d in one of SGD. RCD and GD step by {study['step']:g}/L, and SGD by that "
+        f"one of GD and 2d in one of SGD. RCD and GD step by {study.step:g}/L, and SGD by that "
         "over √T, with L the smooth loss's constant on the data; SGD's distance depends on that "
         "choice. Equal risk is the lowest training risk that all three reach."
     )
@@ -108,28 +107,22 @@ def _fair(results: Results) -> list[Block]:
         Panel(
             "training risk lowered by (%)",
             "mean distance Δ",
-            [_drift(run) for run in select(records, data=entry["name"], loss=loss)],
-            f"{loss} for {entry['name']}",
+            [_drift(run) for run in records if (run.data, run.loss) == (entry.name, loss)],
+            f"{loss} for {entry.name}",
             x_scale="log",
             y_scale="log",
         )
-        for loss in study["losses"]
-        for entry in results["data"]
+        for loss in study.losses
+        for entry in results.data
     ]
 
     by_risk, by_compute = [], []
     for r in records:
-        run, risk, compute = (
-            [r["data"], r["loss"], r["algorithm"].upper()],
-            r["equal_risk"],
-            r["equal_compute"],
-        )
-        ratios = [
-            "1" if r["algorithm"] == "rcd" else interval(at["over_rcd"]) for at in (risk, compute)
-        ]
-        by_risk.append([*run, percent(risk["risk_fall"]), number(risk["delta"]), ratios[0]])
-        fall = percent(compute["risk_fall"]["mean"])
-        by_compute.append([*run, number(r["T"]), fall, number(r["delta"][-1]), ratios[1]])
+        run, risk, compute = [r.data, r.loss, r.algorithm.upper()], r.equal_risk, r.equal_compute
+        ratios = ["1" if r.algorithm == "rcd" else interval(at.over_rcd) for at in (risk, compute)]
+        by_risk.append([*run, percent(risk.risk_fall), number(risk.delta), ratios[0]])
+        fall = percent(compute.risk_fall.mean)
+        by_compute.append([*run, number(r.T), fall, number(r.delta[-1]), ratios[1]])
     which, what = ["Data", "Loss", "Run"], ["Risk lowered by", "Mean Δ", "Over RCD's"]
     caption = "Drift against progress. Each curve ends at the same compute; lower is more stable."
     return [
@@ -141,11 +134,11 @@ def _fair(results: Results) -> list[Block]:
     ]
 
 
-def _drift(run: Record) -> Series:
+def _drift(run: FairRun) -> Series:
     """Without the first few updates, which would take up most of a log axis."""
-    first = sum(300 * entries < run["entries"][-1] for entries in run["entries"])
-    falls, deltas = _positive(run["risk_fall"][first:], 100), run["delta"][first:]
-    name = run["algorithm"].upper()
+    first = sum(300 * entries < run.entries[-1] for entries in run.entries)
+    falls, deltas = _positive(run.risk_fall[first:], 100), run.delta[first:]
+    name = run.algorithm.upper()
     return Series(name, falls, deltas, style="dashed" if name == "GD" else "line")
 
 
@@ -153,52 +146,59 @@ def _positive(values: Sequence[float | None], factor: float = 1) -> list[float |
     return [factor * x if x is not None and x > 0 else None for x in values]
 
 
-def _population(results: Results) -> list[Block]:
-    study, records = results["study"], results["population"]
+def _population(results: ExperimentResults) -> list[Block]:
+    study, records = results.study, results.population
     method = (
         "Training sets are drawn with replacement from the rows, so the risk F, its minimum and L "
-        f"are computed, not estimated. RCD minimises the {records[0]['loss']} loss with the step "
-        f"{study['step']:g}/L. With no ridge, w* is the best model of norm at most "
-        f"{study['radius']:g}; a run that leaves that ball can beat it, and its excess risk is "
+        f"are computed, not estimated. RCD minimises the {study.smooth_loss} loss with the step "
+        f"{study.step:g}/L. With no ridge, w* is the best model of norm at most "
+        f"{study.radius:g}; a run that leaves that ball can beat it, and its excess risk is "
         f"then negative and off the log scale. The {confidence(study)} hold together."
     )
     blocks: list[Block] = [Heading("The bounds beside the truth"), Paragraph(method)]
-    blocks += [VerdictLine(c["verdict"], c["summary"], "measured") for c in _bound_checks(results)]
+    blocks += [VerdictLine(verdict, text, "measured") for verdict, text in _bounds(results)]
+    # The ridge only adds bounds, so the case with the most has them all, in their order.
+    fullest = sorted(records, key=lambda case: -len(case.bounds))
+    titles = list(dict.fromkeys(b.title for case in fullest for b in case.bounds.values()))
+    colours = ["measured", *dict.fromkeys(b.title for c in records for b in c.bounds.values())]
     rows = []
-    for ridge in 0, study["ridge"]:
-        cases = [record for record in records if record["inputs"]["sigma"] == ridge]
-        panels = [_bounds_panel(case, quantity) for quantity in _QUANTITIES for case in cases]
+    for ridge in 0, study.ridge:
+        plots = [_plots(case) for case in records if case.inputs.sigma == ridge]
+        panels = [_panel(plot, colours) for row in zip(*plots, strict=True) for plot in row]
         caption = f"Measurements and bounds with {ridge_case(ridge)}."
         name = "bounds with ridge" if ridge else "bounds without ridge"
         blocks.append(Figure(name, panels, caption, columns(results)))
-        for case in cases:
-            for quantity, words in _QUANTITIES.items():
-                last = {key: values[-1] for key, values in case[quantity].items()}
-                ceilings = {name: b[quantity][-1] for name, b in case["bounds"].items()}
-                ceilings["trivial"] = case["trivial"] if quantity == "excess_risk" else None
-                cells = [
-                    number(ceilings.get(name), up=True) for name in (*_BOUND_COLOURS, "trivial")
-                ]
-                rows.append([case["data"], f"{ridge:g}", words, interval(last), *cells])
-    headers = [
-        "Data",
-        "Ridge",
-        "Quantity",
-        "Measured",
-        "Theorem 3",
-        "Theorem 4",
-        "Sharp",
-        "Trivial",
+        for case, quantity, measured, bounds, trivial in chain(*plots):
+            last = [bounds[title][-1] if title in bounds else None for title in titles]
+            upper = [number(value, up=True) for value in (*last, trivial)]
+            rows.append([case.data, f"{ridge:g}", quantity, interval(measured.last), *upper])
+    headers = ["Data", "Ridge", "Quantity", "Measured", *map(str.capitalize, titles), "Trivial"]
+    return [*blocks, Table(headers, rows, f"After {study.passes:g} passes.", "bounds")]
+
+
+class _QuantityPlot(NamedTuple):
+    case: PopulationCase
+    quantity: str
+    measured: Estimates
+    bounds: dict[str, list[float]]  # by title
+    trivial: float | None
+
+
+def _plots(case: PopulationCase) -> list[_QuantityPlot]:
+    stability = {b.title: b.stability for b in case.bounds.values()}
+    risk = {b.title: b.excess_risk for b in case.bounds.values()}
+    return [
+        _QuantityPlot(case, "stability ε²", case.stability, stability, None),
+        _QuantityPlot(case, "excess risk", case.excess_risk, risk, case.trivial),
     ]
-    return [*blocks, Table(headers, rows, f"After {study['passes']:g} passes.", "bounds")]
 
 
-def _bounds_panel(case: Record, quantity: str) -> Panel:
-    T, measured = case["T"], case[quantity]
-    series = [Series("measured", T, _positive(measured["mean"]), measured["low"], measured["high"])]
+def _panel(plot: _QuantityPlot, colours: list[str]) -> Panel:
+    T, measured = plot.case.T, plot.measured
+    series = [Series("measured", T, _positive(measured.mean), measured.low, measured.high)]
     series += [
-        Series(b["title"], T, b[quantity], style="dashed", colour=_BOUND_COLOURS[name])
-        for name, b in case["bounds"].items()
+        Series(title, T, values, style="dashed", colour=colours.index(title))
+        for title, values in plot.bounds.items()
     ]
-    marks = [Mark("trivial", y=case["trivial"])] if quantity == "excess_risk" else []
-    return Panel("updates T", _QUANTITIES[quantity], series, case["data"], marks, "log", "log")
+    marks = [] if plot.trivial is None else [Mark("trivial", y=plot.trivial)]
+    return Panel("updates T", plot.quantity, series, plot.case.data, marks, "log", "log")

@@ -4,8 +4,9 @@ import textwrap
 from dataclasses import replace
 from string import ascii_lowercase
 
-from boundkit.checks.experiment.remarks import REMARKS
-from boundkit.checks.results import Results
+from boundkit.experiments.remarks import REMARKS
+from boundkit.experiments.results import DistanceCurve, ExperimentResults, RemarkRatio
+from boundkit.experiments.study import ExperimentStudy
 from boundkit.report.document import (
     Block,
     Bullets,
@@ -20,7 +21,7 @@ from boundkit.report.document import (
     VerdictLine,
 )
 from boundkit.report.experiment import extras
-from boundkit.report.experiment.words import Record, columns, interval, percent, select, span
+from boundkit.report.experiment.words import columns, interval, percent, span
 from boundkit.report.table import Table
 from boundkit.report.text import Badge, number, printable
 from boundkit.terms import Verdict
@@ -29,118 +30,125 @@ _PAPER_ROWS = {"a3a": 3185, "gisette": 6000, "madelon": 2000, "usps": 7291}  # i
 _PAPER_FIGURES = {"hinge": "E.1", "logistic": "E.2"}
 
 
-def compose(results: Results) -> Document:
+def compose(results: ExperimentResults) -> Document:
     blocks: list[Block] = [
         Paragraph(_introduction(results)),
         Heading("What the paper says of its figures"),
-        *(VerdictLine(c["verdict"], _finding(results, c), "measured") for c in _remarks(results)),
+        *(VerdictLine(verdict, text, "measured") for verdict, text in _remarks(results)),
         *(Note(label, text) for label, text in _notes(results)),
         *extras.headlines(results),
         Heading("Data and protocol"),
-        Bullets([entry["summary"] for entry in results["data"]]),
-        Paragraph(_protocol(results["study"])),
+        Bullets([entry.summary or entry.name for entry in results.data]),
+        Paragraph(_protocol(results.study)),
         Heading("The paper's figures, redrawn"),
         *_figures(results),
         Heading("The remarks, one by one"),
         *_evidence(results),
         *extras.sections(results),
     ]
-    return Document(blocks, title=results["title"])
+    return Document(blocks, title=results.title)
 
 
-def overview(results: Results) -> str:
+def overview(results: ExperimentResults) -> str:
     """The findings, for a terminal."""
-    lines = [f"{c['verdict'].upper()}. {_finding(results, c)}" for c in _remarks(results)]
+    lines = [f"{verdict.upper()}. {text}" for verdict, text in _remarks(results)]
     lines += [f"{label}. {text}" for label, text in _notes(results) + extras.findings(results)]
     return "\n".join(textwrap.fill(printable(line), 100, subsequent_indent="  ") for line in lines)
 
 
-def _remarks(results: Results) -> list[Record]:
-    return [check for check in results["checks"] if check["statement"] in REMARKS]
+def _remarks(results: ExperimentResults) -> list[tuple[Verdict, str]]:
+    return [
+        (check.verdict, check.summary + _ratios(_compared(results, check.statement)))
+        for check in results.checks
+        if check.statement in REMARKS
+    ]
 
 
-def _introduction(results: Results) -> str:
-    names = ", ".join(entry["name"] for entry in results["data"])
+def _compared(results: ExperimentResults, remark: str) -> list[RemarkRatio]:
+    return [row for row in results.comparisons if row.remark == remark]
+
+
+def _introduction(results: ExperimentResults) -> str:
+    names = ", ".join(entry.name for entry in results.data)
     return (
-        "Two runs share their random draws, on training sets that differ in one example, and Δ is "
-        "the distance between their iterates. This is Appendix E of Wu, Hu and Lei (2025), "
-        f"repeated {results['study']['repeats']} times on {names}."
+        "Two coupled runs share their random draws, on training sets that differ in one example, "
+        "and Δ is the distance between their iterates. This is Appendix E of Wu, Hu and Lei "
+        f"(2025), repeated {results.study.repeats} times on {names}."
     )
 
 
-def _finding(results: Results, check: Record) -> str:
-    rows = select(results["comparisons"], remark=check["statement"])
-    if not (measured := [row for row in rows if row["mean"] is not None]):
-        return str(check["summary"])
-    weakest = _weakest(measured)
+def _ratios(rows: list[RemarkRatio]) -> str:
+    if not (means := [row.mean for row in rows if row.mean is not None]):
+        return ""
+    weakest = _weakest([row for row in rows if row.mean is not None])
     return (
-        f"{check['summary']} Ratio of the means: {span([row['mean'] for row in measured])}; least "
-        f"favourable {interval(weakest)} on {weakest['data']} "
-        f"({weakest['group']}, {weakest['case']})."
+        f" Ratio of the means: {span(means)}; least favourable {interval(weakest)} on "
+        f"{weakest.data} ({weakest.group}, {weakest.case})."
     )
 
 
-def _weakest(rows: list[Record]) -> Record:
+def _weakest(rows: list[RemarkRatio]) -> RemarkRatio:
     """One that goes against the remark, if any does; else the one with the lowest interval."""
-    against = select(rows, verdict=Verdict.REFUTED)
-    return min(against or rows, key=lambda row: row["low"] or 0)
+    against = [row for row in rows if row.verdict is Verdict.REFUTED]
+    return min(against or rows, key=lambda row: row.low or 0)
 
 
-def _notes(results: Results) -> list[tuple[str, str]]:
+def _notes(results: ExperimentResults) -> list[tuple[str, str]]:
     notes = []
-    curves, eta = results["curves"], results["study"]["sgd_eta"]
-    falls = {
-        algorithm: [100 * c["risk_fall"] for c in runs if c["risk_fall"] is not None]
-        for algorithm in ("rcd", "sgd")
-        if (runs := select(curves, algorithm=algorithm, eta=eta))
-    }
-    if all(falls.values()):
+    curves, eta = results.curves, results.study.sgd_eta
+    equal = [(c.algorithm, c.risk_fall) for c in curves if c.eta == eta]
+    rcd, sgd = (
+        [100 * fall for algorithm, fall in equal if algorithm == name and fall is not None]
+        for name in ("rcd", "sgd")
+    )
+    if rcd and sgd:
         text = (
-            f"At η = {eta:g}, RCD lowers the training risk by {span(falls['rcd'], '%')}, and SGD "
-            f"by {span(falls['sgd'], '%')}. Compare their Δ with that in mind."
+            f"At η = {eta:g}, RCD lowers the training risk by {span(rcd, '%')}, and SGD "
+            f"by {span(sgd, '%')}. Compare their Δ with that in mind."
         )
         notes.append(("Progress at equal steps", text))
-    ratios = [row["mean"] for row in select(results["comparisons"], remark="experiment.loss")]
+    ratios = [row.mean for row in _compared(results, "experiment.loss")]
     if ratios and all(ratio and abs(ratio - 2) < 0.2 for ratio in ratios):
         text = (
             "Hinge over logistic is within 10% of 2, the ratio of their slopes at 0. While a run "
             "stays near w = 0, that alone gives the difference, whatever the smoothness."
         )
         notes.append(("A factor of two", text))
-    if diverged := [c for c in curves if c["diverged"]]:
-        where = "; ".join(f"{c['data']}, {c['loss']}, {_arm(c)}" for c in diverged)
+    if diverged := [c for c in curves if c.diverged]:
+        where = "; ".join(f"{c.data}, {c.loss}, {_arm(c)}" for c in diverged)
         notes.append(("Diverged", f"No mean is given where a run diverged: {where}."))
     absent = [
         name
         for name, rows in _PAPER_ROWS.items()
-        if not any(name in e["name"].lower() and e["rows"] == rows for e in results["data"])
+        if not any(name in e.name.lower() and e.rows == rows for e in results.data)
     ]
     if absent:
-        verb = "was" if len(absent) == 1 else "were"
-        notes.append(("Not run", f"Of the paper's data sets, {', '.join(absent)} {verb} not run."))
+        text = f"No data set here has the name and size of the paper's {', '.join(absent)}."
+        notes.append(("Not run", text))
     return notes
 
 
-def _protocol(study: Record) -> str:
-    scaling = "have unit norm" if study["scale"] == "unit" else "are not scaled"
+def _protocol(study: ExperimentStudy) -> str:
     return (
-        f"Each repeat trains on a random {study['split']:.0%} of the rows, from w = 0 with the "
+        f"Each repeat trains on a random {study.split:.0%} of the rows, from w = 0 with the "
         "step η/√T, and replaces one example by a held-out one. A split that leaves one class is "
         "drawn again. The paper leaves open the scaling, the number of passes and the classes of a "
-        f"many-class data set. Here rows {scaling}, T is {study['passes']:g} times the number of "
-        "training rows, and the classes are as listed above."
+        f"many-class data set. Here T is {study.passes:g} times the number of training rows, and "
+        "any scaling and the classes are as listed above."
     )
 
 
-def _arm(curve: Record) -> str:
-    return f"{curve['algorithm'].upper()}, η = {curve['eta']:g}"
+def _arm(curve: DistanceCurve) -> str:
+    return f"{curve.algorithm.upper()}, η = {curve.eta:g}"
 
 
-def _figures(results: Results) -> list[Block]:
-    study, names = results["study"], [entry["name"] for entry in results["data"]]
-    colours = list(dict.fromkeys(map(_arm, results["curves"])))
+def _figures(results: ExperimentResults) -> list[Block]:
+    study, names = results.study, [entry.name for entry in results.data]
+    colours = list(dict.fromkeys(map(_arm, results.curves)))
 
-    def figure(title: str, text: str, parts: list[tuple[str, list[Record]]], log: bool) -> Figure:
+    def figure(
+        title: str, text: str, parts: list[tuple[str, list[DistanceCurve]]], log: bool
+    ) -> Figure:
         panels = [
             Panel(
                 "passes (t/n)",
@@ -152,35 +160,40 @@ def _figures(results: Results) -> list[Block]:
             )
             for index, (heading, curves) in enumerate(parts)
         ]
-        caption = f"{title}. {text} Mean and one standard deviation of {study['repeats']} repeats."
+        caption = f"{title}. {text} Mean and one standard deviation of {study.repeats} repeats."
         return Figure(title, panels, caption, columns(results))
 
-    def runs(name: str, loss: str, **more: object) -> list[Record]:
-        return select(results["curves"], data=name, loss=loss, **more)
+    def runs(name: str, loss: str) -> list[DistanceCurve]:
+        return [c for c in results.curves if (c.data, c.loss) == (name, loss)]
 
-    every = [(f"{loss} for {name}", runs(name, loss)) for loss in study["losses"] for name in names]
+    every = [(f"{loss} for {name}", runs(name, loss)) for loss in study.losses for name in names]
     figures: list[Block] = [figure("Figure 1", "Every run, on a log scale.", every, log=True)]
-    for loss in study["losses"]:
-        parts = [(f"RCD for {name}", runs(name, loss, algorithm="rcd")) for name in names]
-        parts += [(f"Comparison on {n}", runs(n, loss, eta=study["sgd_eta"])) for n in names]
+    for loss in study.losses:
+        parts = [
+            (f"RCD for {n}", [c for c in runs(n, loss) if c.algorithm == "rcd"]) for n in names
+        ]
+        parts += [
+            (f"Comparison on {n}", [c for c in runs(n, loss) if c.eta == study.sgd_eta])
+            for n in names
+        ]
         title = f"Figure {_PAPER_FIGURES.get(loss, f'for {loss}')}"
         figures.append(figure(title, f"The {loss} loss.", parts, log=False))
     return figures
 
 
-def _series(curve: Record, colour: int, log: bool) -> Series:
-    start = [] if log else [0.0]  # twins start together
-    pairs = list(zip(curve["mean"], curve["deviation"], strict=True))
+def _series(curve: DistanceCurve, colour: int, log: bool) -> Series:
+    start = [] if log else [0.0]  # coupled runs start together
+    pairs = list(zip(curve.mean, curve.deviation, strict=True))
     mean, low, high = (
-        start + [None if m is None else m + side * deviation for m, deviation in pairs]
+        start + [None if m is None or s is None else m + side * s for m, s in pairs]
         for side in (0, -1, 1)
     )
-    series = Series(_arm(curve), start + curve["passes"], mean, low, high, colour=colour)
-    return replace(series, style="dashed") if curve["algorithm"] == "sgd" else series
+    series = Series(_arm(curve), start + curve.passes, mean, low, high, colour=colour)
+    return replace(series, style="dashed") if curve.algorithm == "sgd" else series
 
 
-def _evidence(results: Results) -> list[Block]:
-    comparisons, level = results["comparisons"], 1 - results["study"]["error_rate"]
+def _evidence(results: ExperimentResults) -> list[Block]:
+    comparisons, level = results.comparisons, 1 - results.study.error_rate
     method = (
         "Each comparison is a ratio of two means over the same splits and draws, which the remark "
         f"puts above 1. The {len(comparisons)} intervals hold together with confidence "
@@ -190,12 +203,12 @@ def _evidence(results: Results) -> list[Block]:
     blocks: list[Block] = [Paragraph(method)]
     headers = ["Data", "Runs", "Comparison", "Ratio [interval]", "Verdict"]
     for remark, words in REMARKS.items():
-        if not (rows := select(comparisons, remark=remark)):
+        if not (rows := _compared(results, remark)):
             continue
-        groups = dict.fromkeys((row["data"], row["group"]) for row in rows)
-        weakest = [_weakest(select(rows, data=data, group=group)) for data, group in groups]
+        groups = dict.fromkeys((row.data, row.group) for row in rows)
+        weakest = [_weakest([r for r in rows if (r.data, r.group) == key]) for key in groups]
         shown, every = (
-            [[r["data"], r["group"], r["case"], interval(r), Badge(r["verdict"])] for r in chosen]
+            [[r.data, r.group, r.case, interval(r), Badge(r.verdict)] for r in chosen]
             for chosen in (weakest, rows)
         )
         caption = words + ("" if shown == every else ": the least favourable of each kind of run")
@@ -203,9 +216,9 @@ def _evidence(results: Results) -> list[Block]:
         if shown != every:
             blocks.append(Details(f"All {len(rows)} comparisons", [Table(headers, every)]))
     ends = [
-        [c["data"], c["loss"], _arm(c), *last, percent(c["risk_fall"])]
-        for c in results["curves"]
-        for last in [(number(c["mean"][-1]), number(c["deviation"][-1]))]
+        [c.data, c.loss, _arm(c), *last, percent(c.risk_fall)]
+        for c in results.curves
+        for last in [(number(c.mean[-1]), number(c.deviation[-1]))]
     ]
     headers = ["Data", "Loss", "Run", "Mean Δ", "Deviation", "Training risk lowered by"]
     return [*blocks, Details("Where each run ends", [Table(headers, ends, name="distances")])]

@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
 
-from boundkit.algorithms import RCD, SGD
-from boundkit.checks.experiment import fair, population, protocol, remarks, stopping
-from boundkit.checks.experiment.study import Study, Subject
+from boundkit.algorithms import GD, RCD, SGD
+from boundkit.api.papers import library
 from boundkit.checks.intervals import mean_interval, ratio_interval
+from boundkit.experiments import fair, population, protocol, remarks, stopping
+from boundkit.experiments.results import Rule
+from boundkit.experiments.study import ExperimentStudy, Subject
 from boundkit.problems.files.dataset import load_data
 from boundkit.terms import InputError
 
@@ -29,28 +31,28 @@ def all_pairs_rcd(X, y, coordinates, eta):
 
 
 def test_the_protocol_against_all_pairs():
-    study = Study.of({"losses": "logistic", "etas": 4, "sgd_eta": 4, "checkpoints": 6})
+    study = ExperimentStudy(losses="logistic", etas=4, sgd_eta=4, checkpoints=6)
     subject = subject_of(study)
     assert (subject.n, subject.steps) == (24, 144)
     rng = study.rng("protocol", 3)
     replaced, kept, fresh = subject.split(rng, 1, 23, 1)
     coordinates = np.random.default_rng(int(rng.integers(2**63))).integers(4, size=144)
-    (path, left), (twin, _) = (
+    (path, left), (coupled, _) = (
         all_pairs_rcd(subject.X[rows], subject.y[rows], coordinates, 4 / 12)
         for rows in (np.append(kept, replaced), np.append(kept, fresh))
     )
-    expected = [*np.linalg.norm(path - twin, axis=1)[23::24], 1 - left]
+    expected = [*np.linalg.norm(path - coupled, axis=1)[23::24], 1 - left]
     assert protocol.repeat(subject, study, 3)[0] == pytest.approx(expected, rel=1e-6)
 
 
 def test_no_part_of_a_split_has_one_class():
-    subject, rng = subject_of(Study(), positives=3), np.random.default_rng(0)
+    subject, rng = subject_of(ExperimentStudy(), positives=3), np.random.default_rng(0)
     for _ in range(50):
         parts = subject.split(rng, 18, 6, 6)
         assert sorted(np.concatenate(parts)) == list(range(30))
         assert all(set(subject.y[part]) == {-1, 1} for part in parts)
     with pytest.raises(InputError, match="smaller class"):
-        subject_of(Study(), positives=2)
+        subject_of(ExperimentStudy(), positives=2)
 
 
 def test_intervals_cover_at_their_rate():
@@ -68,11 +70,17 @@ def test_verdicts_follow_the_numbers(power, verdict):
     deltas = {
         (loss, algorithm, eta): rng.uniform(0.9, 1.1, (40, 6))
         * (np.arange(1, 7) * eta * (1 + (loss == "hinge")) * (1 + (algorithm == SGD))) ** power
-        for loss, algorithm, eta in protocol.arms(Study())
+        for loss, algorithm, eta in protocol.arms(ExperimentStudy())
     }
     checks, comparisons = remarks.judge({"made": deltas}, 0.05)
-    assert [check["verdict"] for check in checks] == [verdict] * 4
+    assert [check.verdict for check in checks] == [verdict] * 4
     assert len(comparisons) == 2 * 4 * 5 + 2 * 3 + 2 + 5
+
+
+def test_another_algorithm_is_not_taken_for_sgd():
+    noise = np.random.default_rng(0).uniform(0.9, 1.1, (40, 2))
+    arms = {("hinge", RCD, 1): noise, ("hinge", GD(), 1): 5 * noise}
+    assert "experiment.sgd" not in {row.remark for row in remarks.judge({"made": arms}, 0.05)[1]}
 
 
 def test_one_contrary_comparison_refutes_a_remark():
@@ -81,14 +89,14 @@ def test_one_contrary_comparison_refutes_a_remark():
         ("hinge", RCD, eta): x * size
         for eta, x, size in zip((1, 2, 3), noise, (1, 3, 2), strict=True)
     }
-    verdicts = {c["statement"]: c["verdict"] for c in remarks.judge({"made": arms}, 0.05)[0]}
+    verdicts = {c.statement: c.verdict for c in remarks.judge({"made": arms}, 0.05)[0]}
     assert verdicts["experiment.step"] == "refuted"
     assert verdicts["experiment.loss"] == "not applicable"
 
 
 def test_the_three_algorithms_read_equally_many_entries():
-    subject = subject_of(Study())
-    steps = {str(t.algorithm): len(t.etas) for t in fair.trainings(subject, Study())}
+    subject = subject_of(ExperimentStudy())
+    steps = {str(t.algorithm): len(t.etas) for t in fair.trainings(subject, ExperimentStudy())}
     assert steps["rcd"] * 24 == steps["gd"] * 24 * 4 == steps["sgd"] * 2 * 4 == 144 * 24
 
 
@@ -100,30 +108,34 @@ def test_equal_risk_takes_the_first_crossing():
 
 
 def test_the_bounds_hold_and_a_shrunken_one_is_refuted():
-    study = Study.of({"extra_repeats": 40})
+    study = ExperimentStudy(extra_repeats=40)
     subject = subject_of(study)
     repeats = np.array([population.repeat(subject, study, index) for index in range(40)])
-    records = population.summarise(population.exact(subject, study), study, repeats, 1)
-    assert [list(r["bounds"]) for r in records] == [
+    records = population.summarise(population.exact(subject, study, library()), study, repeats, 1)
+    assert [list(r.bounds) for r in records] == [
         ["theorem3", "sharp"],
         ["theorem3", "theorem4", "sharp"],
     ]
-    assert records[0]["inputs"]["risk_start"] == pytest.approx(0.4 * 0.6 * np.log(2))
-    assert repeats[:, 1, 1].min() >= records[1]["inputs"]["risk_best"]
-    verdicts = [check["verdict"] for check in population.checks(records, study)]
+    assert records[0].inputs.risk_start == pytest.approx(0.4 * 0.6 * np.log(2))
+    assert repeats[:, 1, 1].min() >= records[1].inputs.risk_best
+    verdicts = [check.verdict for check in population.findings(records, study, library())]
     assert verdicts == ["holds", "holds", "holds", "not applicable"]
-    sharp = records[0]["bounds"]["sharp"]
-    sharp["stability"] = np.array(sharp["stability"]) / 1000
-    assert population.checks(records, study)[2]["verdict"] == "refuted"
+    sharp = records[0].bounds["sharp"]
+    records[1].stability.high[3] = None
+    assert population.findings(records, study, library())[2].verdict == "inconclusive"
+    sharp.stability[:] = np.array(sharp.stability) / 1000
+    assert population.findings(records, study, library())[2].verdict == "refuted"
 
 
 def test_the_holdout_chooses_on_validation_and_is_scored_on_test():
-    study = Study.of({"horizon": 3 / 24})
+    study = ExperimentStudy(horizon=3 / 24)
     subject = subject_of(study)
-    cases = [{"ridge": 0, "eta": 1, "rules": [{"T": 2}]}]
+    cases = [
+        stopping.Recommendations(0, 1, [Rule(rule="a", title="A", T=2, guarantee=1, vacuous=False)])
+    ]
     # Validation, then test AUC at T = 1, 2, 3; the tuned ridge; the rule.
     repeats = np.array([[[0.5, 0.9, 0.9, 0.6, 0.7, 0.8, 0.85, 0.65]]] * 2)
     (record,) = stopping.summarise(subject, study, repeats, cases)
-    assert (record["holdout"]["T"], record["holdout"]["auc"]["mean"]) == (2, 0.7)
-    assert record["rules"][0]["minus_holdout"]["mean"] == pytest.approx(-0.05)
-    assert record["tuned_ridge"]["auc"]["mean"] == 0.85
+    assert (record.holdout.T, record.holdout.auc.mean) == (2, 0.7)
+    assert record.rules[0].minus_holdout.mean == pytest.approx(-0.05)
+    assert record.tuned_ridge.auc.mean == 0.85

@@ -4,29 +4,23 @@ Compute is the number of feature entries read: n for an update of RCD, n d for o
 for one of SGD. RCD and GD step by step / L, and SGD, whose step must shrink, by that over sqrt(T).
 """
 
-from typing import Any
-
 import numpy as np
 
-from boundkit.algorithms import GD, RCD, SGD, Algorithm
-from boundkit.checks.experiment.protocol import Neighbours
-from boundkit.checks.experiment.study import Study, Subject
+from boundkit.algorithms import GD, RCD, SGD
 from boundkit.checks.intervals import mean_interval, ratio_interval
 from boundkit.engine.runs import Training
+from boundkit.experiments.protocol import Neighbours
+from boundkit.experiments.results import EqualCompute, EqualRisk, Estimate, FairRun
+from boundkit.experiments.study import ExperimentStudy, Subject
 from boundkit.terms import Floats, Schedule, geometric
 
 _CHECKPOINTS = 40
 _MOST_SGD_STEPS = 5_000_000
 
 
-def entries(subject: Subject) -> dict[Algorithm, int]:
-    n, d = subject.n, subject.d
-    return {RCD(): n, GD(): n * d, SGD(): 2 * d}
-
-
-def trainings(subject: Subject, study: Study) -> list[Training]:
+def trainings(subject: Subject, study: ExperimentStudy) -> list[Training]:
     """Each has the compute of the protocol's RCD run, rounded to whole updates of GD."""
-    costs = entries(subject)
+    costs = {algorithm: algorithm.reads(subject.n, subject.d) for algorithm in (RCD(), GD(), SGD())}
     budget = min(subject.steps * costs[RCD()], _MOST_SGD_STEPS * costs[SGD()])
     budget = max(1, round(budget / costs[GD()])) * costs[GD()]
     return [
@@ -41,7 +35,7 @@ def trainings(subject: Subject, study: Study) -> list[Training]:
     ]
 
 
-def repeat(subject: Subject, study: Study, index: int) -> list[list[Floats]]:
+def repeat(subject: Subject, study: ExperimentStudy, index: int) -> list[list[Floats]]:
     """By loss and algorithm: the fall of the training risk, and Delta_t, at the checkpoints."""
     found = []
     for loss in study.losses:
@@ -65,7 +59,7 @@ def at_level(falls: Floats, deltas: Floats, level: float) -> float:
     return float(np.interp(level, falls[after - 1 : after + 1], deltas[after - 1 : after + 1]))
 
 
-def summarise(subject: Subject, study: Study, repeats: Floats) -> list[dict[str, Any]]:
+def summarise(subject: Subject, study: ExperimentStudy, repeats: Floats) -> list[FairRun]:
     records = []
     for index, loss in enumerate(study.losses):
         falls, deltas = np.moveaxis(repeats[:, index], (2, 1), (0, 1))  # algorithm, repeat, stop
@@ -76,25 +70,27 @@ def summarise(subject: Subject, study: Study, repeats: Floats) -> list[dict[str,
         )
         for k, training in enumerate(trainings(subject, study)):
             stops = training.stops
+            at_end = EqualCompute(
+                risk_fall=Estimate(**mean_interval(falls[k, :, -1], study.error_rate)),
+                over_rcd=Estimate(**ratio_interval(ends[k], ends[0], study.error_rate)),
+            )
+            at_risk = EqualRisk(
+                risk_fall=levels.mean(),
+                delta=matched[k].mean(),
+                over_rcd=Estimate(**ratio_interval(matched[k], matched[0], study.error_rate)),
+            )
             records.append(
-                {
-                    "data": subject.name,
-                    "loss": loss,
-                    "algorithm": training.algorithm,
-                    "T": stops[-1],
-                    "eta": training.etas[0],
-                    "entries": stops * entries(subject)[training.algorithm],
-                    "risk_fall": falls[k].mean(axis=0)[: len(stops)],
-                    "delta": deltas[k].mean(axis=0)[: len(stops)],
-                    "equal_compute": {
-                        "risk_fall": mean_interval(falls[k, :, -1], study.error_rate),
-                        "over_rcd": ratio_interval(ends[k], ends[0], study.error_rate),
-                    },
-                    "equal_risk": {
-                        "risk_fall": levels.mean(),
-                        "delta": matched[k].mean(),
-                        "over_rcd": ratio_interval(matched[k], matched[0], study.error_rate),
-                    },
-                }
+                FairRun(
+                    data=subject.name,
+                    loss=loss,
+                    algorithm=str(training.algorithm),
+                    T=stops[-1],
+                    eta=training.etas[0],
+                    entries=(stops * training.algorithm.reads(subject.n, subject.d)).tolist(),
+                    risk_fall=falls[k].mean(axis=0)[: len(stops)],
+                    delta=deltas[k].mean(axis=0)[: len(stops)],
+                    equal_compute=at_end,
+                    equal_risk=at_risk,
+                )
             )
     return records

@@ -1,74 +1,78 @@
 """The experiment's settings, and the data as its parts take them."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
 
 from boundkit.checks.jobs import seed_for
+from boundkit.checks.results import Model, Several, checked_by
 from boundkit.engine.plan import MOST_STEPS, Ints
 from boundkit.problems.files.dataset import SCALES, Dataset
 from boundkit.problems.losses import LOSSES
 from boundkit.problems.problem import Problem
 from boundkit.problems.rows import Matrix, compact, examples
-from boundkit.terms import Floats, InputError, choice, real, suggestion, whole
+from boundkit.terms import Floats, InputError, choice, real, whole
 
 _MOST_COORDINATES = 2_000_000  # every run records its weights at each checkpoint
 _SPLITS_TRIED = 10_000
 
 
-@dataclass(frozen=True)
-class Study:
+def _zero_or_several(name: str, value: object) -> int:
+    return whole(name, value, least=2 if value else 0, most=100_000)
+
+
+def _recordable(names: object) -> object:
+    """Labels and columns in JSON's types. The readers match any other by its text."""
+    if isinstance(names, np.ndarray | np.generic):
+        names = names.tolist()
+    if names is None or isinstance(names, str | int | float):
+        return names
+    return list(map(_recordable, names)) if isinstance(names, Iterable) else str(names)
+
+
+_Names = Annotated[JsonValue, BeforeValidator(_recordable)]
+_Eta = Annotated[float, checked_by(real, above=0, most=1e30)]
+_Fraction = Annotated[float, checked_by(real, least=0.01, most=0.99)]
+_Passes = Annotated[float, checked_by(real, above=0, most=1e6)]
+_Size = Annotated[float, checked_by(real, least=1e-12, most=1e12)]
+_FEW = Field(min_length=1, max_length=20)
+
+
+class ExperimentStudy(Model):
     """The paper gives the losses, etas, sgd_eta, split and repeats; the rest is our choice."""
 
-    losses: tuple[str, ...] = ("hinge", "logistic")
-    etas: tuple[float, ...] = (0.05, 0.25, 1.0, 4.0)  # a step is eta / sqrt(T)
-    sgd_eta: float = 0.05
-    split: float = 0.8
-    repeats: int = 100
-    passes: float = 6.0  # T / n
-    checkpoints: int = 24
-    scale: str = "unit"
-    seed: int = 0
-    error_rate: float = 0.05
-    extra_repeats: int = 30  # of each comparison beyond the paper; 0 leaves them out
-    step: float = 0.5  # their step, times L
-    ridge: float = 0.1
-    radius: float = 1.0
-    holdout: float = 0.25
-    horizon: float = 50.0  # passes up to which a holdout may choose
-
-    @classmethod
-    def of(cls, settings: Mapping[str, Any]) -> "Study":
-        """From settings as a user gives them; None is the default."""
-        names = [field.name for field in fields(cls)]
-        for name in settings.keys() - names:
-            raise InputError(f"{name!r} is not a setting{suggestion(name, names)}")
-        given = cls(**{name: value for name, value in settings.items() if value is not None})
-        etas = {real("etas", eta, above=0, most=1e30) for eta in _several("etas", given.etas)}
-        losses = [choice("losses", loss, LOSSES) for loss in _several("losses", given.losses)]
-        extra = given.extra_repeats
-        return cls(
-            losses=tuple(dict.fromkeys(losses)),
-            etas=tuple(sorted(etas)),
-            sgd_eta=real("sgd_eta", given.sgd_eta, above=0, most=1e30),
-            split=real("split", given.split, least=0.01, most=0.99),
-            repeats=(repeats := whole("repeats", given.repeats, least=2, most=100_000)),
-            passes=real("passes", given.passes, above=0, most=1e6),
-            checkpoints=whole("checkpoints", given.checkpoints, least=2, most=1000),
-            scale=choice("scale", given.scale, SCALES),
-            seed=whole("seed", given.seed),
-            error_rate=real("error_rate", given.error_rate, least=1e-12, most=0.5),
-            extra_repeats=min(repeats, extra)
-            if settings.get("extra_repeats") is None
-            else whole("extra_repeats", extra, least=2 if extra else 0, most=100_000),
-            step=real("step", given.step, least=1e-6, most=1),
-            ridge=real("ridge", given.ridge, least=1e-12, most=1e12),
-            radius=real("radius", given.radius, least=1e-12, most=1e12),
-            holdout=real("holdout", given.holdout, least=0.01, most=0.99),
-            horizon=real("horizon", given.horizon, above=0, most=1e6),
-        )
+    losses: Annotated[
+        Several[Annotated[str, checked_by(choice, options=LOSSES)]],
+        _FEW,
+        AfterValidator(lambda losses: list(dict.fromkeys(losses))),
+    ] = Field(default=["hinge", "logistic"])
+    # A step is eta / sqrt(T).
+    etas: Annotated[Several[_Eta], _FEW, AfterValidator(lambda etas: sorted(set(etas)))] = Field(
+        default=[0.05, 0.25, 1.0, 4.0]
+    )
+    sgd_eta: _Eta = 0.05
+    split: _Fraction = 0.8
+    repeats: Annotated[int, checked_by(whole, least=2, most=100_000)] = 100
+    passes: _Passes = 6.0  # T / n
+    checkpoints: Annotated[int, checked_by(whole, least=2, most=1000)] = 24
+    scale: Annotated[str, checked_by(choice, options=SCALES)] = "unit"
+    seed: Annotated[int, checked_by(whole)] = 0
+    error_rate: Annotated[float, checked_by(real, least=1e-12, most=0.5)] = 0.05
+    # Of each comparison beyond the paper; 0 leaves them out.
+    extra_repeats: Annotated[int, checked_by(_zero_or_several)] = Field(
+        default_factory=lambda earlier: min(earlier["repeats"], 30)
+    )
+    step: Annotated[float, checked_by(real, least=1e-6, most=1)] = 0.5  # their step, times L
+    ridge: _Size = 0.1
+    radius: _Size = 1.0
+    holdout: _Fraction = 0.25
+    horizon: _Passes = 50.0  # passes up to which a holdout may choose
+    label: _Names = None
+    drop: _Names = None
+    positive: _Names = None
 
     @property
     def smooth_loss(self) -> str:
@@ -91,7 +95,7 @@ class Subject:
     L: float  # of the smooth loss with no ridge, over every pair of the data
 
     @classmethod
-    def of(cls, dataset: Dataset, study: Study) -> "Subject":
+    def of(cls, dataset: Dataset, study: ExperimentStudy) -> "Subject":
         X, y = examples(dataset.X, dataset.y, "auc")
         name, (rows, d) = dataset.name, X.shape
         n = round(study.split * rows)
@@ -134,11 +138,3 @@ class Subject:
             if all(len(part) == 1 or np.ptp(self.y[part]) for part in parts):
                 return parts
         raise InputError(f"`data` {self.name}: no split found that keeps both classes in each part")
-
-
-def _several(name: str, values: object) -> list[object]:
-    single = isinstance(values, str) or not isinstance(values, Iterable)
-    every = [values] if single else list(values)  # type: ignore[call-overload]
-    if not 1 <= len(every) <= 20:
-        raise InputError(f"`{name}` needs from 1 to 20 values, got {len(every)}")
-    return every

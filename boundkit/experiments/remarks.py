@@ -7,13 +7,15 @@ among all comparisons of all remarks (Bonferroni).
 
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from boundkit.algorithms import RCD
-from boundkit.checks.experiment.protocol import Arm
+from boundkit.algorithms import RCD, SGD
 from boundkit.checks.intervals import ratio_interval
+from boundkit.checks.results import Finding
+from boundkit.experiments.protocol import Arm
+from boundkit.experiments.results import RemarkRatio
 from boundkit.terms import Floats, Verdict
 
 REMARKS = {
@@ -35,17 +37,20 @@ class _Comparison(NamedTuple):
 
 def judge(
     deltas: Mapping[str, Mapping[Arm, Floats]], error_rate: float
-) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
-    """From each data set's distances: a check record for each remark, and every comparison."""
+) -> tuple[list[Finding], list[RemarkRatio]]:
+    """From each data set's distances: a finding for each remark, and every comparison."""
     found = [(name, c) for name, arms in deltas.items() for c in _comparisons(arms)]
     rows = []
     for name, (remark, group, case, larger, smaller) in found:
         ratio = ratio_interval(larger, smaller, error_rate / len(found))
         verdict = Verdict.HOLDS if ratio["low"] > 1 else Verdict.INCONCLUSIVE
         verdict = Verdict.REFUTED if ratio["high"] < 1 else verdict
-        place = {"remark": remark, "data": name, "group": group, "case": case}
-        rows.append(place | ratio | {"verdict": verdict})
-    return [_check(remark, [r for r in rows if r["remark"] == remark]) for remark in REMARKS], rows
+        rows.append(
+            RemarkRatio(remark=remark, data=name, group=group, case=case, verdict=verdict, **ratio)
+        )
+    return [
+        _finding(remark, [r.verdict for r in rows if r.remark == remark]) for remark in REMARKS
+    ], rows
 
 
 def _comparisons(arms: Mapping[Arm, Floats]) -> Iterator[_Comparison]:
@@ -59,34 +64,30 @@ def _comparisons(arms: Mapping[Arm, Floats]) -> Iterator[_Comparison]:
                 case = f"η = {eta:g}, t/T = {late / count:.2g} over {early / count:.2g}"
                 yield _Comparison("experiment.time", loss, case, *delta.T[[late - 1, early - 1]])
             for _, _, lower in [a for a in arms if a[:2] == (loss, algorithm) and a[2] < eta][-1:]:
-                case, other = f"η = {eta:g} over {lower:g}", arms[loss, algorithm, lower]
+                case, other = f"η = {eta:g} over {lower:g}", arms[Arm(loss, algorithm, lower)]
                 yield _Comparison("experiment.step", loss, case, delta[:, -1], other[:, -1])
-        else:
-            case, other = f"SGD over RCD, η = {eta:g}", arms[loss, RCD(), eta]
+        if algorithm == SGD():
+            case, other = f"SGD over RCD, η = {eta:g}", arms[Arm(loss, RCD(), eta)]
             yield _Comparison("experiment.sgd", loss, case, delta[:, -1], other[:, -1])
         if loss == "hinge" and ("logistic", algorithm, eta) in arms:
-            case, other = f"hinge over logistic, η = {eta:g}", arms["logistic", algorithm, eta]
+            case, other = f"hinge over logistic, η = {eta:g}", arms[Arm("logistic", algorithm, eta)]
             yield _Comparison(
                 "experiment.loss", algorithm.name.upper(), case, delta[:, -1], other[:, -1]
             )
 
 
-def _check(remark: str, rows: list[dict[str, Any]]) -> dict[str, Any]:
-    def count(verdict: Verdict) -> int:
-        return sum(row["verdict"] is verdict for row in rows)
-
-    held, against, total = count(Verdict.HOLDS), count(Verdict.REFUTED), len(rows)
-    if not rows:
+def _finding(remark: str, verdicts: list[Verdict]) -> Finding:
+    held, against = verdicts.count(Verdict.HOLDS), verdicts.count(Verdict.REFUTED)
+    total = len(verdicts)
+    if not verdicts:
         verdict, finding = Verdict.NOT_APPLICABLE, "these settings make no such comparison"
     elif against:
-        verdict, finding = (
-            Verdict.REFUTED,
-            f"the opposite was found in {against} of {total} comparisons",
-        )
+        verdict = Verdict.REFUTED
+        finding = f"the opposite was found in {against} of {total} comparisons"
     elif held == total:
         verdict, finding = Verdict.HOLDS, f"confirmed in {held} of {total} comparisons"
     else:
         verdict = Verdict.INCONCLUSIVE
         finding = f"confirmed in {held} of {total} comparisons, with the others undecided"
     summary = f"{REMARKS[remark]}: {finding}."
-    return {"statement": remark, "method": "experiment", "verdict": verdict, "summary": summary}
+    return Finding(statement=remark, method="experiment", verdict=verdict, summary=summary)
