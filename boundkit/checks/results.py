@@ -16,7 +16,6 @@ from boundkit.algorithms import Algorithm
 from boundkit.terms import InputError, Verdict, suggestion
 
 FORMAT_VERSION = 1
-KINDS = ("verify", "check", "experiment")
 Record = dict[str, Any]  # one entry of a list in the results
 
 # The packages that a number can depend on.
@@ -30,14 +29,6 @@ _PACKAGES = (
     "scipy",
     "sympy",
 )
-_SHAPE = {
-    "title": str,
-    "study": dict,
-    "versions": dict,
-    "data": list,
-    "statements": list,
-    "checks": list,
-}
 _LARGEST_MB = 200
 _OMITTED = object()
 _KEEP_UNKNOWN = object()
@@ -294,25 +285,4 @@ def envelope(
     head = {"format_version": FORMAT_VERSION, "kind": kind, "title": title, "study": study}
     body = {"versions": versions(), "data": data, "statements": statements, "checks": checks}
     results: Record = jsonable(head | body | own)
-    return results
-
-
-def read_results(path: Path) -> Record:
-    return validated(jsonable(load(path)), str(path))
-
-
-def validated(results: object, name: str) -> Record:
-    """`results`, if it has the envelope that this version writes."""
-    if not isinstance(results, dict) or "format_version" not in results:
-        raise InputError(f"{name} is not a boundkit results file: it has no format_version")
-    if results["format_version"] != FORMAT_VERSION:
-        raise InputError(
-            f"{name} has format_version {results['format_version']!r:.40}, "
-            f"and this boundkit reads only {FORMAT_VERSION}"
-        )
-    if results.get("kind") not in KINDS:
-        raise InputError(f"{name} is damaged: its kind is not one of {', '.join(KINDS)}")
-    for key, shape in _SHAPE.items():
-        if not isinstance(results.get(key), shape):
-            raise InputError(f"{name} is damaged: {key} is missing or is not a {shape.__name__}")
     return results

@@ -164,8 +164,7 @@ def test_format_1_is_read_whole_drawn_and_replayed(stored, tmp_path, monkeypatch
     page = draw_report(STORED, tmp_path).read_text()
     assert json.loads((tmp_path / "results.json").read_text()) == stored
     assert "breast_cancer 0.941, 0.959, 0.986" in page
-    again = replay(STORED, workers=1)
-    assert [place for place in again.differences if ".summary: " not in place] == []
+    assert replay(STORED, workers=1).differences == ()
 
 
 def test_the_report_knows_no_bound_by_name(stored):
