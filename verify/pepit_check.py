@@ -4,7 +4,8 @@
 
 PEPit maximises the expected error, over all d^T sequences of draws, among all functions of a class
 in any dimension, by a semidefinite program. It knows nothing of our proofs. Its coordinates are
-blocks, of which single coordinates are a special case.
+blocks, of which single coordinates are a special case. It runs the algorithm's own step. Each
+record carries its statement's fingerprint, so it counts for no other.
 """
 
 import json
@@ -15,13 +16,14 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from PEPit import PEP
 from PEPit.functions import BlockSmoothConvexFunctionCheap, SmoothStronglyConvexFunction
 
+from boundkit.algorithms import Algorithm
+from boundkit.api.papers import BUILT_IN
 from boundkit.calculator.evaluate import sides, unmet
-from boundkit.terms import Assumption, Quantity, Schedule, Verdict, step_sizes
-from boundkit.theory.catalog import STATEMENTS
+from boundkit.engine.exact.moments import unsupported
+from boundkit.terms import Assumption, InputError, Quantity, Schedule, Verdict, step_sizes
 from boundkit.theory.statement import Statement
 
 # The solver's accuracy. A bound that is attained can seem to be passed by this much.
@@ -59,8 +61,14 @@ CASES = {
 }
 
 
-def worst_error(statement: Statement, case: Case) -> float:
-    """The largest E f(w_{T+1}) - f(w*), or for (8) the largest sum of it over w_1 .. w_T."""
+def worst_error(statement: Statement, algorithm: Algorithm, case: Case) -> float:
+    """The largest E f(output) - f(w*), or for (8) the largest sum of it over w_1 .. w_T."""
+    if reason := unsupported(algorithm):
+        raise InputError(f"PEPit needs a linear step, and {reason}")
+    if algorithm.stochastic:
+        raise InputError(f"PEPit is given only F_S, and {algorithm.title} draws examples")
+    if {Assumption.CONVEX, Assumption.STRONGLY_CONVEX}.isdisjoint(statement.assumptions):
+        raise InputError(f"PEPit is given only convex functions, and {statement.id} covers more")
     problem = PEP()
     blocks = problem.declare_block_partition(d=case.d)
     by_blocks = Assumption.SMOOTH not in statement.assumptions and not case.sigma
@@ -75,27 +83,39 @@ def worst_error(statement: Statement, case: Case) -> float:
     problem.set_initial_condition(f(start) <= case.risk_start)
     if Quantity.RISK_BEFORE not in statement.measured:
         problem.set_initial_condition((start - best) ** 2 <= 1)
-    points, errors = [start], [f(start) - f(best)]
+
+    def gradient(w: Any, *, on: Any = None, along: Any = None) -> Any:
+        return f.gradient(w) if along is None else blocks.get_block(f.gradient(w), int(along[0]))
+
     summed = Quantity.RISK_SUM in statement.measured
-    for size in step_sizes(case.eta, case.T - summed, case.schedule).tolist():
-        points = [
-            w - size * blocks.get_block(f.gradient(w), i) for w in points for i in range(case.d)
+    # Each sequence of draws: its probability, its state, and its iterates before that state.
+    runs: list[tuple[float, Any, list[Any]]] = [(1.0, algorithm.start(start), [])]
+    for eta in step_sizes(case.eta, case.T, case.schedule).tolist()[: case.T - summed]:
+        runs = [
+            (p * q, algorithm.step(state, algorithm.split(row), gradient, eta), [*path, state[0]])
+            for p, state, path in runs
+            for q, row in algorithm.outcomes(2, case.d)
         ]
-        errors.append(np.mean([f(w) for w in points]) - f(best))
+    error = 0
+    for p, (last, *_), path in runs:
+        values = [f(w) - f(best) for w in (*path, last)]
+        if algorithm.averages and not summed:
+            values.append(f(sum(path[1:], path[0]) / len(path)) - f(best))
+        error += p * (sum(values) if summed else values[-1])
     # f >= 0 everywhere, so also after a full step from any point.
     for _, slope, value in f.list_of_points:
         for move in [blocks.get_block(slope, i) for i in range(case.d)] if by_blocks else [slope]:
             problem.add_constraint(value >= move**2 / 2)
-    problem.set_performance_metric(np.sum(errors) if summed else errors[-1])
+    problem.set_performance_metric(error)
     worst = problem.solve(solver="CLARABEL", verbose=0)
     if worst is None:
         raise RuntimeError(f"PEPit found no worst case of {statement.id} for {case}")
     return float(worst)
 
 
-def share(statement: Statement, case: Case) -> float:
+def ratio(statement: Statement, algorithm: Algorithm, case: Case) -> float:
     """The worst case over the bound, with risks measured from f(w*)."""
-    worst = worst_error(statement, case)
+    worst = worst_error(statement, algorithm, case)
     values = asdict(case) | {"L": 1, "radius": 1, "risk_best": 0, "risk_least": 0}
     values |= {"risk": worst, "risk_sum": worst, "risk_before": case.risk_start}
     if case.schedule != Schedule.CONSTANT:
@@ -107,10 +127,10 @@ def share(statement: Statement, case: Case) -> float:
 
 
 def check(statement: Statement, cases: list[Case]) -> dict[str, Any]:
-    shares = [share(statement, case) for case in cases]
+    ratios = [max(ratio(statement, x, case) for x in statement.algorithms) for case in cases]
     # A short run with a small step stays near the trivial bound, which any bound then matches.
-    trained = [x for x, case in zip(shares, cases, strict=True) if case.eta * case.T >= case.d]
-    largest = max(shares)
+    trained = [x for x, case in zip(ratios, cases, strict=True) if case.eta * case.T >= case.d]
+    largest = max(ratios)
     return {
         "statement": statement.id,
         "method": "pepit",
@@ -118,13 +138,14 @@ def check(statement: Statement, cases: list[Case]) -> dict[str, Any]:
         "summary": f"PEPit {version('PEPit')}'s worst cases in {len(cases)} settings reach "
         f"{largest:.3f} of the bound, and {max(trained):.3f} where eta L T >= d.",
         "share": round(largest, 6),
+        "fingerprint": statement.fingerprint,
     }
 
 
 def main(out: Path) -> int:
     records = []
     for name, cases in CASES.items():
-        records.append(check(STATEMENTS[name], cases))
+        records.append(check(BUILT_IN.statements[name], cases))
         print(f"{name}: {records[-1]['verdict']}. {records[-1]['summary']}", file=sys.stderr)
     out.write_text(json.dumps(records, indent=2) + "\n", encoding="utf-8")
     return int(any(record["verdict"] is not Verdict.HOLDS for record in records))

@@ -115,7 +115,7 @@ def measure(
     task: str | None = None,
     loss: str | Loss | None = None,
     ridge: float | None = None,
-    algorithm: str = "rcd",
+    algorithm: str | Algorithm = "rcd",
     n: int | None = None,
     eta: ArrayLike | None = None,
     steps: int | None = None,
@@ -132,7 +132,8 @@ def measure(
 
     X, y: a `Population` alone; or data, which then serves as the population of a problem with this
         `task`, `loss` and `ridge`.
-    algorithm: "rcd", "gd", "sgd" or "pointwise-sgd".
+    algorithm: "rcd", "gd", "sgd" or "pointwise-sgd", with any parameters, as in "sgd(batch=8)";
+        or an `Algorithm`. Only those four, at their defaults, are compiled.
     n: examples in each sample, drawn with replacement; for data, by default as many as it has.
     neighbours: how many of the n neighbours S_i to train in each trial; None for all.
     quantities: may also name "risk_sum", "risk_before" and "risk_least".

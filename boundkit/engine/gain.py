@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from boundkit.algorithms import GD, RCD, Algorithm, named
+from boundkit.algorithms import GD, RCD, SGD, Algorithm, PointwiseSGD, among
 from boundkit.engine.minimise import minimise
 from boundkit.engine.objective import Objective
 from boundkit.engine.runs import Training, run
@@ -29,7 +29,7 @@ class Gain:
 
     trained: the fall in one seeded run of `steps` updates; None if it diverged. `steps` is below
         the T that was asked for where T would cost too much.
-    most: a ceiling on the fall for any model (within the radius, when there is no ridge);
+    most: an upper bound on the fall for any model (within the radius, when there is no ridge);
         `most_reached` says that a model was found within 0.01% of it.
     rows: how many rows were used; a random part of the data where all would cost too much.
     """
@@ -56,15 +56,15 @@ def measure_gain(
     dimension, sigma = known.dimension, known.sigma
     T, eta = whole("T", T), real("eta", eta, above=0)
     radius = None if radius is None or sigma else real("radius", radius, least=0)
-    method = named(algorithm)
     if dimension > _MOST_COORDINATES:
         return None
     X, y = examples(X, y, problem.task)
     X, y = _affordable_rows(problem, X, y)
     objective = Objective(problem, X, y)
     step, gradient = _costs(problem, X, y)
-    cost = {RCD(): step, GD(): gradient}.get(method, 100 + dimension)
-    steps = min(T, max(1, int(_WORK / cost)))
+    costs = {RCD(): step, GD(): gradient, SGD(): 100 + dimension, PointwiseSGD(): 100 + dimension}
+    method = among(algorithm, costs)
+    steps = min(T, max(1, int(_WORK / costs[method])))
     trained = run(objective, Training.of(method, eta, steps))
     start, low, high = _least_risk(objective, radius, sigma, max(10, int(_WORK / gradient)))
     fall = None if trained.diverged else start - trained.risk
@@ -99,17 +99,17 @@ class _Enough(Exception):
 def _least_risk(
     objective: Objective, radius: float | None, sigma: float, evaluations: int
 ) -> tuple[float, float, float]:
-    """F_S(0), and a floor and a ceiling on the least F_S that hold wherever the search ends."""
+    """F_S(0), and lower and upper bounds on the least F_S that hold wherever the search ends."""
     n = len(objective.y)
-    masses, which = np.ones((1, n)), np.zeros(1, np.int64)
-    start = objective.risk(np.zeros(objective.dimension), masses[0], n)
+    weights, which = np.ones((1, n)), np.zeros(1, np.int64)
+    start = objective.risk(np.zeros(objective.dimension), weights[0], n)
     low, high = 0.0, start
     if Assumption.CONVEX not in objective.problem.assumptions:
         return start, low, high
 
     def function(w: Floats) -> tuple[float, Floats]:
         nonlocal low, high, evaluations
-        values, gradients = objective.gradients(w[None], masses, which, n)
+        values, gradients = objective.gradients(w[None], weights, which, n)
         value, gradient = float(values[0]), gradients[0]
         # The risk lies above its tangent at w, and with a ridge above a parabola on that tangent.
         if sigma:

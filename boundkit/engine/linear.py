@@ -27,12 +27,12 @@ def run(X: Matrix, grades: Ints, plan: Plan, divisor: float, paths: Paths) -> bo
     stretches = np.searchsorted(plan.stops, np.arange(len(plan.etas)), "right")
     stops, d = len(plan.stops), X.shape[1]
     for at, trial in enumerate(plan.trial):
-        masses = np.bincount(plan.sample(at), minlength=len(grades))
-        leans = leans_of(np.bincount(grades, masses).astype(np.float64))
-        direction = (masses * leans[grades]) @ X / divisor
+        weights = np.bincount(plan.sample(at), minlength=len(grades))
+        leans = leans_of(np.bincount(grades, weights).astype(np.float64))
+        direction = (weights * leans[grades]) @ X / divisor
         if plan.draws.shape[2]:
-            cells = stretches * d + plan.draws[trial, :, 0]
-            drawn = np.bincount(cells, plan.etas, stops * d).reshape(stops, d)
+            places = stretches * d + plan.draws[trial, :, 0]
+            drawn = np.bincount(places, plan.etas, stops * d).reshape(stops, d)
         else:
             drawn = np.bincount(stretches, plan.etas, stops)[:, None]
         with np.errstate(over="ignore", invalid="ignore"):

@@ -15,7 +15,7 @@ from boundkit.engine.runs import MOST_RECORDED, Training, diverged, finite
 from boundkit.problems.problem import Constants
 from boundkit.terms import Floats, InputError, Quantity, Schedule, choice, whole
 
-_CELLS = 2**21  # numbers in one array of a batch
+_CHUNK = 2**21  # numbers in one array of a batch
 _SHARED_ROWS = 256  # up to here the trials of a batch share the whole support
 _MOST_CONDITION = 1e6
 STABILITIES = {Quantity.STABILITY, Quantity.STABILITY_L1}
@@ -85,8 +85,8 @@ def measure(
     best = population.best(radius).risk if Quantity.EXCESS_RISK in wanted else 0.0
 
     support = len(population.y)
-    cells = max(n, steps, recorded * max(dimension, support))
-    batch = max(1, _CELLS // cells) if support <= _SHARED_ROWS else 1
+    each = max(n, steps, training.drawn // 2, recorded * max(dimension, support))
+    batch = max(1, _CHUNK // each) if support <= _SHARED_ROWS else 1
     # A stream for each purpose, so that no result depends on what else was asked for.
     streams = np.random.default_rng(whole("seed", seed)).spawn(3)
     parts, flags, paths = [], [], []
@@ -140,7 +140,7 @@ class _Trials:
     ):
         self.population, self.training, self.draws = population, training, draws
         self.objective = population.objective
-        # RCD and GD pay for every row of their table at every step; SGD pays only for its risks.
+        # A full gradient pays for every row of the table; a stochastic one does not.
         most = max(_SHARED_ROWS, 4 * members.shape[1] * training.algorithm.stochastic)
         if len(population.y) > most:
             rows = np.union1d(members, fresh)
@@ -177,7 +177,7 @@ class _Trials:
         totals = np.zeros((2, *self.risks.shape))
         # An example that is replaced by its own row changes nothing.
         trials, positions = np.nonzero(fresh != self.members[:, : fresh.shape[1]])
-        size = max(1, _CELLS // self.output[0].size)
+        size = max(1, _CHUNK // self.output[0].size)
         for start in range(0, len(trials), size):
             trial, position = (part[start : start + size].copy() for part in (trials, positions))
             plan = self._plan(trial, position, fresh[trial, position], self.training.stops)

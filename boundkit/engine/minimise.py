@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from boundkit.terms import Floats
+from boundkit.terms import Floats, InputError
 
 Function = Callable[[Floats], tuple[float, Floats]]  # a value and a (sub)gradient
 
@@ -113,4 +113,6 @@ def least_values(
         point = ahead - gradients / L
         previous, ahead = point, point + (1 - root) / (1 + root) * (point - previous)
         values, gradients = functions(ahead)
+    if not np.sum(gradients**2, axis=1).max() <= 2e6 * sigma * tolerance:
+        raise InputError("risk_least was not found: is the `loss` as smooth and convex as it says?")
     return values

@@ -9,35 +9,36 @@ from functools import partial
 import numpy as np
 
 from boundkit.algorithms import Algorithm
+from boundkit.algorithms.base import State
 from boundkit.engine.plan import LARGEST_WEIGHT, Ints, Paths, Plan
 from boundkit.problems.problem import Problem, Task
 from boundkit.problems.rows import Matrix, dense
-from boundkit.terms import Floats
+from boundkit.terms import Floats, InputError
 
-_CELLS = 2**18
+_CHUNK = 2**18  # numbers in one array of pairs
 
 
 def risk(
-    problem: Problem, X: Matrix, y: Floats, w: Floats, masses: Floats, n: int | None
+    problem: Problem, X: Matrix, y: Floats, w: Floats, weights: Floats, n: int | None
 ) -> tuple[float, Floats]:
     """The risk and its gradient.
 
-    It is F_S where row a occurs masses[a] times among n examples; or, if n is None, the F of the
+    It is F_S where row a occurs weights[a] times among n examples; or, if n is None, the F of the
     population with these probabilities, in which a row is also paired with itself.
     """
     value, gradient = 0.0, np.zeros(len(w))
     for rows in _slices(len(y), X.shape[1] if problem.task is Task.METRIC else 1):
-        weights = np.outer(masses[rows], masses)
+        pairs = np.outer(weights[rows], weights)
         if n is not None:
-            weights[:, rows] -= np.diag(masses[rows])
-            weights /= n * (n - 1)
-        part, slope = _pairs(problem, X, y, w, rows, weights)
+            pairs[:, rows] -= np.diag(weights[rows])
+            pairs /= n * (n - 1)
+        part, slope = _pairs(problem, X, y, w, rows, pairs)
         value, gradient = value + part, gradient + slope
     return value + problem.ridge / 2 * float(w @ w), gradient + problem.ridge * w
 
 
 def _slices(count: int, width: int) -> Iterator[slice]:
-    size = max(1, _CELLS // (count * width))
+    size = max(1, _CHUNK // (count * width))
     return (slice(start, start + size) for start in range(0, count, size))
 
 
@@ -55,10 +56,10 @@ def _pairs(
         return float(weights @ loss.values(margins)), (differences.T * slopes @ differences).ravel()
     scores = X @ w
     if problem.task is Task.POINTWISE:
-        shares, margins = weights.sum(axis=1), (y * scores)[rows]
-        slopes = shares * y[rows] * loss.slopes(margins)
-        return float(shares @ loss.values(margins)), X[rows].T @ slopes
-    counted = (order > 0 if problem.task is Task.AUC else order != 0) & (weights > 0)
+        own, margins = weights.sum(axis=1), (y * scores)[rows]
+        slopes = own * y[rows] * loss.slopes(margins)
+        return float(own @ loss.values(margins)), X[rows].T @ slopes
+    counted = {Task.AUC: order > 0, Task.RANKING: order != 0}[problem.task] & (weights > 0)
     margins = (order * (scores[rows, None] - scores))[counted]
     slopes = np.zeros(weights.shape)
     slopes[counted] = (weights * order)[counted] * loss.slopes(margins)
@@ -73,16 +74,27 @@ def paths(problem: Problem, X: Matrix, y: Floats, algorithm: Algorithm, plan: Pl
     halted = np.zeros(runs, np.bool_)
     for run, trial in enumerate(plan.trial):
         gradient = partial(_gradient, problem, X, y, plan.sample(run))
-        state, total, done = algorithm.start(np.zeros(dimension)), np.zeros(dimension), 0
+        state = _checked(algorithm.start(np.zeros(dimension)), dimension)
+        total, done = np.zeros(dimension), 0
         for at, stop in enumerate(plan.stops):
             for eta, row in zip(plan.etas[done:stop], plan.draws[trial, done:stop], strict=True):
                 total += state[0]
                 if not halted[run]:
                     moved = algorithm.step(state, algorithm.split(row), gradient, eta)
-                    halted[run] = not abs(moved[0]).max() <= LARGEST_WEIGHT
+                    halted[run] = not abs(_checked(moved, dimension)[0]).max() <= LARGEST_WEIGHT
                     state = state if halted[run] else moved
             last[run, at], mean[run, at], done = state[0], total / max(stop, 1), stop
     return Paths(last, mean if algorithm.averages else last, halted)
+
+
+def _checked(state: State, dimension: int) -> State:
+    """The state, locked: a change in place would mean another thing to each engine."""
+    if not (isinstance(state, tuple) and state and np.shape(state[0]) == (dimension,)):
+        raise InputError("an algorithm's state must be a tuple that begins with the iterate")
+    for part in state:
+        if isinstance(part, np.ndarray):
+            part.flags.writeable = False
+    return state
 
 
 def _gradient(
@@ -102,4 +114,8 @@ def _gradient(
         rows, labels = dense(X[members[on]]), y[members[on]]
         pairs = zip(rows[::2], labels[::2], rows[1::2], labels[1::2], strict=True)
         slope = np.mean([problem.pair_loss(w, *pair)[1] for pair in pairs], axis=0)
-    return slope if along is None else np.where(np.isin(np.arange(len(w)), along), slope, 0.0)
+    if along is None:
+        return slope
+    partial_slope = np.zeros(len(w))
+    partial_slope[along] = slope[along]
+    return partial_slope

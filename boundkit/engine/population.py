@@ -1,16 +1,18 @@
 """A distribution on finitely many examples, whose risk and best model are computed, not sampled."""
 
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 
 from boundkit.engine.minimise import minimise
 from boundkit.engine.objective import Objective
 from boundkit.engine.plan import Ints
 from boundkit.problems.families import draw_support
-from boundkit.problems.losses import Loss
+from boundkit.problems.losses import LOSSES, Loss
 from boundkit.problems.problem import Constants, Problem
 from boundkit.problems.rows import Matrix, examples
 from boundkit.terms import Floats, InputError, real, whole
@@ -21,30 +23,45 @@ class Best(NamedTuple):
     risk: float
 
 
+@dataclass(frozen=True, init=False, repr=False, eq=False)
 class Population:
-    """The rows of X with labels y, drawn with `probabilities` (by default, equal ones)."""
+    """The rows of X with labels y, drawn with `probabilities` (by default, equal ones).
+
+    It holds its own copy of them, which cannot be changed.
+    """
+
+    problem: Problem
+    X: Matrix
+    y: Floats
+    probabilities: Floats
+    objective: Objective
+    _best: dict[float | None, Best]
 
     def __init__(self, problem: Problem, X: Any, y: Any, probabilities: ArrayLike | None = None):
         if not isinstance(problem, Problem):
             raise InputError(f"`problem` must be a Problem, got {type(problem).__name__}")
-        self.problem = problem
-        self.X, self.y = examples(X, y, problem.task)
-        size = len(self.y)
+        X, y = examples(X, y, problem.task)
+        X, size = X.copy(), len(y)
         chances = np.full(size, 1 / size) if probabilities is None else np.asarray(probabilities)
         if chances.shape != (size,) or chances.dtype.kind not in "iuf":
             raise InputError(f"`probabilities` must be {size} numbers, one for each row")
         if not (np.all(chances >= 0) and abs(chances.sum() - 1) <= 1e-6):
             raise InputError("`probabilities` must be at least 0, and sum to 1")
-        self.probabilities: Floats = chances / chances.sum(dtype=np.float64)
-        self.objective = Objective(problem, self.X, self.y)
-        self._best: dict[float | None, Best] = {}
+        arrays = {"X": X, "y": y, "probabilities": chances / chances.sum(dtype=np.float64)}
+        vars(self).update({name: _read_only(array) for name, array in arrays.items()})
+        vars(self).update(problem=problem, objective=Objective(problem, X, y), _best={})
 
     def __repr__(self) -> str:
         return f"Population({self.problem}, {self.X.shape[0]} rows, {self.X.shape[1]} features)"
 
-    @cached_property
+    @property
     def constants(self) -> Constants:
         """They hold for every pair of the support; `risk_start` is F(0)."""
+        start = self.problem.risk_start(self.y, self.probabilities)  # a user's loss can change
+        return replace(self._constants, risk_start=start)
+
+    @cached_property
+    def _constants(self) -> Constants:
         return self.problem.constants(self.X, self.y, self.probabilities)
 
     def risk(self, w: ArrayLike) -> Any:
@@ -58,11 +75,11 @@ class Population:
         whose risk is next to the infimum. For a loss that is not convex it is a local minimiser.
         """
         radius = None if radius is None else real("radius", radius, least=0, most=1e30)
-        if radius not in self._best:
-            masses, which = self.probabilities[None], np.zeros(1, np.int64)
+        if radius not in self._best or self.problem.loss not in LOSSES.values():
+            weights, which = self.probabilities[None], np.zeros(1, np.int64)
 
             def function(w: Floats) -> tuple[float, Floats]:
-                values, gradients = self.objective.gradients(w[None], masses, which, None)
+                values, gradients = self.objective.gradients(w[None], weights, which, None)
                 return float(values[0]), gradients[0]
 
             w = minimise(function, self.objective.dimension, radius)
@@ -77,6 +94,16 @@ class Population:
         """n independent examples."""
         rows = self.draw_rows((whole("n", n, least=1, most=1e8),), rng)
         return self.X[rows], self.y[rows]
+
+
+def _read_only(array: Any) -> Any:
+    """A view, so that the kernels keep arrays of the one type that they are compiled for."""
+    if sparse.issparse(array):
+        parts = tuple(map(_read_only, (array.data, array.indices, array.indptr)))
+        return sparse.csr_array(parts, shape=array.shape)
+    view = array.view()
+    view.flags.writeable = False
+    return view
 
 
 def family(

@@ -1,4 +1,4 @@
-"""One run of RCD, GD or SGD from w_1 = 0, and twin runs on neighbouring samples."""
+"""One run from w_1 = 0; and coupled runs, which make the same draws on neighbouring samples."""
 
 import sys
 from dataclasses import dataclass, field
@@ -22,7 +22,7 @@ _BLOWN_UP = 1e6
 class Run:
     """A metric's matrix is flattened, row by row. Every number is finite."""
 
-    w: Floats  # the output: w_{T+1}, or for SGD the mean of w_1 .. w_T
+    w: Floats  # the output: w_{T+1}, or if the algorithm averages, the mean of w_1 .. w_T
     last: Floats = field(repr=False)  # w_{T+1}
     risk: float  # F_S(w)
     diverged: bool
@@ -32,7 +32,7 @@ class Run:
 
 
 @dataclass(frozen=True, eq=False)
-class Twins:
+class CoupledRuns:
     run: Run
     neighbour: Run
 
@@ -75,15 +75,31 @@ class Training:
         kind = named(algorithm)
         return cls(kind, step_sizes(eta, steps, schedule), stops.astype(np.int64))
 
+    @property
+    def drawn(self) -> int:
+        """How many numbers one run draws."""
+        return len(self.etas) * sum(pick.width for pick in self.algorithm.picks)
+
     def check(self, objective: Objective) -> None:
-        task = objective.problem.task
-        if self.algorithm.pointwise and task is not Task.POINTWISE:
-            raise InputError(f"{self.algorithm.title} needs the pointwise `task`, not {task}")
+        if reason := unsupported(self.algorithm, objective.problem):
+            raise InputError(reason)
+        if self.drawn > MOST_RECORDED:
+            raise InputError(
+                f"the draws of {self.algorithm.title} in so many `steps` "
+                f"pass the limit of {MOST_RECORDED} numbers"
+            )
         if len(self.stops) * objective.dimension > MOST_RECORDED:
             raise InputError(
                 f"{len(self.stops)} `checkpoints` of {objective.dimension} coordinates "
                 f"pass the limit of {MOST_RECORDED} numbers"
             )
+
+
+def unsupported(algorithm: Algorithm, problem: Problem) -> str | None:
+    """Why the algorithm cannot run on this problem, if it cannot."""
+    if algorithm.pointwise and problem.task is not Task.POINTWISE:
+        return f"{algorithm.title} needs the pointwise `task`, not {problem.task}"
+    return None
 
 
 def indices(name: str, values: ArrayLike, count: int) -> Ints:
@@ -119,14 +135,14 @@ def run(
     return _runs(objective, training, np.arange(len(objective.y)), 0, [0], seed, coordinates)[0]
 
 
-def twins(
+def coupled_runs(
     objective: Objective,
     training: Training,
     members: ArrayLike,
     position: int,
     replacement: int,
     seed: Any = 0,
-) -> Twins:
+) -> CoupledRuns:
     """Train on the rows `members`, and again with members[position] replaced by another row.
 
     Both runs make the same draws. The cost of a step grows with all the objective's rows, but one
@@ -137,7 +153,7 @@ def twins(
         raise InputError("`members` must name at least two rows")
     position = whole("position", position, most=len(rows) - 1)
     added = [rows[position], whole("replacement", replacement, most=len(objective.y) - 1)]
-    return Twins(*_runs(objective, training, rows, position, added, seed, None))
+    return CoupledRuns(*_runs(objective, training, rows, position, added, seed, None))
 
 
 def _runs(
@@ -161,10 +177,10 @@ def _runs(
         members[None], draws, trial, positions, np.array(added), training.etas, training.stops
     )
     last, output, halted = objective.paths(training.algorithm, plan)
-    masses = np.tile(np.bincount(members, minlength=len(objective.y)), (runs, 1)).astype(float)
-    masses[:, members[position]] -= 1
-    masses[np.arange(runs), added] += 1
-    risks = objective.risks(output[:, -1], masses, np.arange(runs), n)
+    weights = np.tile(np.bincount(members, minlength=len(objective.y)), (runs, 1)).astype(float)
+    weights[:, members[position]] -= 1
+    weights[np.arange(runs), added] += 1
+    risks = objective.risks(output[:, -1], weights, np.arange(runs), n)
     flags = diverged(halted, risks, objective.problem)
     return [
         Run(path[-1], iterates[-1], float(risk), bool(flag), training.stops, path, iterates)

@@ -9,7 +9,7 @@ import numpy as np
 
 from boundkit.algorithms import RCD, SGD, Algorithm
 from boundkit.engine.objective import Objective
-from boundkit.engine.runs import Training, Twins, twins
+from boundkit.engine.runs import CoupledRuns, Training, coupled_runs
 from boundkit.experiments.results import DistanceCurve
 from boundkit.experiments.study import ExperimentStudy, Subject
 from boundkit.problems.problem import Problem
@@ -30,8 +30,8 @@ class Neighbours:
         self.n, self.seed = subject.n, int(rng.integers(2**63))
         self.objective = Objective(Problem("auc", loss), subject.X[rows], subject.y[rows])
 
-    def train(self, training: Training) -> Twins:
-        return twins(self.objective, training, np.arange(self.n), 0, self.n, self.seed)
+    def train(self, training: Training) -> CoupledRuns:
+        return coupled_runs(self.objective, training, np.arange(self.n), 0, self.n, self.seed)
 
     def falls(self, models: Floats) -> Floats:
         """The fraction of the training risk at w = 0 that each model has removed."""

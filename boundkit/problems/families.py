@@ -62,13 +62,13 @@ def draw_support(
 
     # A label slips to a neighbouring grade with probability `noise`.
     slipped = np.where(grade == 0, 1, grade - 1)
-    grades, shares = ([grade, slipped], [1 - noise, noise]) if noise else ([grade], [1.0])
-    chances = np.outer(shares, rng.uniform(0.5, 1.5, points)).ravel()
+    grades, odds = ([grade, slipped], [1 - noise, noise]) if noise else ([grade], [1.0])
+    chances = np.outer(odds, rng.uniform(0.5, 1.5, points)).ravel()
     if ridge is None:
-        # A share of the largest curvature that the loss can have on such rows.
+        # A fraction of the largest curvature that the loss can have on such rows.
         smoothness = Problem(task, LOGISTIC if loss == HINGE else loss).unit_constants(d).L or 1.0
-        share = {Family.STRONGLY_CONVEX: 0.1, Family.ILL_CONDITIONED: 0.001}.get(kind, 0.0)
-        ridge = share * smoothness
+        fraction = {Family.STRONGLY_CONVEX: 0.1, Family.ILL_CONDITIONED: 0.001}.get(kind, 0.0)
+        ridge = fraction * smoothness
     X, y = np.tile(X, (len(grades), 1)), levels[np.concatenate(grades)]
     return Support(Problem(task, loss, ridge), X, y, chances / chances.sum())
 

@@ -17,8 +17,8 @@ class Loss:
     """A nonnegative loss of the margin. Its constants are the caller's claim, and are not proved.
 
     value, slope: phi and phi', for one float or, better, elementwise for an array.
-    smoothness: a ceiling on |phi''|, or None if the slope jumps or has no such ceiling.
-    lipschitz: a ceiling on |phi'|, or None.
+    smoothness: an upper bound on |phi''|, or None if the slope jumps or there is none.
+    lipschitz: an upper bound on |phi'|, or None.
     """
 
     name: str

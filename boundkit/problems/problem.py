@@ -25,7 +25,7 @@ class Task(StrEnum):
 
 @dataclass(frozen=True)
 class Constants:
-    """Ceilings (sigma: a floor) that hold for every pair; None where the assumption fails."""
+    """Upper bounds (sigma: a lower one) for every pair; None where the assumption fails."""
 
     assumptions: frozenset[Assumption]
     dimension: int  # coordinates of w: the features, or their square for metric learning
@@ -82,9 +82,9 @@ class Problem:
 
     def risk_start(self, y: Floats, probabilities: Floats | None = None) -> float:
         """F_S(0), or with `probabilities` F(0). It depends on the labels alone."""
-        masses = np.bincount(np.unique(y, return_inverse=True)[1], probabilities)
-        n = len(y)
-        tied = masses @ (masses - 1) / (n * (n - 1)) if probabilities is None else masses @ masses
+        weights = np.bincount(np.unique(y, return_inverse=True)[1], probabilities)
+        n, sampled = len(y), probabilities is None
+        tied = weights @ (weights - 1) / (n * (n - 1)) if sampled else weights @ weights
         return self._risk_at_zero(float(tied))
 
     def unit_constants(self, features: int) -> Constants:
@@ -96,7 +96,7 @@ class Problem:
         return self._constants(features, reach, reach, risk_start, rounding=1)
 
     def _risk_at_zero(self, tied: float) -> float:
-        """F(0), where `tied` is the share of pairs with equal labels."""
+        """F(0), where `tied` is the fraction of pairs with equal labels."""
         below, zero, above = self.loss.values(np.array([-1.0, 0.0, 1.0]))
         risks = {
             Task.AUC: zero * (1 - tied) / 2,
@@ -139,7 +139,7 @@ class Problem:
             tau = -1.0 if order else 1.0
             terms = [(1.0, tau, -tau * np.outer(difference, difference).ravel())]
         else:
-            counted = order > 0 or (order < 0 and self.task is Task.RANKING)
+            counted = {Task.AUC: order > 0, Task.RANKING: order != 0}[self.task]
             terms = [(1.0, 0.0, order * difference)] if counted else []
         value, gradient = self.ridge / 2 * float(w @ w), self.ridge * w
         for weight, offset, direction in terms:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import optimize
 
-from boundkit.algorithms import named
+from boundkit.algorithms import GD, SGD, named
 from boundkit.engine import measure as measuring
 from boundkit.engine import oracle
 from boundkit.engine.measure import measure
@@ -41,7 +41,7 @@ def test_each_quantity_of_each_trial_follows_its_definition(
     algorithm, task, shared_rows, monkeypatch
 ):
     monkeypatch.setattr(measuring, "_SHARED_ROWS", shared_rows)
-    monkeypatch.setattr(measuring, "_CELLS", 8 if shared_rows == 0 else 600)
+    monkeypatch.setattr(measuring, "_CHUNK", 8 if shared_rows == 0 else 600)
     population, n, steps, stops = family("strongly-convex", task, d=2, points=11), 5, 6, [0, 2, 6]
     found = measure(
         population, algorithm, n, steps, 0.5, trials=6, checkpoints=stops, risk_path=True
@@ -117,3 +117,44 @@ def test_a_quantity_that_does_not_apply_is_refused():
         measure(family("convex"), "rcd", 5, 5, 1, quantities=["risk_least"])
     with pytest.raises(InputError, match="pointwise `task`"):
         measure(family("convex"), "pointwise-sgd", 5, 5, 1)
+
+
+def stranger(update):
+    class Stranger(GD):
+        name = "stranger"
+
+        def step(self, state, draw, gradient, eta):
+            return update(state[0], gradient(state[0]), eta)
+
+    return Stranger()
+
+
+def test_other_steps_and_parameters_never_reach_a_kernel():
+    population = family("strongly-convex", d=2)
+    streams = np.random.default_rng(0).spawn(3)
+    members = population.draw_rows((6,), streams[0])
+    batches = members[SGD(batch=3).draws(streams[2], (1, 4), 6, 2)[0]].reshape(4, 3, 2)
+    X, y, (heavy, before, signed, batched) = population.X, population.y, np.zeros((4, 2))
+    for batch in batches:
+        slope = sample_risk(population, members, heavy)[1]
+        heavy, before = heavy - slope / 2 + 0.9 * (heavy - before), heavy
+        signed = signed - np.sign(sample_risk(population, members, signed)[1]) / 2
+        losses = [population.problem.pair_loss(batched, X[i], y[i], X[j], y[j]) for i, j in batch]
+        batched = batched - sum(slope for _, slope in losses) / 6
+    for algorithm, w in (
+        ("gd(momentum=0.9)", heavy),
+        (stranger(lambda w, slope, eta: (w - eta * np.sign(slope),)), signed),
+        (SGD(batch=3, output="last"), batched),
+    ):
+        found = measure(population, algorithm, 6, 4, 0.5, trials=1, quantities=["risk"])
+        assert w.any()
+        assert found.mean("risk")[0] == pytest.approx(sample_risk(population, members, w)[0])
+
+
+def test_a_step_that_breaks_the_rules_is_stopped():
+    with pytest.raises(InputError, match="must be a tuple"):
+        measure(family("convex"), stranger(lambda w, slope, eta: w - eta * slope), 5, 5, 1)
+    with pytest.raises(ValueError, match="read-only"):
+        measure(family("convex"), stranger(lambda w, slope, eta: (w.__isub__(slope),)), 5, 5, 1)
+    with pytest.raises(InputError, match="so many `steps`"):
+        measure(family("convex"), SGD(batch=10_000), 5, 10_000, 1)

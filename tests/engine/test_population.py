@@ -2,11 +2,12 @@ import itertools
 
 import numpy as np
 import pytest
-from scipy import optimize
+from scipy import optimize, sparse
 
 from boundkit.engine import minimise, oracle
 from boundkit.engine.population import Population, family
 from boundkit.problems.families import Family
+from boundkit.problems.losses import Loss
 from boundkit.problems.problem import Problem, Task
 from boundkit.terms import InputError
 
@@ -93,3 +94,39 @@ def test_samples_follow_the_probabilities():
 def test_bad_probabilities_are_refused(chances):
     with pytest.raises(InputError, match="`probabilities`"):
         Population(Problem(), [[0.0], [1.0]], [0, 1], chances)
+
+
+@pytest.mark.parametrize("layout", [np.array, sparse.csr_array])
+def test_a_population_cannot_be_changed_once_it_is_made(layout):
+    X, y = layout([[1.0, 2], [0.5, 0], [-1, 1]]), np.array([2.0, 1, 0])
+    population = Population(Problem("ranking", "square"), X, y)
+    risk = population.risk([1, 1])
+    X *= 3
+    y[0] = -1
+    assert population.risk([1, 1]) == risk
+    assert pytest.approx(10) == population.constants.L
+    assert population.sample(4, np.random.default_rng(0))[0].max() <= 2
+    for array, place in (population.X, (0, 0)), (population.y, 0), (population.probabilities, 0):
+        with pytest.raises(ValueError, match="read-only"):
+            array[place] = 7
+    with pytest.raises(AttributeError):
+        population.probabilities = np.array([1.0, 0, 0])
+
+
+def test_a_population_follows_a_loss_that_changes():
+    lift = [1.0]
+    loss = Loss("lifted", lambda t: (1 - t) ** 2 + lift[0], lambda t: 2 * (t - 1), 2, convex=True)
+    population = Population(Problem("pointwise", loss), [[1.0], [-1.0]], [1, 0])
+    for lift[0] in (1.0, 5.0):
+        assert population.best().risk == pytest.approx(lift[0])
+        assert population.constants.risk_start == pytest.approx(1 + lift[0])
+
+
+def test_a_minimum_that_rests_on_a_false_smoothness_is_refused():
+    def huber(w):
+        slope = np.clip(100 * (w - 1), -3, 3)
+        return (slope * (w - 1) - slope**2 / 200)[:, 0], slope
+
+    assert minimise.least_values(huber, np.zeros((1, 1)), 100, 1) == pytest.approx(0, abs=1e-12)
+    with pytest.raises(InputError, match="as smooth and convex"):
+        minimise.least_values(huber, np.zeros((1, 1)), 2, 1)

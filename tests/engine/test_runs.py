@@ -12,7 +12,7 @@ from boundkit.engine import gram, linear, oracle
 from boundkit.engine.kernels import descent, metric
 from boundkit.engine.objective import Objective
 from boundkit.engine.plan import Plan
-from boundkit.engine.runs import Training, run, twins
+from boundkit.engine.runs import Training, coupled_runs, run
 from boundkit.problems import rows
 from boundkit.problems.losses import LOSSES, Loss
 from boundkit.problems.problem import Problem, Task
@@ -124,21 +124,24 @@ def test_sgd_draws_each_ordered_pair_of_two_examples_alike():
 
 
 @pytest.mark.parametrize("algorithm", [RCD, GD, SGD])
-def test_twins_are_two_runs_with_the_same_draws(algorithm):
+def test_coupled_runs_are_two_runs_with_the_same_draws(algorithm):
     problem, (X, y) = Problem("ranking"), table("ranking")
     training, members = Training.of(algorithm, 1, 90, "decay", 3), np.arange(5, 25)
-    pair = twins(Objective(problem, X, y), training, members, 4, 40, seed=7)
+    pair = coupled_runs(Objective(problem, X, y), training, members, 4, 40, seed=7)
     alone = []
-    for twin, taken in ((pair.run, members), (pair.neighbour, np.where(members == 9, 40, members))):
+    for coupled, taken in (
+        (pair.run, members),
+        (pair.neighbour, np.where(members == 9, 40, members)),
+    ):
         alone.append(run(Objective(problem, X[taken], y[taken]), training, seed=7))
-        np.testing.assert_allclose(twin.path, alone[-1].path, atol=1e-9)
-        assert twin.risk == pytest.approx(alone[-1].risk)
+        np.testing.assert_allclose(coupled.path, alone[-1].path, atol=1e-9)
+        assert coupled.risk == pytest.approx(alone[-1].risk)
     distances = np.linalg.norm(alone[0].last_path - alone[1].last_path, axis=1)
     assert pair.distances == pytest.approx(distances, abs=1e-9)
     assert pair.distances[-1] > 1e-3
     assert pair.run.checkpoints.tolist() == [30, 60, 90]
     with pytest.raises(InputError, match="`replacement`"):
-        twins(Objective(problem, X, y), training, members, 4, 45)
+        coupled_runs(Objective(problem, X, y), training, members, 4, 45)
 
 
 def test_ctrl_c_stops_a_long_run(monkeypatch):

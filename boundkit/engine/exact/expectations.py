@@ -21,6 +21,7 @@ _DEEPEST = 700  # exp(-700) is about the least float
 _BATCH = 2**17  # entries of the matrices that are held at once
 _MOST_PRODUCTS = {True: 4e9, False: 4e11}  # in balls and in floats: each about two minutes
 _OF_THE_OUTPUT = (Quantity.RISK, Quantity.GAP, Quantity.EXCESS_RISK)
+_ALWAYS = frozenset({*_OF_THE_OUTPUT, Quantity.STABILITY, Quantity.RISK_SUM, Quantity.RISK_BEFORE})
 
 Rows = tuple[tuple[int, ...], ...]
 
@@ -51,10 +52,8 @@ class Expectations:
     @property
     def quantities(self) -> frozenset[Quantity]:
         """Those on offer. Second moments do not give l1 stability."""
-        absent = {Quantity.STABILITY_L1}
-        if Assumption.STRONGLY_CONVEX not in self.problem.assumptions:
-            absent.add(Quantity.RISK_LEAST)
-        return frozenset(Quantity) - absent
+        strong = Assumption.STRONGLY_CONVEX in self.problem.assumptions
+        return _ALWAYS | {Quantity.RISK_LEAST} if strong else _ALWAYS
 
     def __getitem__(self, quantity: str) -> Any:
         if quantity not in self.quantities:
@@ -85,8 +84,8 @@ class Expectations:
             return dict(zip(_OF_THE_OUTPUT, self._average(self._risks, n, loss), strict=True))
         if quantity is Quantity.STABILITY:
             return {quantity: self._average(self._stability, n - 1, (2 * distance) ** 2)[0]}
-        terms = self._risk_before if quantity is Quantity.RISK_BEFORE else self._risk_least
-        return {quantity: self._average(terms, n, loss)[0]}
+        terms = {Quantity.RISK_BEFORE: self._risk_before, Quantity.RISK_LEAST: self._risk_least}
+        return {quantity: self._average(terms[quantity], n, loss)[0]}
 
     def _system(self, rows: Rows, swap: tuple[int, int] | None = None) -> System:
         return System(self.problem, self.run, rows, self._numerics, swap)

@@ -27,8 +27,8 @@ def square_loss_problem(
     features, labels = examples(X, y, problem.task)
     require_small(*features.shape)
     rows = np.array([vector(row) for row in dense(features)], dtype=object)
-    masses = vector(np.ones(len(rows)) if probabilities is None else np.ravel(probabilities))
-    if len(masses) != len(rows) or min(masses) <= 0:
+    weights = vector(np.ones(len(rows)) if probabilities is None else np.ravel(probabilities))
+    if len(weights) != len(rows) or min(weights) <= 0:
         raise InputError("`probabilities` must hold one positive number for each row")
     penalty = np.diag(np.array(vector([problem.ridge] * rows.shape[1] + [0]), dtype=object))
 
@@ -45,4 +45,4 @@ def square_loss_problem(
         counted = order > 0 or (order < 0 and problem.task is Task.RANKING)
         return Quadratic.from_form(penalty + square((rows[a] - rows[b]) * order) * (2 * counted))
 
-    return QuadraticProblem.of([mass / sum(masses) for mass in masses], loss, [0] * rows.shape[1])
+    return QuadraticProblem.of([x / sum(weights) for x in weights], loss, [0] * rows.shape[1])
