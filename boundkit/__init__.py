@@ -30,6 +30,7 @@ _PUBLIC = {
     "Steps": "theory.statement",
     "Terms": "theory.statement",
     "Paper": "theory.paper",
+    "HardProblem": "theory.paper",
     "Assumption": "terms",
     "Loss": "problems.losses",
     "Problem": "problems.problem",
@@ -63,6 +64,7 @@ if TYPE_CHECKING:
     from boundkit.problems.problem import Problem as Problem
     from boundkit.terms import Assumption as Assumption
     from boundkit.terms import InputError as InputError
+    from boundkit.theory.paper import HardProblem as HardProblem
     from boundkit.theory.paper import Paper as Paper
     from boundkit.theory.statement import Definition as Definition
     from boundkit.theory.statement import Recurrence as Recurrence

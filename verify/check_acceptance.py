@@ -14,26 +14,34 @@ from typing import Any
 
 from joblib import Parallel, delayed
 
+from boundkit.api.papers import BUILT_IN
 from boundkit.checks.exact.checks import mutation_rows
 from boundkit.checks.exact.trial import unsupported
 from boundkit.checks.search.claim import parse_claim
 from boundkit.checks.search.run import BUDGET, SearchOutcome, search
-from boundkit.theory.catalog import STATEMENTS
 
 
-def claims(trial: str) -> Iterator[tuple[str, list[Any]]]:
-    """A label, and the arguments of `parse_claim`."""
-    for name, statement in STATEMENTS.items():
+def claims(trial: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    """A label, and the arguments of `check`."""
+    for name, statement in BUILT_IN.statements.items():
         if trial == "mutants":
-            for row in mutation_rows(name):
-                if row["verdict"] == "refuted" and row["check"]:
-                    yield f"{name} {row['mutation']}", list(row["check"].values())
+            for row in mutation_rows(statement, BUILT_IN):
+                if row.verdict == "refuted" and row.check:
+                    yield f"{name} {row.mutation}", row.check.model_dump()
         elif not unsupported(statement) and statement.sound == (trial == "true"):
-            yield name, [name]
+            yield name, {"claim": name}
 
 
-def attempt(arguments: list[Any], seed: int, budget: int, cold: bool) -> tuple[bool, SearchOutcome]:
-    outcome = search(parse_claim(*arguments), seed, budget, known_starts=not cold)
+def attempt(
+    arguments: dict[str, Any], seed: int, budget: int, cold: bool
+) -> tuple[bool, SearchOutcome]:
+    options = {key: value for key, value in arguments.items() if key != "claim"}
+    outcome = search(
+        parse_claim(arguments["claim"], **options, library=BUILT_IN),
+        seed,
+        budget,
+        known_starts=not cold,
+    )
     # The problems and their balls stay in this process.
     counts = SearchOutcome(outcome.evaluations, 0, {}, outcome.unconfirmed, ratio=outcome.ratio)
     return outcome.witness is not None, counts

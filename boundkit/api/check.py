@@ -7,21 +7,24 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from boundkit.algorithms import BUILT_IN, Algorithm
+from boundkit.api import papers
 from boundkit.api.display import Displayed
 from boundkit.api.report import PathLike, study_runner, write_report
 from boundkit.checks.exact.record import exact_number, from_record
 from boundkit.checks.files import write_atomically
 from boundkit.checks.jobs import Runner
-from boundkit.checks.results import Finding, StatementRecord, jsonable, parse, versions
+from boundkit.checks.results import Finding, PaperRecord, jsonable, parse, versions
 from boundkit.checks.search.answer import of_judgement, of_search
-from boundkit.checks.search.claim import has_constant, parse_claim
-from boundkit.checks.search.results import Answer, CheckResults, CheckStudy, read_witness
+from boundkit.checks.search.claim import has_constant, parse_claim, stated
+from boundkit.checks.search.results import Answer, CheckResults, CheckStudy, Question, read_witness
 from boundkit.checks.search.run import BUDGET, search
 from boundkit.checks.search.witness import judge
 from boundkit.engine.exact.precision import DOUBLE, precision
 from boundkit.report import check as layout
 from boundkit.report.document import Document
 from boundkit.terms import InputError, Verdict
+from boundkit.theory.library import Library
 from boundkit.theory.statement import Statement
 
 
@@ -91,65 +94,103 @@ def _refuse_to_replace(file: Path) -> None:
 
 
 def check(
-    claim: str,
+    claim: str | Statement,
     *,
+    paper: papers.Papers = None,
     assume: str | None = None,
     where: str | Iterable[str] = (),
-    algorithm: str | None = None,
+    algorithm: str | Algorithm | None = None,
     pointwise: bool = False,
     seed: int = 0,
     budget: int = BUDGET,
     out: PathLike | None = None,
     progress: bool = False,
 ) -> Check:
-    """Search for a counterexample to an inequality, or to the built-in statement with this id.
+    """Search for a counterexample to an inequality, or to a statement or its id.
 
     An inequality is about `algorithm` (by default RCD) on smooth convex pairwise losses, with a
     constant eta <= 1/L. `assume="strongly-convex"`, the side conditions in `where`, and `pointwise`
     (losses of one point) narrow that. The search repeats exactly for one `seed` and `budget`, which
-    counts evaluations. With `out`, results.json and the reports are written to that folder.
+    counts evaluations. `paper` adds a user's statements and algorithms. With `out`, results.json
+    and the reports are written to that folder.
     """
     where = list(where) if isinstance(where, Iterable) and not isinstance(where, str) else [where]
+    library = papers.library(paper, claim)
     statement = parse_claim(
-        claim, assume, where, algorithm, pointwise=pointwise, free_constant=True
+        claim, assume, where, algorithm, library=library, pointwise=pointwise, free_constant=True
     )
-    question = {
-        "text": claim,
+    question: dict[str, object] = {
+        "text": claim.id if isinstance(claim, Statement) else claim,
         "assume": assume,
         "where": where,
         "algorithm": algorithm and str(algorithm),
     }
-    question |= {"pointwise": pointwise} if pointwise else {}
+    extras = {"pointwise": pointwise, "paper": _source(claim, statement, library)}
+    question |= {key: value for key, value in extras.items() if value}
     study = parse(CheckStudy, {"claim": question, "seed": seed, "budget": budget})
     return _run(study, statement, out, progress)
 
 
-def check_witness(path: PathLike, *, out: PathLike | None = None) -> Check:
-    """Confirm a witness file from the start, in ball arithmetic. Nothing in it is trusted."""
-    witness = read_witness(Path(path))
+def check_witness(
+    path: PathLike, *, paper: papers.Papers = None, out: PathLike | None = None
+) -> Check:
+    """Confirm a witness file from the start, in ball arithmetic. Nothing in it is trusted.
+
+    A witness for a user's statement or algorithm needs its `paper`, and never loads it by itself.
+    """
+    witness, library = read_witness(Path(path)), papers.library(paper)
     study = CheckStudy(claim=witness.claim, constant=witness.constant, problem=witness.problem)
-    return _run(study, _stored_claim(study), out, progress=False)
+    return _run(study, _stored_claim(study.claim, library), out, progress=False)
 
 
 def replay(
-    results: CheckResults, *, data: Sequence[Path], runner: Runner, library: object
+    results: CheckResults, *, data: Sequence[Path], runner: Runner, library: Library
 ) -> CheckResults:
     study = parse(CheckStudy, jsonable(results.study), "the stored study")
-    return _results(study, _stored_claim(study), runner)
+    return _results(study, _stored_claim(study.claim, library), runner)
 
 
-def _stored_claim(study: CheckStudy) -> Statement:
-    x = study.claim
-    return parse_claim(
-        x.text, x.assume, x.where, x.algorithm, pointwise=bool(x.pointwise), free_constant=True
+def _source(asked: str | Statement, claim: Statement, library: Library) -> PaperRecord | None:
+    """The user's paper without which the claim cannot be read again, if there is one."""
+    kinds = {*map(type, claim.algorithms)} - {*map(type, BUILT_IN)}
+    statement = stated(asked, library)
+    holders = [x for x in library.own if statement in x.statements] or [
+        x for x in library.own if kinds & {type(a) for y in x.statements for a in y.algorithms}
+    ]
+    if not holders:
+        return None
+    return PaperRecord(id=holders[0].id, file=holders[0].file, fingerprint=claim.fingerprint)
+
+
+def _stored_claim(question: Question, library: Library) -> Statement:
+    source = question.paper
+    if source and not library.own:
+        raise InputError(
+            f"the claim {question.text!r:.60} needs the paper {source.file or source.id!r:.60}; "
+            "give it with `paper`"
+        )
+    claim = parse_claim(
+        question.text,
+        question.assume,
+        question.where,
+        question.algorithm,
+        library=library if source else papers.BUILT_IN,  # a user's id may hide a built-in one
+        pointwise=bool(question.pointwise),
+        free_constant=True,
     )
+    if source and source.fingerprint != claim.fingerprint:
+        raise InputError(
+            f"{question.text!r:.60} in `paper` is not the statement that was checked: "
+            "its fingerprint differs, so check it afresh"
+        )
+    return claim
 
 
 def _run(study: CheckStudy, claim: Statement, out: PathLike | None, progress: bool) -> Check:
     with study_runner(out, progress=progress, label="searching") as runner:
         results = _results(study, claim, runner)
         if out is not None:
-            write_report(jsonable(results), out)
+            write_report(results, out)
     return Check(results)
 
 
@@ -166,8 +207,9 @@ def _results(study: CheckStudy, claim: Statement, runner: Runner) -> CheckResult
         title="Check of a claim",
         study=study,
         versions=versions(),
+        papers=[study.claim.paper] if study.claim.paper else [],
         data=[],
-        statements=[StatementRecord(**jsonable(answer.statement), verdict=answer.verdict)],
+        statements=[answer.record],
         checks=[finding],
         answer=answer,
     )
@@ -179,5 +221,6 @@ def _answer(study: CheckStudy, claim: Statement, runner: Runner) -> Answer:
         outcome = search(claim, study.seed or 0, study.budget or BUDGET, runner.progress)
         return of_search(claim, study.claim, outcome)
     constant = exact_number(study.constant) if has_constant(claim) else None
-    judgement = judge(claim, *from_record(study.problem), constant)
+    problem, run = from_record(study.problem, (*BUILT_IN, *claim.algorithms))
+    judgement = judge(claim, problem, run, constant)
     return of_judgement(claim, study.claim, judgement, constant)

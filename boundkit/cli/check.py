@@ -7,9 +7,11 @@ from typing import Any
 import click
 
 from boundkit.algorithms import BUILT_IN
+from boundkit.cli.options import paper_option
 from boundkit.cli.setting_options import given
 from boundkit.terms import InputError, Verdict
 
+_ALGORITHMS = ", ".join(map(str, BUILT_IN))
 _PATH = click.Path(path_type=Path, readable=False)
 
 
@@ -26,8 +28,9 @@ class _Command(click.Command):
     "--assume", type=click.Choice(["convex", "strongly-convex"]), help="[default: convex]"
 )
 @click.option("--where", multiple=True, metavar="CONDITION", help='Such as "n >= 100"; repeatable.')
-@click.option("--algorithm", type=click.Choice(list(map(str, BUILT_IN))), help="[default: rcd]")
+@click.option("--algorithm", metavar="NAME", help=f"{_ALGORITHMS}, or a paper's.  [default: rcd]")
 @click.option("--pointwise", is_flag=True, default=None, help="Losses of one point, not of a pair.")
+@paper_option
 @click.option("--seed", type=int, help="[default: 0]")
 @click.option("--budget", type=float, metavar="N", help="Evaluations.  [default: 8000]")
 @click.option("--witness", type=_PATH, help="Where to save a witness.  [default: --out, or here]")
@@ -39,7 +42,12 @@ class _Command(click.Command):
     "--format", "kind", type=click.Choice(["text", "json", "markdown", "latex"]), default="text"
 )
 def command(
-    kind: str, witness: Path | None, replay: Path | None, out: Path | None, **options: Any
+    kind: str,
+    paper: tuple[Path, ...],
+    witness: Path | None,
+    replay: Path | None,
+    out: Path | None,
+    **options: Any,
 ) -> int:
     """Search for a counterexample to a bound.
 
@@ -60,7 +68,10 @@ def command(
         raise InputError(f"`witness` {witness} is in a folder that does not exist")
     from boundkit.api.check import check, check_witness
 
-    found = check_witness(replay, out=out) if replay else check(**asked, out=out, progress=True)
+    if replay:
+        found = check_witness(replay, paper=paper, out=out)
+    else:
+        found = check(**asked, paper=paper, out=out, progress=True)
     saved = None
     try:
         if found.witness and not replay:
@@ -76,8 +87,7 @@ def command(
         else:
             click.echo(found.format("table" if kind == "text" else kind))
     if saved:
-        click.echo(
-            f"To confirm it again: boundkit check --replay {shlex.quote(str(saved))}",
-            err=kind != "text",
-        )
+        again = ["boundkit", "check", "--replay", str(saved)]
+        again += [word for path in paper for word in ("--paper", str(path))]
+        click.echo(f"To confirm it again: {shlex.join(again)}", err=kind != "text")
     return int(found.verdict is Verdict.REFUTED)

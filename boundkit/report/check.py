@@ -14,9 +14,9 @@ from boundkit.report.text import Code, Math, Span, Strong, Text, joined, number,
 from boundkit.terms import Verdict
 from boundkit.theory.symbols import LATEX, MEANING
 
+MODEL = CheckResults
 Parts = list[Table | list[Text]]
 
-MODEL = CheckResults
 _SYMBOLS = {symbol.name: latex for symbol, latex in LATEX.items()}
 _SPANS = {"n": "n", "d": "d", "T": "T", "step": "eta L", "L": "L", "scale": "the scale of w"}
 
@@ -36,13 +36,13 @@ def compose(results: CheckResults) -> Document:
         VerdictLine(answer.verdict, answer.summary, "search"),
         Heading("The claim"),
     ]
-    blocks += statement_blocks(jsonable(results.statements[0]), [])
+    blocks += statement_blocks(jsonable(answer.record), [])
     blocks.append(Paragraph(("The verdict is for ", _algorithms(answer), ".")))
     for title, parts in (("The problem", _problem(answer)), ("The search", [_search(answer)])):
         blocks += [Heading(title)] if any(parts) else []
         for part in parts:
             blocks += [part] if isinstance(part, Table) else map(Paragraph, part)
-    return Document(results.title, blocks)
+    return Document(blocks, title=results.title)
 
 
 def _claim(answer: Answer) -> list[Text]:
@@ -133,7 +133,7 @@ def _run(problem: EvaluatedProblem, algorithm: str) -> list[Text]:
 
 
 def _sides(answer: Answer, problem: EvaluatedProblem) -> list[Text]:
-    if problem.left is None:
+    if problem.left is None or problem.right is None:
         return []
     lines: list[Text] = []
     for name, value in (problem.measured or {}).items():

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import Any
 
 from sympy import Symbol
 
@@ -12,7 +11,7 @@ from boundkit.algorithms import BUILT_IN, Algorithm
 from boundkit.terms import InputError, suggestion
 from boundkit.theory import symbols as sym
 from boundkit.theory.orders import Order
-from boundkit.theory.paper import Paper, RiskBound
+from boundkit.theory.paper import HardProblem, Paper, RiskBound
 from boundkit.theory.statement import Statement
 
 
@@ -67,7 +66,7 @@ class Library:
         return tuple(dict.fromkeys((*BUILT_IN, *used)))
 
     @cached_property
-    def hard_problems(self) -> tuple[Any, ...]:
+    def hard_problems(self) -> tuple[HardProblem, ...]:
         return tuple(x for paper in self.papers for x in paper.hard_problems)
 
     @cached_property

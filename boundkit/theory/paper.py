@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any
 
 from sympy import Symbol
 
@@ -37,6 +36,15 @@ class RiskBound:
 
 
 @dataclass(frozen=True, eq=False)
+class HardProblem:
+    """One more problem for the exact checks. docs/check.md names the numbers of a `design`."""
+
+    name: str
+    algorithm: Algorithm
+    design: Mapping[str, float]
+
+
+@dataclass(frozen=True, eq=False)
 class Paper:
     """What `--paper FILE.py` looks for in the file.
 
@@ -54,7 +62,7 @@ class Paper:
     rates: tuple[Order, ...] = ()
     tables: tuple[OrderTable, ...] = ()
     bounds: tuple[RiskBound, ...] | None = None
-    hard_problems: tuple[Any, ...] = ()
+    hard_problems: tuple[HardProblem, ...] = ()
     file: str | None = None
     checksum: str | None = None
 

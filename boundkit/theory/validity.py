@@ -8,7 +8,7 @@ from sympy.core.relational import Relational
 from boundkit.algorithms import GD, Algorithm
 from boundkit.terms import Assumption, InputError
 from boundkit.theory import symbols as sym
-from boundkit.theory.paper import Paper
+from boundkit.theory.paper import HardProblem, Paper
 from boundkit.theory.statement import Definition, Edition, Recurrence, Statement, Steps
 
 _ITEMS = {
@@ -35,6 +35,8 @@ def require_valid(paper: Paper) -> None:
             _require_symbols(statement)
         except InputError as error:
             raise InputError(f"statement {statement.id!s:.60}: {error}") from error
+    if not all(isinstance(x, HardProblem) for x in paper.hard_problems):
+        raise InputError(f"each of the hard problems of {paper.id} must be a HardProblem")
     for bound in paper.risk_bounds:
         if any(x.left != sym.excess_risk for x in bound.statements):
             raise InputError(f"the left side of the bound {bound.name} must be excess_risk")

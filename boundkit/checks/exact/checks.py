@@ -1,88 +1,102 @@
 """The exact checks and the mutation table of `boundkit verify`. All of it is in balls."""
 
-from collections.abc import Iterable
-from functools import cache
+from functools import lru_cache, partial
+from typing import NamedTuple
 
 from boundkit.algorithms import Algorithm
-from boundkit.checks.exact.family import build
-from boundkit.checks.exact.mutants import as_text, mutants
-from boundkit.checks.exact.near_worst import COUNTEREXAMPLES, NEAR_WORST, problems_for
+from boundkit.checks.exact.family import build, checked_design
+from boundkit.checks.exact.mutants import Mutant, mutants, restated
+from boundkit.checks.exact.near_worst import near_worst
 from boundkit.checks.exact.record import to_record
 from boundkit.checks.exact.trial import Comparison, Trial, domain, unsupported
-from boundkit.checks.results import Record, jsonable
-from boundkit.terms import Verdict
-from boundkit.theory.catalog import STATEMENTS
+from boundkit.checks.results import Finding, jsonable
+from boundkit.terms import Assumption, Verdict
+from boundkit.theory.library import Library
+from boundkit.theory.paper import HardProblem
 from boundkit.theory.statement import Statement
 
-Finding = tuple[str, Trial, Comparison]
+
+class _Case(NamedTuple):
+    problem: HardProblem
+    trial: Trial
+    sides: Comparison
 
 
-def exact_checks(statement: str | Statement) -> list[Record]:
-    """The check records of a statement or an id; none if it is `unsupported`.
+def exact_checks(statement: Statement, library: Library) -> list[Finding]:
+    """One finding for each of the papers' hard problems that refutes it, and else one in all.
 
-    There is one for each counterexample to (14) that refutes it, and else one for all problems.
+    There are none if the statement is `unsupported`.
     """
-    statement = STATEMENTS[statement] if isinstance(statement, str) else statement
     if unsupported(statement):
         return []
-    head = {"statement": statement.id, "method": "exact"}
-    tried = _findings(statement)
-    findings = [x for x in tried if x[2].defined]
-    if not tried:
+    finding = partial(Finding, statement=statement.id, method="exact")
+    cases = _cases(statement, library)
+    if not cases:
         summary = "None of the near-worst problems meets its assumptions and conditions."
-        return [head | {"verdict": Verdict.NOT_APPLICABLE, "summary": summary}]
-    name, _, sides = worst = _worst(tried)
-    if sides.violated:
-        known = [x for x in findings if x[0] in COUNTEREXAMPLES and x[2].violated]
-        return [head | _refutation(*finding) for finding in known or [worst]]
-    if not findings or (domain(statement) and len(findings) < len(tried)):
-        summary = (
-            f"A side has no certain value on {len(tried) - len(findings)} near-worst problems."
-        )
-        return [head | {"verdict": Verdict.INCONCLUSIVE, "summary": summary}]
-    summary = f"No violation on {len(findings)} near-worst problems, with no sampling."
-    if sides.ratio is not None:
-        summary += f" The left side reached {sides.ratio:.3g} of the right, on {name}."
-    return [head | {"verdict": Verdict.HOLDS, "summary": summary, "share": sides.ratio}]
+        return [finding(verdict=Verdict.NOT_APPLICABLE, summary=summary)]
+    worst = _worst(cases)
+    if worst.sides.violated:
+        known = [x for x in cases if x.sides.violated and x.problem in library.hard_problems]
+        return [_refutation(statement, case) for case in known or [worst]]
+    defined = sum(case.sides.defined for case in cases)
+    if not defined or (domain(statement) and defined < len(cases)):
+        summary = f"A side has no certain value on {len(cases) - defined} near-worst problems."
+        return [finding(verdict=Verdict.INCONCLUSIVE, summary=summary)]
+    summary = f"No violation on {defined} near-worst problems, with no sampling."
+    if (ratio := worst.sides.ratio) is not None:
+        summary += f" The left side reached {ratio:.3g} of the right, on {worst.problem.name}."
+    return [finding(verdict=Verdict.HOLDS, summary=summary, share=ratio)]
 
 
-def mutation_rows(statement_id: str) -> list[Record]:
-    """A row for each mutant of a sound statement. `check` holds the arguments that restate it."""
-    statement = STATEMENTS[statement_id]
+def mutation_rows(statement: Statement, library: Library) -> list[Mutant]:
+    """A row for each mutant of a sound statement to which some problem applies."""
     if not statement.sound or unsupported(statement):
         return []
     rows = []
     for label, mutant in mutants(statement).items():
-        *_, sides = _worst(_findings(mutant))
-        arguments = as_text(mutant)
-        verdict = Verdict.REFUTED if sides.violated else Verdict.INCONCLUSIVE
-        rows.append(
-            {"statement": statement_id, "mutation": label, "verdict": verdict, "share": sides.ratio}
-            | {"claim": arguments and arguments["claim"], "check": arguments}
-        )
+        if cases := _cases(mutant, library):
+            sides, arguments = _worst(cases).sides, restated(mutant)
+            row = Mutant(
+                statement=statement.id,
+                mutation=label,
+                verdict=Verdict.REFUTED if sides.violated else Verdict.INCONCLUSIVE,
+                share=sides.ratio,
+                claim=arguments.claim if arguments else None,
+                check=arguments,
+            )
+            rows.append(row)
     return rows
 
 
-@cache
-def _trial(name: str, algorithm: Algorithm) -> Trial:
-    return Trial(*build((NEAR_WORST | COUNTEREXAMPLES)[name], algorithm))
+@lru_cache(maxsize=256)
+def _trial(algorithm: Algorithm, **design: float) -> Trial:
+    return Trial(*build(design, algorithm))
 
 
-def _findings(statement: Statement) -> list[Finding]:
-    trials = [(name, _trial(name, algorithm)) for name, algorithm in problems_for(statement)]
-    return [(name, x, x.compare(statement)) for name, x in trials if not x.obstacle(statement)]
+def _cases(statement: Statement, library: Library) -> list[_Case]:
+    pointwise = {"additive": 1} if Assumption.POINTWISE in statement.assumptions else {}
+    cases = []
+    for algorithm in statement.algorithms:
+        own = (x for x in library.hard_problems if x.algorithm == algorithm)
+        for problem in (*near_worst(algorithm), *own):
+            trial = _trial(algorithm, **checked_design(problem) | pointwise)
+            if not trial.obstacle(statement):
+                cases.append(_Case(problem, trial, trial.compare(statement)))
+    return cases
 
 
-def _worst(findings: Iterable[Finding]) -> Finding:
-    return max(findings, key=lambda x: (x[2].violated, x[2].ratio is not None, x[2].ratio))
+def _worst(cases: list[_Case]) -> _Case:
+    return max(cases, key=lambda x: (x.sides.violated, x.sides.ratio is not None, x.sides.ratio))
 
 
-def _refutation(name: str, trial: Trial, sides: Comparison) -> Record:
-    left, right = (side.str(10, radius=False) for side in (sides.left, sides.right))
-    return {
-        "verdict": Verdict.REFUTED,
-        "summary": f"On {name}, the left side is {left} and the right side is only {right}, "
-        "certified in ball arithmetic.",
-        "share": sides.ratio,
-        "witness": jsonable(to_record(trial.problem, trial.run)),
-    }
+def _refutation(statement: Statement, case: _Case) -> Finding:
+    left, right = (side.str(10, radius=False) for side in (case.sides.left, case.sides.right))
+    return Finding(
+        statement=statement.id,
+        method="exact",
+        verdict=Verdict.REFUTED,
+        summary=f"On {case.problem.name}, the left side is {left} and the right side is only "
+        f"{right}, certified in ball arithmetic.",
+        share=case.sides.ratio,
+        witness=jsonable(to_record(case.trial.problem, case.trial.run)),
+    )

@@ -11,6 +11,7 @@ Without `plane`, only the first coordinate moves. With `additive`, the mixed pai
 of the other two, which makes the loss pointwise. The step is eta = `step` / L.
 """
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -19,6 +20,8 @@ import numpy as np
 from boundkit.algorithms import Algorithm
 from boundkit.engine.exact.moments import ExactRun
 from boundkit.engine.exact.problem import Quadratic, QuadraticProblem, rational
+from boundkit.terms import InputError, choice, real
+from boundkit.theory.paper import HardProblem
 
 Design = Mapping[str, Any]
 
@@ -61,6 +64,17 @@ def build(design: Design, algorithm: Algorithm) -> tuple[QuadraticProblem, Exact
     losses, idle = (first, mixed, last), max(given["d"] - size, 0)
     problem = QuadraticProblem.of([1 - p, p], lambda a, b: losses[a + b], place(*AXES), idle)
     return problem, ExactRun.of(algorithm, given["n"], given["T"], rational(given["step"]) / L)
+
+
+def checked_design(problem: HardProblem) -> dict[str, float]:
+    """A paper's design, with the faults that `build` would not notice refused."""
+    try:
+        for name, value in problem.design.items():
+            positive = choice("design", name, PLAIN) in ("d", "L", "step")
+            real(name, value, above=0 if positive else -math.inf)
+    except InputError as error:
+        raise InputError(f"the hard problem {problem.name!r:.60}: {error}") from error
+    return dict(problem.design)
 
 
 def unused(design: Design) -> set[str]:

@@ -1,15 +1,18 @@
 """Mechanical changes that make a statement stronger, and most often false."""
 
 from dataclasses import replace
-from typing import Any
+from functools import reduce
 
+import sympy
 from sympy import Basic, Piecewise, Rational, sqrt
+from sympy.core.relational import Relational
 
-from boundkit.checks.exact.trial import names
-from boundkit.terms import Assumption
+from boundkit.checks.exact.trial import TYPED, names
+from boundkit.checks.results import Model, Number, Omissible
+from boundkit.terms import Assumption, Verdict
 from boundkit.theory.printing import text
 from boundkit.theory.statement import Definition, Statement
-from boundkit.theory.symbols import L, T, d, eta, n, sigma
+from boundkit.theory.symbols import L, T, d, discounted_risk_sum, eta, n, sigma
 
 # Each has the symbol that the statement must depend on. The powers are halves, which are harder to
 # refute than whole ones, and keep the units, so that rescaling the loss cannot refute them.
@@ -22,41 +25,79 @@ _FACTORS = {
     "* sqrt(eta*L)": (eta, sqrt(eta * L)),
     "* sqrt(sigma/L)": (sigma, sqrt(sigma / L)),
 }
+_TYPED_FUNCTIONS = (sympy.exp, sympy.log, sympy.Abs, discounted_risk_sum)
+
+
+class Restatement(Model):
+    """Arguments of `check`."""
+
+    claim: str
+    assume: str
+    where: list[str]
+    algorithm: str
+    pointwise: Omissible[bool] = None
+
+
+class Mutant(Model):
+    statement: str
+    mutation: str
+    verdict: Verdict
+    share: Number
+    claim: str | None
+    check: Restatement | None
 
 
 def mutants(statement: Statement) -> dict[str, Statement]:
     """Each change to the right side, and the statement that it gives."""
     form = statement.constant_step.at_best
     return {
-        label: replace(form, id=f"{form.id} {label}", right=form.right * factor, sound=False)
+        label: replace(form, id=f"{form.id} {label}", right=form.right * factor, proof=None)
         for label, (symbol, factor) in _FACTORS.items()
         if symbol is None or symbol.name in names(form)
     }
 
 
-def as_text(statement: Statement) -> dict[str, Any] | None:
-    """The arguments of `check` that say the same, unless it has a recurrence.
+def restated(statement: Statement) -> Restatement | None:
+    """A special case of it as a typed claim: its first algorithm, with a constant eta <= 1/L.
 
-    Of the trivial bound's two cases they say the first, sigma > 0.
+    A definition with one case for sigma > 0 takes that case. None if it cannot be typed.
     """
     form = statement.constant_step.at_best
-    parts = [part for part in (*form.defaults, *form.where) if isinstance(part, Definition)]
-    if len(parts) < len(form.defaults + form.where):
+    strong = Assumption.STRONGLY_CONVEX in form.assumptions
+    values = []
+    for part in (*form.defaults, *form.where):
+        if not isinstance(part, Definition):
+            return None
+        value = part.expression
+        if isinstance(value, Piecewise) and value.args[0].cond == (sigma > 0):
+            value, strong = value.args[0].expr, True
+        values.append({part.symbol: value})
+
+    def unfolded(expression: Basic) -> Basic:
+        return reduce(lambda x, value: x.xreplace(value), reversed(values), expression)
+
+    left, right = unfolded(form.left), unfolded(form.right)
+    conditions = [c.func(*map(unfolded, c.args), evaluate=False) for c in form.conditions]
+    whole = sympy.Tuple(left, right, *conditions)
+    functions = {x.func for x in whole.atoms(sympy.Function)}
+    if not (whole.free_symbols <= {*TYPED.values()} and functions <= {*_TYPED_FUNCTIONS}):
         return None
-    cases = any(isinstance(part.expression, Piecewise) for part in parts)
+    algorithm = form.algorithms[0]
+    arguments = Restatement(
+        claim=f"{text(left)} <= {text(right)}",
+        assume=str(Assumption.STRONGLY_CONVEX if strong else Assumption.CONVEX),
+        where=[condition_text(c) for c in conditions if not _trivial(c)],
+        algorithm=str(algorithm),
+    )
+    if Assumption.POINTWISE not in form.assumptions or algorithm.pointwise:
+        return arguments
+    # With `pointwise`, a typed claim's SGD would draw points, and this one draws pairs.
+    return None if algorithm.stochastic else arguments.model_copy(update={"pointwise": True})
 
-    def written(expression: Basic) -> str:
-        for part in reversed(parts):
-            value = part.expression
-            value = value.args[0].expr if isinstance(value, Piecewise) else value
-            expression = expression.xreplace({part.symbol: value})
-        return text(expression)
 
-    conditions = [(written(c.lhs), c.rel_op, written(c.rhs)) for c in form.conditions]
-    strong = cases or Assumption.STRONGLY_CONVEX in form.assumptions
-    return {
-        "claim": f"{written(form.left)} <= {written(form.right)}",
-        "assume": str(Assumption.STRONGLY_CONVEX if strong else Assumption.CONVEX),
-        "where": [" ".join(words) for words in conditions if words[0] != words[2]],
-        "algorithm": str(form.algorithms[0]),
-    }
+def _trivial(condition: Relational) -> bool:
+    return condition.rel_op in ("<=", ">=", "==") and condition.lhs == condition.rhs
+
+
+def condition_text(condition: Relational) -> str:
+    return f"{text(condition.lhs)} {condition.rel_op} {text(condition.rhs)}"

@@ -3,9 +3,9 @@
 Most were found by running the search of `boundkit check` on each statement and each mutant.
 """
 
-from boundkit.algorithms import GD, RCD, SGD, Algorithm, PointwiseSGD
+from boundkit.algorithms import Algorithm
 from boundkit.checks.exact.family import Design
-from boundkit.theory.statement import Statement
+from boundkit.theory.paper import HardProblem
 
 # Only the pair of two rare points has a loss that depends on w, or that pulls w from its start.
 _FLAT = {"h0": 0, "h1": 0, "x": 1}
@@ -61,29 +61,7 @@ _STOCHASTIC: dict[str, Design] = {
     "a descent on a large sample": {"x": 1, "n": 100_000, "p": 1e-7, "T": 600, "step": 0.002},
 }
 
-NEAR_WORST = _EVERY | _DESCENT | _STOCHASTIC
 
-# tan(1/4) to 17 digits: the problem that is certified has this rational tilt.
-_TURN = 0.25534192122103627
-COUNTEREXAMPLES: dict[str, Design] = {
-    "the rotated counterexample to (14)": {
-        **{"n": 10_000, "d": 2, "T": 400_000, "step": 1e-4, "plane": 1, "additive": 1},
-        **{"x": 1, "k0": 0.4, "k2": 0.4, "t0": -_TURN, "t2": _TURN},
-    },
-    "the one-dimensional counterexample to (14)": {
-        **{"n": 1000, "T": 10**18, "step": 8e-16, "p": 0.04, "x": 1, "h0": 0.08},
-    },
-}
-
-_PROBLEMS = {
-    RCD(): _EVERY | _DESCENT | COUNTEREXAMPLES,
-    GD(): _EVERY | _DESCENT,
-    SGD(): _EVERY | _STOCHASTIC,
-    PointwiseSGD(): _EVERY | _STOCHASTIC,
-}
-
-
-def problems_for(statement: Statement) -> list[tuple[str, Algorithm]]:
-    return [
-        (name, algorithm) for algorithm in statement.algorithms for name in _PROBLEMS[algorithm]
-    ]
+def near_worst(algorithm: Algorithm) -> list[HardProblem]:
+    designs = _EVERY | (_STOCHASTIC if algorithm.stochastic else _DESCENT)
+    return [HardProblem(name, algorithm, design) for name, design in designs.items()]

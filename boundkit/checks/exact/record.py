@@ -6,7 +6,7 @@ from decimal import Context
 from typing import Annotated, Self
 
 from flint import fmpq
-from pydantic import BeforeValidator, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from boundkit.algorithms import BUILT_IN, Algorithm, named
 from boundkit.checks.results import Model, checked_by
@@ -33,12 +33,13 @@ def exact_number(text: object) -> fmpq:
 
 
 _Exact = Annotated[str, BeforeValidator(lambda x: x if isinstance(x, str) else exact_number(x))]
+_Vector = Annotated[list[_Exact], Field(min_length=1)]
 _Whole = Annotated[int, checked_by(whole)]
 
 
 class LossRecord(Model):
-    hessian: list[list[_Exact]]
-    centre: list[_Exact]
+    hessian: Annotated[list[_Vector], Field(min_length=1)]
+    centre: _Vector
     floor: _Exact
 
 
@@ -47,9 +48,9 @@ class ProblemRecord(Model):
     n: _Whole
     T: _Whole
     eta: _Exact
-    chances: list[_Exact]
+    chances: _Vector
     losses: list[list[LossRecord]]
-    start: list[_Exact]
+    start: _Vector
     idle: _Whole
 
     @model_validator(mode="after")

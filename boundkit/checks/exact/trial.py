@@ -11,15 +11,16 @@ from flint import arb, fmpq, fmpq_mat
 from sympy.core.relational import Relational
 
 from boundkit.calculator.arithmetic import BALL, formula
-from boundkit.calculator.evaluate import inputs, scope, sides, unmet
+from boundkit.calculator.evaluate import scope, sides, unmet
 from boundkit.checks.exact.ties import TIES
+from boundkit.engine.exact import moments
 from boundkit.engine.exact.expectations import Expectations
 from boundkit.engine.exact.moments import ExactRun
 from boundkit.engine.exact.precision import precision
 from boundkit.engine.exact.problem import Constant, QuadraticProblem
-from boundkit.terms import Assumption, InputError, Quantity
+from boundkit.terms import Assumption, Quantity
 from boundkit.theory import symbols as sym
-from boundkit.theory.statement import Statement
+from boundkit.theory.statement import Definition, Recurrence, Statement
 
 CONSTANTS = (
     "n",
@@ -33,8 +34,10 @@ CONSTANTS = (
     "risk_best",
     "radius",
 )
-QUANTITIES = tuple(quantity for quantity in Quantity if quantity is not Quantity.STABILITY_L1)
+QUANTITIES: tuple[Quantity, ...] = tuple(x for x in Quantity if x is not Quantity.STABILITY_L1)
+TYPED = {str(x): getattr(sym, x) for x in (*QUANTITIES, *CONSTANTS) if x != "L_coordinate"}
 
+_RECURRENCE = 1.002  # the calculator's value of one is at most this times the true value
 _PARTS = (Quantity.RISK, Quantity.EXCESS_RISK)
 
 
@@ -47,31 +50,51 @@ def is_measured(expression: sympy.Basic) -> bool:
 def names(statement: Statement) -> frozenset[str]:
     """All that must be known to compare the two sides."""
     form = statement.constant_step.at_best
-    return frozenset(inputs(replace(form, right=sympy.Tuple(form.left, form.right, *domain(form)))))
+    needed = form.needed_for(form.left, form.right, *form.conditions, *domain(statement))
+    return frozenset(symbol.name for symbol in needed)
 
 
 @lru_cache(maxsize=1024)
 def domain(statement: Statement) -> tuple[Relational, ...]:
     """What the measured quantities must certainly meet, for both sides to have a value."""
-    powers = sympy.Tuple(statement.left, statement.right).atoms(sympy.Pow)
+    form = statement.constant_step.at_best
+    defined = (x.expression for x in form.where if isinstance(x, Definition))
+    powers = sympy.Tuple(form.left, form.right, *defined).atoms(sympy.Pow)
     roots = [x.base for x in powers if not (x.exp.is_integer or x.base.is_nonnegative)]
     signs = (sympy.Ge(x, 0, evaluate=False) for x in roots if is_measured(x))
-    return (*getattr(statement, "domain", ()), *signs)
+    return (*statement.domain, *signs)
+
+
+@lru_cache(maxsize=1024)
+def for_conditions(statement: Statement) -> Statement:
+    """With only the definitions that its conditions use, as the others may need a measurement."""
+    form = statement.constant_step
+    needed = sympy.Tuple(*form.conditions).free_symbols
+    kept: list[Definition | Recurrence] = []
+    for part in reversed(form.where):
+        if part.symbol in needed:
+            needed, kept = needed | part.uses, [part, *kept]
+    return replace(form, left=0, right=0, where=tuple(kept))
 
 
 def unsupported(statement: Statement) -> str | None:
     """Why exact expectations for quadratic losses cannot test the statement, if they cannot."""
     if not statement.algorithms:
         return "it is about a function, and not about a run"
+    if reason := next(filter(None, map(moments.unsupported, statement.algorithms)), None):
+        return reason
     if Assumption.LIPSCHITZ in statement.assumptions:
         return "no quadratic loss is Lipschitz"
-    try:
-        unknown = names(statement) - {*CONSTANTS, *QUANTITIES}
-    except InputError as error:  # it has no form for a constant step, or no best free parameter
-        return str(error)
+    unknown = names(statement) - {*CONSTANTS, *QUANTITIES}
+    if unset := sorted(unknown & {x.name for x in (*statement.parameters, *statement.free)}):
+        return f'{unset[0]} has no default; give it one, or set it in `where`, as "{unset[0]} = 1"'
     if unknown:
         return f"the exact engine has no value for {', '.join(sorted(unknown))}"
-    if any(map(is_measured, statement.conditions)):
+    form = statement.constant_step
+    for default in form.defaults:
+        if sympy.check_assumptions(default.expression, default.symbol) is False:
+            return f"the value of {default.symbol} does not have its declared sign and kind"
+    if is_measured(sympy.Tuple(*form.conditions, *form.needed_for(*form.conditions))):
         return "one of its conditions is on a measured quantity"
     return None
 
@@ -94,6 +117,18 @@ class Comparison:
     def ratio(self) -> float | None:
         """left / right, where the right side is certainly positive."""
         return float(self.left / self.right) if self.defined and self.right > 0 else None
+
+
+def _enclosed(statement: Statement, values: dict[str, Any]) -> Comparison:
+    """With each recurrence as a ball. A side may fall as it grows, so an upper bound won't do."""
+    form, known = scope(statement, values, BALL)
+    for part in form.where:
+        name = part.symbol.name
+        if isinstance(part, Recurrence):
+            known[name] = known[name].union(known[name] / _RECURRENCE)
+        else:
+            known[name] = formula(part.expression, BALL)(known)
+    return Comparison(*(formula(side, BALL)(known) for side in (form.left, form.right)))
 
 
 class Trial:
@@ -124,7 +159,7 @@ class Trial:
         if "radius" in names(statement) and not self.problem.has_one_minimiser:
             return "needs a single best model"
         with precision(self.bits):
-            return unmet(statement, self.constants, TIES)
+            return unmet(for_conditions(statement), self.constants, TIES)
 
     def compare(self, statement: Statement) -> Comparison:
         """Outside the statement's `domain`, neither side is defined."""
@@ -134,7 +169,11 @@ class Trial:
                 _, known = scope(statement, values, BALL)
                 if not all(formula(condition, BALL)(known) for condition in domain(statement)):
                     return Comparison(arb.nan(), arb.nan())
-            return Comparison(*sides(statement, values, BALL))
+            found = Comparison(*sides(statement, values, BALL))
+            if found.violated and any(isinstance(x, Recurrence) for x in statement.where):
+                enclosed = _enclosed(statement, values)
+                return found if enclosed.violated else enclosed
+            return found
 
     def values(self, wanted: Collection[str]) -> dict[str, Any]:
         """The constants, and the quantities among `wanted`, as balls."""

@@ -4,10 +4,11 @@ import math
 
 from flint import arb, fmpq
 
+from boundkit.checks.exact.mutants import condition_text
 from boundkit.checks.exact.record import exact_text, to_record
 from boundkit.checks.exact.trial import CONSTANTS, QUANTITIES, Comparison, Trial, names
 from boundkit.checks.results import StatementText
-from boundkit.checks.search.claim import condition_text, has_constant
+from boundkit.checks.search.claim import has_constant
 from boundkit.checks.search.results import Answer, Coverage, EvaluatedProblem, Question, Witness
 from boundkit.checks.search.run import SearchOutcome
 from boundkit.checks.search.witness import Judgement
@@ -127,8 +128,8 @@ def _evaluated(claim: Statement, trial: Trial, sides: Comparison | None) -> Eval
     constants = {name: _short(trial.constants[name]) for name in shown}
     if sides is None:
         return EvaluatedProblem(**record, constants=constants)
-    used = sorted(names(claim) & {*QUANTITIES})
-    measured = {str(name): _short(trial.values(used)[name]) for name in used}
+    used = sorted(x for x in QUANTITIES if x in names(claim))
+    measured = {name: _short(trial.values(used)[name]) for name in used}
     left, right = _told_apart(sides)
     return EvaluatedProblem(
         **record, constants=constants, measured=measured, left=left, right=right

@@ -1,8 +1,8 @@
-"""A claim: an inequality that a user types, or the id of a built-in statement."""
+"""A claim: an inequality that a user types, or a statement, narrowed by the user's options."""
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import product
 
 import sympy
@@ -12,18 +12,18 @@ from sympy.core.relational import Relational
 
 from boundkit.algorithms import RCD, SGD, Algorithm, PointwiseSGD, among, named
 from boundkit.calculator.grammar import Reader
-from boundkit.checks.exact.trial import CONSTANTS, QUANTITIES, is_measured, unsupported
+from boundkit.checks.exact.mutants import condition_text
+from boundkit.checks.exact.trial import CONSTANTS, TYPED, is_measured, unsupported
 from boundkit.terms import Assumption, InputError, choice, suggestion
 from boundkit.theory import printing
 from boundkit.theory import symbols as sym
-from boundkit.theory.catalog import STATEMENTS
-from boundkit.theory.statement import Edition, Statement
+from boundkit.theory.library import Library
+from boundkit.theory.statement import Definition, Edition, Statement
 
 ASSUMABLE = (Assumption.CONVEX, Assumption.STRONGLY_CONVEX)
 MOST_CONDITIONS = 20
 
-_CONSTANTS = {name: getattr(sym, name) for name in CONSTANTS if name != "L_coordinate"}
-_MEASURED = {str(name): getattr(sym, name) for name in QUANTITIES}
+_CONSTANTS = {name: symbol for name, symbol in TYPED.items() if name in CONSTANTS}
 _PLAIN_FACTOR = "the claim's free constant C must be a plain factor of a term on the larger side"
 _SMALL_STEP = sympy.Le(sym.eta, 1 / sym.L, evaluate=False)
 _ALWAYS = (
@@ -32,13 +32,6 @@ _ALWAYS = (
     sympy.Ge(sym.T, 1, evaluate=False),
     sym.sigma <= sym.L,
 )
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Claim(Statement):
-    """`domain` is what the measured quantities must meet for both sides to have a value."""
-
-    domain: tuple[Relational, ...] = ()
 
 
 def has_constant(claim: Statement) -> bool:
@@ -57,24 +50,25 @@ def solved_for_constant(claim: Statement) -> Statement:
 
 
 def parse_claim(
-    text: str,
+    text: str | Statement,
     assume: str | None = None,
     where: str | Iterable[str] = (),
-    algorithm: str | None = None,
+    algorithm: str | Algorithm | None = None,
     name: str | None = None,
     *,
+    library: Library,
     pointwise: bool = False,
     free_constant: bool = False,
 ) -> Statement:
-    """The statement that `text` makes, or the built-in one that it names.
+    """The statement that `text` makes, or that it names in `library`, or that it is.
 
     An inequality is about `algorithm` (by default RCD) on smooth convex pairwise losses, with a
     constant eta <= 1/L. `assume`, `where` and `pointwise` narrow that.
     """
-    is_id = isinstance(text, str) and re.fullmatch(r"[\w.]+", text.strip())
-    chosen = None if algorithm is None else named(algorithm)
-    if is_id:
-        claim = _built_in(text.strip(), chosen)
+    chosen = None if algorithm is None else named(algorithm, library.algorithms)
+    if claim := stated(text, library):
+        if chosen and claim.algorithms:
+            claim = replace(claim, algorithms=(among(chosen, claim.algorithms),))
     elif pointwise and type(chosen) is SGD:  # on such losses, SGD draws points
         claim = _typed(text, PointwiseSGD(**chosen.parameters))
     else:
@@ -84,11 +78,10 @@ def parse_claim(
     assumed = [] if assume is None else [choice("assume", assume, ASSUMABLE)]
     assumed += [Assumption.POINTWISE] if pointwise else []
     claim = replace(
-        claim,
+        _narrowed(claim, where),
         id=name or claim.id,
         source=name or claim.source,
         assumptions=tuple(dict.fromkeys((*claim.assumptions, *assumed))),
-        conditions=tuple(dict.fromkeys((*claim.conditions, *_conditions(where)))),
     )
     if reason := unsupported(at_constant(claim, fmpq(1))):
         raise InputError(f"{claim.id} cannot be searched: {reason}")
@@ -96,18 +89,21 @@ def parse_claim(
     return claim
 
 
-def _built_in(name: str, algorithm: Algorithm | None) -> Statement:
-    if name not in STATEMENTS:
-        hint = suggestion(name, STATEMENTS) or "; boundkit show lists the ids"
+def stated(text: object, library: Library) -> Statement | None:
+    """The statement that a claim is or names; None if it is to be read as an inequality."""
+    if isinstance(text, Statement):
+        return text
+    if not isinstance(text, str):
+        return None
+    name = text.strip()
+    if name not in library.statements and re.fullmatch(r"[\w.-]+", name):
+        hint = suggestion(name, library.statements) or "; boundkit show lists the ids"
         raise InputError(f"the claim {name!r:.60} is no inequality and no statement's id{hint}")
-    statement = STATEMENTS[name]
-    if algorithm is None or not statement.algorithms:
-        return statement
-    return replace(statement, algorithms=(among(algorithm, statement.algorithms),))
+    return library.statements.get(name)
 
 
-def _typed(text: str, algorithm: Algorithm) -> Statement:
-    reader = Reader("the claim", {**_MEASURED, **_CONSTANTS, "C": sym.C})
+def _typed(text: object, algorithm: Algorithm) -> Statement:
+    reader = Reader("the claim", {**TYPED, "C": sym.C})
     relation, *more = reader.relations(text)
     if more or relation.rel_op in ("==", "!="):
         raise InputError("the claim must be one inequality; side conditions go in `where`")
@@ -117,9 +113,9 @@ def _typed(text: str, algorithm: Algorithm) -> Statement:
     if any(condition.has(sym.C) for condition in reader.domain):
         raise InputError(_PLAIN_FACTOR)
     pointwise = (Assumption.POINTWISE,) if algorithm.pointwise else ()
-    return Claim(
+    return Statement(
         "claim",
-        " ".join(text.split()),
+        " ".join(str(text).split()),
         "Claim",
         left,
         right,
@@ -140,30 +136,56 @@ def _balanced(left: Expr, right: Expr) -> tuple[Expr, Expr]:
     return left - right + below, below
 
 
-def _conditions(where: str | Iterable[str]) -> list[Relational]:
+def _narrowed(claim: Statement, where: str | Iterable[str]) -> Statement:
+    """With the conditions of `where`. An equality on a parameter takes the place of its default."""
+    own = (*claim.parameters, *claim.free, *(x.symbol for x in claim.defaults))
+    parameters = {x.name: x for x in own if x.name not in CONSTANTS}
+    defaults, conditions = {x.symbol: x for x in claim.defaults}, list(claim.conditions)
+    for condition in _conditions(where, parameters):
+        symbol, value = condition.args
+        if condition.rel_op != "==" or symbol not in parameters.values():
+            conditions.append(condition)
+        elif value.has(*parameters.values()) or not sympy.check_assumptions(value, symbol):
+            raise InputError(
+                f"`where` must give {symbol} a value that has its declared sign and kind, "
+                f"and no parameter in it; got {printing.text(value)}"
+            )
+        elif symbol in defaults:
+            defaults[symbol] = Definition(symbol, value)
+        else:  # first, as another default may use it
+            defaults = {symbol: Definition(symbol, value), **defaults}
+    return replace(
+        claim, defaults=tuple(defaults.values()), conditions=tuple(dict.fromkeys(conditions))
+    )
+
+
+def _conditions(where: str | Iterable[str], parameters: dict[str, Expr]) -> list[Relational]:
     texts = list(where) if isinstance(where, Iterable) and not isinstance(where, str) else [where]
-    reader = Reader("`where`", {**_MEASURED, **_CONSTANTS})
+    reader = Reader("`where`", TYPED | parameters)
     found = [x for text in texts[: MOST_CONDITIONS + 1] for x in reader.relations(text)]
     if len(found) > MOST_CONDITIONS:
         raise InputError(f"`where` can have at most {MOST_CONDITIONS} conditions")
     if any(map(is_measured, found + reader.domain)):
-        raise InputError(f"`where` can only speak of {', '.join(_CONSTANTS)}")
+        raise InputError(f"`where` can only speak of {', '.join(_CONSTANTS | parameters)}")
     return found + reader.domain
 
 
 def _require_compatible(claim: Statement) -> None:
     """Refuse two conditions that plainly exclude each other. The search finds other cases."""
+    form = claim.constant_step
+    values = {x.symbol: x.expression for x in form.defaults if x.symbol.name not in CONSTANTS}
     ratios = [  # each is at most 1
-        (condition, small / large)
-        for condition in (*claim.constant_step.conditions, *_ALWAYS)
+        (condition, (small / large).xreplace(values))
+        for condition in (*form.conditions, *_ALWAYS)
         for small, large in _orderings(condition)
         if small.is_nonnegative and large.is_positive
     ]
     for (first, a), (second, b) in product(ratios, repeat=2):
         strict = bool({first.rel_op, second.rel_op} & {"<", ">"})
-        if (a * b).is_number and (a * b > 1 or (strict and a * b == 1)):
+        if (a * b).is_Rational and (a * b > 1 or (strict and a * b == 1)):
             both = " and ".join(dict.fromkeys(map(condition_text, (first, second))))
-            raise InputError(f"the claim's class of problems is empty: none has {both}")
+            at = "".join(f", at {x} = {printing.text(value)}" for x, value in values.items())
+            raise InputError(f"the claim's class of problems is empty: none has {both}{at}")
 
 
 def _orderings(condition: Relational) -> list[tuple[Expr, Expr]]:
@@ -171,10 +193,6 @@ def _orderings(condition: Relational) -> list[tuple[Expr, Expr]]:
     if condition.rel_op == "==":
         return [condition.args, condition.args[::-1]]
     return [] if condition.rel_op == "!=" else [(condition.lts, condition.gts)]
-
-
-def condition_text(condition: Relational) -> str:
-    return f"{printing.text(condition.lhs)} {condition.rel_op} {printing.text(condition.rhs)}"
 
 
 def _require_linear(claim: Statement, allowed: bool) -> None:

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import StrictBool, model_validator
 
 from boundkit.checks.exact.record import ProblemRecord
+from boundkit.checks.exact.trial import CONSTANTS
 from boundkit.checks.results import (
     FORMAT_VERSION,
     Model,
@@ -13,12 +14,14 @@ from boundkit.checks.results import (
     Omissible,
     PaperRecord,
     Results,
+    StatementRecord,
     StatementText,
     checked_by,
+    jsonable,
     load,
     parse,
 )
-from boundkit.terms import InputError, Verdict, whole
+from boundkit.terms import InputError, Quantity, Verdict, choice, whole
 
 LARGEST_BUDGET = 10**6
 
@@ -47,8 +50,8 @@ class Witness(Model):
 class EvaluatedProblem(ProblemRecord):
     """With its values, rounded for a reader. It has no sides if the claim does not apply."""
 
-    constants: dict[str, str]
-    measured: Omissible[dict[str, str]] = None
+    constants: dict[Annotated[str, checked_by(choice, options=CONSTANTS)], str]
+    measured: Omissible[dict[Quantity, str]] = None
     left: Omissible[str] = None
     right: Omissible[str] = None
 
@@ -60,7 +63,7 @@ class Coverage(Model):
     applicable: int
     spans: dict[str, tuple[float, float]]
     unconfirmed: int
-    edges: list[str]
+    edges: list[Literal["n", "d", "T", "step", "L", "scale"]]
 
 
 class Answer(Model):
@@ -77,6 +80,11 @@ class Answer(Model):
     problem: EvaluatedProblem | None = None
     witness: Witness | None = None
     search: Coverage | None = None
+
+    @property
+    def record(self) -> StatementRecord:
+        content = jsonable(self.statement) | {"verdict": self.verdict}
+        return parse(StatementRecord, content, keep_unknown=True)
 
 
 class CheckStudy(Model):

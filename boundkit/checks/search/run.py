@@ -10,7 +10,7 @@ from itertools import islice
 from flint import fmpq
 
 from boundkit.checks.exact.family import build
-from boundkit.checks.exact.near_worst import NEAR_WORST, problems_for
+from boundkit.checks.exact.near_worst import near_worst
 from boundkit.checks.exact.trial import Trial
 from boundkit.checks.search.claim import has_constant, solved_for_constant
 from boundkit.checks.search.optimise import Candidate, Optimiser, best_of
@@ -58,14 +58,14 @@ def search(
 ) -> SearchOutcome:
     """Search within `budget` evaluations; simplifying what is found takes a few hundred more.
 
-    The search never starts from the known counterexamples to (14), and without `known_starts`
-    not from the near-worst problems either.
+    The search never starts from a paper's hard problems, and without `known_starts` not from
+    the near-worst problems either.
     """
     free = has_constant(claim)
     target = solved_for_constant(claim) if free else claim
     optimiser = Optimiser(Scorer(target, ratio_only=free), claim.algorithms, seed)
-    known = problems_for(claim) if known_starts else []
-    starts = [(NEAR_WORST[name], algorithm) for name, algorithm in known if name in NEAR_WORST]
+    known = claim.algorithms if known_starts else ()
+    starts = [(x.design, algorithm) for algorithm in known for x in near_worst(algorithm)]
     seen: list[Candidate] = []
     rejected: Counter[object] = Counter()
     for found in optimiser.candidates(starts, budget):

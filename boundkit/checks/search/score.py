@@ -1,7 +1,6 @@
 """How near a design comes to breaking a claim, in floats."""
 
 import math
-from dataclasses import replace
 from typing import Any
 
 from flint import arb, fmpq
@@ -12,7 +11,7 @@ from boundkit.calculator.arithmetic import formula
 from boundkit.calculator.evaluate import scope
 from boundkit.checks.exact.family import CURVATURES, Design, build, unused
 from boundkit.checks.exact.ties import TIES
-from boundkit.checks.exact.trial import Comparison, Trial
+from boundkit.checks.exact.trial import Comparison, Trial, for_conditions
 from boundkit.checks.search.space import RANGES, WHOLE, tidy
 from boundkit.engine.exact.problem import rational
 from boundkit.terms import Assumption
@@ -31,7 +30,6 @@ class Scorer:
 
     def __init__(self, statement: Statement, *, ratio_only: bool = False) -> None:
         self._statement, self._ratio_only = statement, ratio_only
-        self._conditions = replace(statement.constant_step, where=())
         self._pins = [
             pin
             for condition in statement.conditions
@@ -66,7 +64,7 @@ class Scorer:
         return min(max(score, FAR), CERTAIN)
 
     def _shortfall(self, trial: Trial) -> float:
-        form, known = scope(self._conditions, trial.constants, TIES)
+        form, known = scope(for_conditions(self._statement), trial.constants, TIES)
         total = 0.0
         for condition in form.conditions:
             if not formula(condition, TIES)(known):

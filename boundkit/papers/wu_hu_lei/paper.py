@@ -1,4 +1,4 @@
-from boundkit.papers.wu_hu_lei import functions, lemmas, rates, theorems
+from boundkit.papers.wu_hu_lei import counterexamples, functions, lemmas, rates, theorems
 from boundkit.theory.paper import Paper, RiskBound
 
 PAPER = Paper(
@@ -7,6 +7,7 @@ PAPER = Paper(
     (*functions.STATEMENTS, *lemmas.STATEMENTS, *theorems.STATEMENTS),
     rates=tuple(row for row in rates.TABLE1.rows if row.derive),
     tables=(rates.TABLE1,),
+    hard_problems=(counterexamples.ROTATED, counterexamples.ON_A_LINE),
     bounds=tuple(
         RiskBound(name, title, (statement, statement.for_gradient_descent))
         for name, title, statement in (

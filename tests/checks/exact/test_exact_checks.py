@@ -1,18 +1,35 @@
 from dataclasses import replace
+from functools import partial
 
 import pytest
 from flint import fmpq
+from sympy import Piecewise, ceiling
 
-from boundkit.algorithms import SGD
-from boundkit.checks.exact.checks import exact_checks, mutation_rows
+from boundkit import HardProblem, InputError, Paper
+from boundkit.algorithms import RCD, SGD
+from boundkit.api.papers import BUILT_IN, library
+from boundkit.checks.exact import checks
 from boundkit.checks.exact.family import build
+from boundkit.checks.exact.mutants import restated
 from boundkit.checks.exact.record import ProblemRecord, exact_text, from_record, to_record
 from boundkit.checks.exact.trial import Trial, unsupported
-from boundkit.checks.search.claim import parse_claim
+from boundkit.checks.search import claim as claims
 from boundkit.checks.search.witness import judge
-from boundkit.theory.catalog import STATEMENTS
+from boundkit.symbols import n, risk
+from boundkit.theory.library import Library
 
-SOUND = [name for name, x in STATEMENTS.items() if x.sound and not unsupported(x)]
+parse_claim = partial(claims.parse_claim, library=BUILT_IN)
+
+
+def exact_checks(statement, papers=BUILT_IN):
+    return checks.exact_checks(papers.find(statement), papers)
+
+
+def mutation_rows(statement):
+    return checks.mutation_rows(BUILT_IN.find(statement), BUILT_IN)
+
+
+SOUND = [name for name, x in BUILT_IN.statements.items() if x.sound and not unsupported(x)]
 # The largest shares that a search over two-point problems finds, less a little.
 NEARLY = {
     "lemma1b": 0.49,
@@ -34,16 +51,16 @@ def test_what_needs_a_lipschitz_loss_or_a_probability_is_left_to_other_checks():
 @pytest.mark.parametrize("name", SOUND)
 def test_a_sound_statement_holds_and_is_approached(name):
     (record,) = exact_checks(name)
-    assert record["verdict"] == "holds"
-    assert NEARLY.get(name, 0.05) < record["share"] <= 1
+    assert record.verdict == "holds"
+    assert NEARLY.get(name, 0.05) < record.share <= 1
 
 
 def test_both_counterexamples_to_the_printed_stability_bound_are_certified():
     records = exact_checks("theorem4.stability.printed")
-    assert [record["verdict"] for record in records] == ["refuted"] * 2
+    assert [record.verdict for record in records] == ["refuted"] * 2
     claim = parse_claim("theorem4.stability.printed")
     rotated, line = (
-        judge(claim, *from_record(ProblemRecord(**record["witness"]))).sides for record in records
+        judge(claim, *from_record(ProblemRecord(**record.witness))).sides for record in records
     )
     sides = [float(x) for x in (rotated.left, rotated.right, line.left, line.right)]
     assert sides[:2] == pytest.approx([3.87e-17, 8.15e-18], rel=1e-3, abs=0)
@@ -52,35 +69,37 @@ def test_both_counterexamples_to_the_printed_stability_bound_are_certified():
 
 @pytest.mark.parametrize("name", SOUND)
 def test_every_mutant_but_a_slight_one_of_a_loose_bound_is_refuted(name):
-    rows = {row["mutation"]: row for row in mutation_rows(name)}
-    survivors = {label for label, row in rows.items() if row["verdict"] != "refuted"}
-    share = exact_checks(name)[0]["share"]
+    rows = {row.mutation: row for row in mutation_rows(name)}
+    survivors = {label for label, row in rows.items() if row.verdict != "refuted"}
+    share = exact_checks(name)[0].share
     assert survivors == (set() if share > 1 / 1.1 else {"/ 1.1"})
-    assert rows["/ 32"]["share"] == pytest.approx(32 * share)
+    assert rows["/ 32"].share == pytest.approx(32 * share)
 
 
 @pytest.mark.parametrize("name", SOUND)
 def test_a_mutant_and_its_text_have_the_same_sides(name):
     row = mutation_rows(name)[1]
-    if row["check"] is None:
-        assert not row["claim"]
+    if row.check is None:
+        assert not row.claim
         return
-    text, *options = row["check"].values()
+    text, *options = row.check.model_dump().values()
     claim = parse_claim(text, *options)
     design = {"n": 7, "d": 3, "T": 5, "step": 0.3, "L": 2, "x": 1, "x2": 3, "h0": 0.5, "p": 0.2}
     trial = Trial(*build(design, claim.algorithms[0]))
-    assert trial.compare(claim).ratio == pytest.approx(32 * trial.compare(STATEMENTS[name]).ratio)
+    assert trial.compare(claim).ratio == pytest.approx(
+        32 * trial.compare(BUILT_IN.statements[name]).ratio
+    )
 
 
 def test_a_false_theorem_fails_its_exact_check():
-    true = STATEMENTS["sharp.optimization"]
+    true = BUILT_IN.statements["sharp.optimization"]
     (record,) = exact_checks(replace(true, right=true.right * 99 / 100))
-    assert record["verdict"] == "refuted"
+    assert record.verdict == "refuted"
 
 
 def test_a_claim_that_no_problem_meets_is_not_applicable():
     (record,) = exact_checks(parse_claim("gap <= 0", where="n = 12345"))
-    assert record["verdict"] == "not applicable"
+    assert record.verdict == "not applicable"
 
 
 def test_a_record_keeps_every_number_exactly():
@@ -94,10 +113,33 @@ def test_a_record_keeps_every_number_exactly():
 @pytest.mark.parametrize("text", ["sqrt(-gap)^2 >= 0", "n*gap/sqrt(-gap)^2 >= 0", "log(-gap) <= 9"])
 def test_a_side_with_no_value_is_no_refutation(text):
     (record,) = exact_checks(parse_claim(text))
-    assert record["verdict"] == "inconclusive"
+    assert record.verdict == "inconclusive"
 
 
 @pytest.mark.parametrize(("factor", "verdict"), [(1, "holds"), (0.9, "refuted")])
 def test_a_discounted_sum_can_stand_on_the_left(factor, verdict):
     (record,) = exact_checks(parse_claim(f"discounted_risk_sum(0.25) <= {factor}*risk_sum"))
-    assert record["verdict"] == verdict
+    assert record.verdict == verdict
+
+
+def test_the_counterexamples_come_from_the_papers():
+    printed = BUILT_IN.statements["theorem4.stability.printed"]
+    assert exact_checks(printed, Library(()))[0].verdict == "holds"
+    claim = parse_claim("stability <= 0", where="n = 12345")
+
+    def with_problem(**design):
+        hard = [HardProblem("my own problem", RCD(), design)]
+        return exact_checks(claim, library(Paper("mine", "Mine", [claim], hard_problems=hard)))
+
+    (record,) = with_problem(n=12345, p=1e-4, x2=1)
+    assert (record.verdict, record.witness["n"]) == ("refuted", 12345)
+    for design in ({"N": 5}, {"L": 0}, {"x": "one"}, {"h0": -1}, {"p": 2}):
+        with pytest.raises(InputError):
+            with_problem(**design)
+
+
+def test_a_statement_is_restated_only_if_a_claim_can_say_it():
+    pointwise = parse_claim("gap <= risk/n", pointwise=True, algorithm="gd")
+    assert restated(pointwise).pointwise
+    for right in (Piecewise((risk, n > 5), (2 * risk, True)), ceiling(risk)):
+        assert restated(replace(pointwise, right=right)) is None

@@ -1,11 +1,15 @@
+from functools import partial
+
 import pytest
 from sympy import E, Max, Min, Rational, exp, log, sqrt
 
 from boundkit.algorithms import GD, RCD
-from boundkit.checks.search.claim import parse_claim
+from boundkit.api.papers import BUILT_IN
+from boundkit.checks.search import claim as claims
 from boundkit.terms import Assumption, InputError
-from boundkit.theory.catalog import STATEMENTS
 from boundkit.theory.symbols import L, T, d, eta, gap, n, risk, risk_best, sigma, stability
+
+parse_claim = partial(claims.parse_claim, library=BUILT_IN)
 
 
 @pytest.mark.parametrize(
@@ -44,7 +48,7 @@ def test_the_defaults_are_rcd_on_smooth_convex_losses_with_a_small_step():
 
 def test_an_id_gives_the_built_in_statement():
     claim = parse_claim("sharp.estimation", where="n > 5", algorithm="gd")
-    assert claim.right == STATEMENTS["sharp.estimation"].right
+    assert claim.right == BUILT_IN.statements["sharp.estimation"].right
     assert (claim.algorithms, len(claim.conditions)) == ((GD(),), 1)
 
 

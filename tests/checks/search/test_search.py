@@ -1,14 +1,19 @@
+from functools import partial
+
 import pytest
 from flint import fmpq
 
 from boundkit.algorithms import GD
+from boundkit.api.papers import BUILT_IN
 from boundkit.checks.exact.family import build
+from boundkit.checks.search import claim as claims
 from boundkit.checks.search import run
-from boundkit.checks.search.claim import parse_claim
 from boundkit.checks.search.evidence import search_checks
 from boundkit.checks.search.run import search
 from boundkit.checks.search.score import Scorer
 from boundkit.checks.search.witness import judge
+
+parse_claim = partial(claims.parse_claim, library=BUILT_IN)
 
 PROBLEM = {"n": 4, "x": 1, "x2": 2, "step": 0.5}
 
