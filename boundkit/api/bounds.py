@@ -13,6 +13,7 @@ from boundkit.calculator.bounds import Bound, Inapplicable
 from boundkit.calculator.grammar import Reader
 from boundkit.calculator.setting import INPUTS
 from boundkit.report.rate import Column
+from boundkit.report.setting import DataNote
 from boundkit.terms import Assumption, InputError, Quantity, suggestion
 from boundkit.theory import symbols as sym
 from boundkit.theory.library import unproved
@@ -53,7 +54,11 @@ class Bounds:
         built_in = [x for paper in self.library.built_in for x in paper.risk_bounds]
         return self.all[next((x for x in own if x.covering(self.algorithm)), built_in[-1]).name]
 
-    def column(self, source: RiskBound, found: Bound | Inapplicable) -> Column:
+    def column(
+        self, source: RiskBound, found: Bound | Inapplicable, note: DataNote | None
+    ) -> Column:
+        if note and note.false_claim:
+            found = Inapplicable("needs a loss that meets its claims")
         statement = source.covering(self.algorithm) or source.statements[0]
         own = not self.library.is_built_in(statement)
         order = self._paper_order(found) if found.applies else None

@@ -8,6 +8,7 @@ from typing import Any
 
 from boundkit.algorithms import Algorithm
 from boundkit.calculator.setting import Setting
+from boundkit.checks.verify.margins import false_claim
 from boundkit.engine.gain import Gain, measure_gain
 from boundkit.problems.files.contents import Names
 from boundkit.problems.files.dataset import Dataset, load_data
@@ -116,7 +117,10 @@ def _constants(problem: Problem, dataset: Dataset, *, unit: bool) -> DataConstan
     claimed = problem.loss not in LOSSES.values()
     if claimed:
         origins["L"] = f"from the smoothness that you claim, and {origins['L']}"
-    if L is None:
+    false = false_claim(problem.loss) if claimed else None
+    if false:
+        L, origins["L"] = None, f"none: the {problem.loss.name} loss fails a test"
+    elif L is None:
         origins["L"] = f"none: the {problem.loss.name} loss is not smooth"
     # An upper bound must stay one after rounding; the quadratic and hinge losses give exact values.
     exact = (4 * built.risk_start).is_integer()
@@ -126,7 +130,7 @@ def _constants(problem: Problem, dataset: Dataset, *, unit: bool) -> DataConstan
         L=L,
         sigma=built.sigma,
         risk_start=built.risk_start if exact else math.nextafter(built.risk_start, math.inf),
-        assumptions=built.assumptions,
+        assumptions=frozenset() if false else built.assumptions,
         by_construction=frozenset(
             {"sigma", "risk_start"} | ({"L"} if unit and L and not claimed else set())
         ),
@@ -134,4 +138,5 @@ def _constants(problem: Problem, dataset: Dataset, *, unit: bool) -> DataConstan
         problem=problem,
         dataset=dataset,
         unit=unit,
+        false_claim=f"{false}." if false else None,
     )

@@ -127,16 +127,14 @@ def rate(
     """
     bounds = Bounds(paper, bound, inputs.get("algorithm"))
     cases, swept = settings(n, inputs, bounds)
-    rates = tuple(
-        Rate(
-            x,
-            [bounds.column(y, calculator.bound(y, x)) for y in bounds.all.values()],
-            data.note(x) if data else None,
-            data,
-        )
-        for x, data in cases
-    )
-    return Sweep(rates, tuple(swept)) if swept else rates[0]
+    rates = []
+    for setting, data in cases:
+        note = data.note(setting) if data else None
+        columns = [
+            bounds.column(x, calculator.bound(x, setting), note) for x in bounds.all.values()
+        ]
+        rates.append(Rate(setting, columns, note, data))
+    return Sweep(tuple(rates), tuple(swept)) if swept else rates[0]
 
 
 def describe_setting(context: Context) -> dict[str, Any]:

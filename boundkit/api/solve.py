@@ -84,6 +84,8 @@ def solve(
     solutions = []
     for (setting, data), level in product(cases, targets):
         least = (solve_for_n if unknown == "n" else solve_for_updates)(source, setting, level)
-        column, note = bounds.column(source, least.bound), data.note(setting) if data else None
-        solutions.append(Solution(unknown, level, least.value, setting, column, note))
+        note = data.note(setting) if data else None
+        column = bounds.column(source, least.bound, note)
+        value = least.value if column.found.applies else None
+        solutions.append(Solution(unknown, level, value, setting, column, note))
     return Solutions(tuple(solutions), tuple(swept)) if swept else solutions[0]

@@ -1,6 +1,14 @@
 """The symbols of every statement. A symbol's name is the name that users give its value by."""
 
 from sympy import Function, IndexedBase, Symbol
+from sympy.core import exprtools
+
+# sympy 1.14 takes 2/(n*d) - 1 to be positive for whole n and d, and simplifies on that belief. The
+# rule at fault may always answer "unknown", so it does so for such expressions.
+_monotonic_sign = exprtools._monotonic_sign
+exprtools._monotonic_sign = lambda x: (
+    None if len(x.free_symbols) > 1 and not x.is_polynomial() else _monotonic_sign(x)
+)
 
 LATEX: dict[Symbol, str] = {}
 MEANING: dict[str, str] = {}

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 
+import boundkit
 from boundkit.api.data import data_constants
 from boundkit.engine import gain as measuring
 from boundkit.terms import Assumption, InputError
@@ -28,8 +29,8 @@ def test_unit_rows_give_constants_by_construction(task, d, L, risk_start):
     assert found.by_construction == {"L", "sigma", "risk_start"}
     rows = list(zip(X, Y, strict=True))
     losses = [[found.problem.pair_loss(np.zeros(d), *a, *b)[0] for a in rows] for b in rows]
-    for share in 0.01, 0.5, 0.9:  # whatever the class balance of the population
-        chances = np.where(Y > 0, share / Y.sum(), (1 - share) / (24 - Y.sum()))
+    for part in 0.01, 0.5, 0.9:  # whatever the class balance of the population
+        chances = np.where(Y > 0, part / Y.sum(), (1 - part) / (24 - Y.sum()))
         assert chances @ losses @ chances <= found.risk_start * (1 + 1e-12)
 
 
@@ -70,7 +71,7 @@ def test_gain_against_all_pairs(ridge, radius):
     assert 0 < gain.trained < gain.start
 
 
-def test_a_small_budget_shortens_the_run_and_keeps_the_ceiling(monkeypatch):
+def test_a_small_budget_shortens_the_run_and_keeps_the_upper_bound(monkeypatch):
     found = data_constants((X * [1, 100, 1e4], Y), ridge=1e-3)
     most = found.gain(1, 1 / found.L).most
     monkeypatch.setattr(measuring, "_WORK", 1e4)
@@ -85,3 +86,33 @@ def test_too_many_pairs_are_measured_on_a_part_with_both_classes(monkeypatch):
     gain = data_constants((rng.normal(size=(500, 2)), np.arange(500) == 77)).gain(5, 0.01, 1)
     assert gain.rows <= 100
     assert gain.start > 0
+
+
+def own_loss(value, slope, smoothness):
+    return boundkit.Loss("own", value, slope, smoothness=smoothness, convex=True)
+
+
+@pytest.mark.parametrize(
+    ("loss", "word"),
+    [
+        (own_loss(lambda m: (2 - m) ** 2, lambda m: 2 * (m - 2), 0.1), "smoothness"),
+        (own_loss(lambda m: 1 + math.cos(m), lambda m: -math.sin(m), 1), "convex"),
+        (own_loss(lambda m: m * m - 1, lambda m: 2 * m, 2), "negative"),
+    ],
+)
+def test_a_false_claim_of_a_loss_withholds_the_guarantee(loss, word):
+    inputs = {"data": (X, Y), "loss": loss, "scale": "unit", "ridge": 0.1}
+    found = boundkit.rate(10**5, **inputs)
+    assert found.best is None
+    assert word in found.to_dict()["data"]["false_claim"]
+    assert "at most" not in found.to_dict()["advice"]
+    solved = boundkit.solve("n", 0.1, **inputs)
+    assert solved.value is None
+    assert word in " ".join(solved.to_dict()["conditions"])
+
+
+def test_a_true_claim_of_a_loss_gives_the_guarantee_of_the_same_built_in_one():
+    loss = own_loss(lambda m: (1 - m) ** 2, lambda m: 2 * (m - 1), 2)
+    own, built_in = (boundkit.rate(data=(X, Y), loss=x, scale="unit") for x in (loss, "square"))
+    assert own.best.excess_risk == pytest.approx(built_in.best.excess_risk)
+    assert "passed a test only" in " ".join(own.to_dict()["conditions"])

@@ -192,3 +192,9 @@ def test_a_case_that_rounding_cannot_decide_gives_the_larger_value():
     statement = claim(v_T, where=(Definition(v_T, cases),))
     found = [boundkit.show(statement, eta=x).value for x in (0.05, 0.1, 1, 3)]
     assert found == pytest.approx([5, 5, 1, 0])
+
+
+def test_sympy_takes_no_sign_for_granted_of_whole_numbers_in_a_denominator():
+    assert (2 / (n * T) - 1).is_positive is None
+    assert sympy.Abs(1 - 2 / (n * T)).subs({n: 4, T: 1}) == Rational(1, 2)
+    assert (n - 1).is_nonnegative
