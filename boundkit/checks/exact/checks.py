@@ -8,7 +8,7 @@ from boundkit.checks.exact.family import build, checked_design
 from boundkit.checks.exact.mutants import Mutant, mutants, restated
 from boundkit.checks.exact.near_worst import near_worst
 from boundkit.checks.exact.record import to_record
-from boundkit.checks.exact.trial import Comparison, Trial, domain, unsupported
+from boundkit.checks.exact.trial import Sides, Trial, domain, unsupported
 from boundkit.checks.results import Finding, jsonable
 from boundkit.terms import Assumption, Verdict
 from boundkit.theory.library import Library
@@ -19,7 +19,7 @@ from boundkit.theory.statement import Statement
 class _Case(NamedTuple):
     problem: HardProblem
     trial: Trial
-    sides: Comparison
+    sides: Sides
 
 
 def exact_checks(statement: Statement, library: Library) -> list[Finding]:

@@ -100,7 +100,7 @@ def unsupported(statement: Statement) -> str | None:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Sides:
     left: arb
     right: arb
 
@@ -119,7 +119,7 @@ class Comparison:
         return float(self.left / self.right) if self.defined and self.right > 0 else None
 
 
-def _enclosed(statement: Statement, values: dict[str, Any]) -> Comparison:
+def _enclosed(statement: Statement, values: dict[str, Any]) -> Sides:
     """With each recurrence as a ball. A side may fall as it grows, so an upper bound won't do."""
     form, known = scope(statement, values, BALL)
     for part in form.where:
@@ -128,7 +128,7 @@ def _enclosed(statement: Statement, values: dict[str, Any]) -> Comparison:
             known[name] = known[name].union(known[name] / _RECURRENCE)
         else:
             known[name] = formula(part.expression, BALL)(known)
-    return Comparison(*(formula(side, BALL)(known) for side in (form.left, form.right)))
+    return Sides(*(formula(side, BALL)(known) for side in (form.left, form.right)))
 
 
 class Trial:
@@ -161,15 +161,15 @@ class Trial:
         with precision(self.bits):
             return unmet(for_conditions(statement), self.constants, TIES)
 
-    def compare(self, statement: Statement) -> Comparison:
+    def compare(self, statement: Statement) -> Sides:
         """Outside the statement's `domain`, neither side is defined."""
         with precision(self.bits):
             values = self.values(names(statement))
             if domain(statement):
                 _, known = scope(statement, values, BALL)
                 if not all(formula(condition, BALL)(known) for condition in domain(statement)):
-                    return Comparison(arb.nan(), arb.nan())
-            found = Comparison(*sides(statement, values, BALL))
+                    return Sides(arb.nan(), arb.nan())
+            found = Sides(*sides(statement, values, BALL))
             if found.violated and any(isinstance(x, Recurrence) for x in statement.where):
                 enclosed = _enclosed(statement, values)
                 return found if enclosed.violated else enclosed

@@ -6,7 +6,7 @@ from flint import arb, fmpq
 
 from boundkit.checks.exact.mutants import condition_text
 from boundkit.checks.exact.record import exact_text, to_record
-from boundkit.checks.exact.trial import CONSTANTS, QUANTITIES, Comparison, Trial, names
+from boundkit.checks.exact.trial import CONSTANTS, QUANTITIES, Sides, Trial, names
 from boundkit.checks.results import StatementText
 from boundkit.checks.search.claim import has_constant
 from boundkit.checks.search.results import Answer, Coverage, EvaluatedProblem, Question, Witness
@@ -104,7 +104,7 @@ def _judgement_summary(claim: Statement, judgement: Judgement, constant: fmpq | 
 
 
 def _answer(
-    claim: Statement, summary: str, trial: Trial | None = None, sides: Comparison | None = None
+    claim: Statement, summary: str, trial: Trial | None = None, sides: Sides | None = None
 ) -> Answer:
     return Answer(
         summary=summary,
@@ -122,7 +122,7 @@ def _answer(
     )
 
 
-def _evaluated(claim: Statement, trial: Trial, sides: Comparison | None) -> EvaluatedProblem:
+def _evaluated(claim: Statement, trial: Trial, sides: Sides | None) -> EvaluatedProblem:
     record = dict(to_record(trial.problem, trial.run))
     shown = [x for x in trial.constants if x != "L_coordinate" or x in names(claim)]
     constants = {name: _short(trial.constants[name]) for name in shown}
@@ -136,7 +136,7 @@ def _evaluated(claim: Statement, trial: Trial, sides: Comparison | None) -> Eval
     )
 
 
-def _told_apart(sides: Comparison) -> tuple[str, str]:
+def _told_apart(sides: Sides) -> tuple[str, str]:
     """With enough digits to show which is larger."""
     apart = abs((sides.left - sides.right) / sides.left.abs_upper().max(sides.right.abs_upper()))
     digits = max(_DIGITS, 2 - math.floor(float(apart.log_base(10)))) if apart > 0 else _DIGITS

@@ -11,7 +11,7 @@ from boundkit.calculator.arithmetic import formula
 from boundkit.calculator.evaluate import scope
 from boundkit.checks.exact.family import CURVATURES, Design, build, unused
 from boundkit.checks.exact.ties import TIES
-from boundkit.checks.exact.trial import Comparison, Trial, for_conditions
+from boundkit.checks.exact.trial import Sides, Trial, for_conditions
 from boundkit.checks.search.space import RANGES, WHOLE, tidy
 from boundkit.engine.exact.problem import rational
 from boundkit.terms import Assumption
@@ -52,7 +52,7 @@ class Scorer:
             return INAPPLICABLE - self._shortfall(trial)
         return self._score(trial.compare(self._statement))
 
-    def _score(self, sides: Comparison) -> float:
+    def _score(self, sides: Sides) -> float:
         if not sides.defined:
             return INAPPLICABLE
         left, right = sides.left.lower(), sides.right.upper()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from flint import fmpq
 
-from boundkit.checks.exact.trial import Comparison, Trial
+from boundkit.checks.exact.trial import Sides, Trial
 from boundkit.checks.search.claim import at_constant, solved_for_constant
 from boundkit.engine.exact.moments import ExactRun
 from boundkit.engine.exact.problem import QuadraticProblem
@@ -18,7 +18,7 @@ class Judgement:
     """What ball arithmetic says of a claim on one problem. `doubt` is why it is not refuted."""
 
     trial: Trial
-    sides: Comparison | None
+    sides: Sides | None
     doubt: str | None
 
 

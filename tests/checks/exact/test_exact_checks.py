@@ -30,7 +30,7 @@ def mutation_rows(statement):
 
 
 SOUND = [name for name, x in BUILT_IN.statements.items() if x.sound and not unsupported(x)]
-# The largest shares that a search over two-point problems finds, less a little.
+# The largest ratios that a search over two-point problems finds, less a little.
 NEARLY = {
     "lemma1b": 0.49,
     "lemma2.contraction": 0.99,

@@ -159,3 +159,8 @@ def test_the_search_as_evidence_never_says_that_a_claim_holds(text, where, verdi
     (finding,) = search_checks(claim, budget=100)
     assert (finding.statement, claim.source, finding.verdict) == (*["Conjecture 1.2"] * 2, verdict)
     assert (finding.witness is not None) == (verdict == "refuted")
+
+
+@pytest.mark.parametrize("factor", ["abs(1 - 2/(n*d))", "sqrt((1 - 3/(n*T))^2)"])
+def test_a_sign_that_sympy_misjudges_refutes_nothing(factor):
+    assert doubt(f"0 <= {factor}*risk") == "the claim holds"
