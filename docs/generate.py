@@ -8,7 +8,6 @@ import re
 from pathlib import Path
 from typing import Any
 
-from boundkit.checks.certificates import explain
 from boundkit.report.formula import for_github
 from boundkit.report.table import Table
 from boundkit.report.text import Code, Math, Strong, joined, markdown
@@ -16,7 +15,6 @@ from boundkit.theory import printing
 from boundkit.theory import symbols as sym
 from boundkit.theory.catalog import STATEMENTS
 from boundkit.theory.proofs.facts import FACTS
-from boundkit.theory.proofs.flaws import FLAWS
 from boundkit.theory.proofs.steps import Kind
 from boundkit.theory.rates import RATES
 
@@ -62,8 +60,8 @@ def errata(*names: str) -> list[str]:
     for record in map(_record, names):
         heading = (Strong(record["source"]), " (", Code(record["id"]), f"). {record['erratum']}")
         blocks.append(markdown(heading))
-        if record["id"] in FLAWS:
-            blocks += [_math(record["formula"]), markdown(explain(FLAWS[record["id"]]))]
+        if flaw := getattr(STATEMENTS.get(record["id"]), "faulty_step", None):
+            blocks += [_math(record["formula"]), markdown(flaw.explain())]
     return blocks
 
 

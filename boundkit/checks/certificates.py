@@ -1,79 +1,88 @@
-"""A statement's certificate, and the faulty step of its source, as check records."""
+"""A statement's certificate, the facts that it cites and its source's faulty step, as findings."""
 
+from collections.abc import Iterable, Iterator
 from typing import Any
 
+import boundkit
+from boundkit.checks.enumeration import direct_finding, facts_finding
+from boundkit.checks.results import Finding, ProofLine, jsonable
 from boundkit.terms import Verdict
-from boundkit.theory.catalog import STATEMENTS
-from boundkit.theory.printing import text
-from boundkit.theory.proofs import steps
-from boundkit.theory.proofs.catalog import CERTIFICATES
-from boundkit.theory.proofs.checker import Rejected, check
-from boundkit.theory.proofs.flaws import FLAWS, Flaw, m
+from boundkit.theory.library import Library
+from boundkit.theory.proofs import Rejected, steps
+from boundkit.theory.proofs.proved import facts_among, name_beside, prove
 from boundkit.theory.statement import Statement
 
-_KINDS = {steps.Combine: "identity", steps.Induction: "induction", steps.AtLeast: "cases"}
+_KINDS = {
+    steps.Combine: "identity",
+    steps.Induction: "induction",
+    steps.AtLeast: "cases",
+    steps.Use: "proved statement",
+}
 
 
-def certificate_check(statement_id: str) -> list[dict[str, Any]]:
-    """A "certificate" record if the statement has one, and a "derivation" record if it has a flaw.
-
-    A rejected certificate and a faulty step are both inconclusive: neither refutes a statement.
-    """
-    statement, records = STATEMENTS[statement_id], []
-    if statement_id in CERTIFICATES:
-        records.append(_certificate(statement, CERTIFICATES[statement_id]))
-    if statement_id in FLAWS:
-        records.append(_derivation(FLAWS[statement_id]))
-    return [{"statement": statement_id, **record} for record in records]
+def proof_findings(statements: Iterable[Statement], library: Library) -> list[Finding]:
+    """A rejected certificate, a failed fact and a faulty step are inconclusive: none refutes."""
+    direct = [check for paper in library.papers for check in paper.direct_checks]
+    found = []
+    for statement in statements:
+        found += _findings(statement, library.forms(statement))
+        found += [direct_finding(check) for check in direct if check.statement is statement]
+    return found
 
 
-def _certificate(statement: Statement, last: steps.Combine) -> dict[str, Any]:
-    try:
-        shown = check(statement, last)
-    except Rejected as error:
-        verdict, summary = Verdict.INCONCLUSIVE, f"The certificate is rejected at {error}."
-        listed = [{"name": str(error), "kind": "rejected", "follows": False}]
-    else:
-        used = [step.fact if isinstance(step, steps.Cite) else step for step in shown]
-        kinds = [str(x.kind) if isinstance(x, steps.Fact) else _KINDS.get(type(x)) for x in used]
-        listed = [
-            {"name": steps.describe(step), "kind": kind, "follows": True}
-            for step, kind in zip(used, kinds, strict=True)
-            if kind
-        ]
-        facts = sum(isinstance(step, steps.Fact) for step in used)
-        outside = kinds.count(steps.Kind.PROBABILITY) + kinds.count(steps.Kind.LITERATURE)
-        own = len(listed) - facts
-        verdict = Verdict.PROVED
-        summary = (
-            f"Follows for all parameter values in {own} exact step{'s' * (own > 1)} from {facts} "
-            f"listed facts, {outside or 'none'} of them from probability or the literature."
+def certificate_check(statement: str | Statement) -> list[dict[str, Any]]:
+    """A "certificate" record if it has a proof, and a "derivation" record if it has a flaw."""
+    subject = boundkit.show(statement).statement
+    found = _findings(subject, []) if isinstance(subject, Statement) else ()
+    return [jsonable(x) for x in found if x.method != "enumeration"]
+
+
+def _findings(statement: Statement, forms: list[Statement]) -> Iterator[Finding]:
+    def finding(method: str, verdict: Verdict, summary: str, *lines: ProofLine) -> Finding:
+        return Finding(
+            statement=statement.id,
+            method=method,
+            verdict=verdict,
+            summary=summary,
+            steps=list(lines),
         )
-    return {"method": "certificate", "verdict": verdict, "summary": summary, "steps": listed}
+
+    if statement.proof is not None:
+        try:
+            proofs = prove(statement, forms)
+        except Rejected as error:
+            line = ProofLine(name=str(error), kind="rejected", follows=False)
+            yield finding(
+                "certificate", Verdict.INCONCLUSIVE, f"The certificate is rejected: {error}.", line
+            )
+        else:
+            lines = list(_lines(proofs[statement]))
+            beside = [name_beside(statement, x) for x in proofs if x is not statement]
+            yield finding("certificate", Verdict.PROVED, _summary(lines, beside), *lines)
+            yield facts_finding(statement, facts_among([x for y in proofs.values() for x in y]))
+    if flaw := statement.faulty_step:
+        confirmed = flaw.is_confirmed()
+        doubt = f"The counter-instance to the step of {flaw.name} is not confirmed."
+        line = ProofLine(name=flaw.name, kind="counter-instance", follows=not confirmed)
+        yield finding(
+            "derivation", Verdict.INCONCLUSIVE, flaw.explain() if confirmed else doubt, line
+        )
 
 
-def _derivation(flaw: Flaw) -> dict[str, Any]:
-    confirmed = flaw.is_confirmed()
-    return {
-        "method": "derivation",
-        "verdict": Verdict.INCONCLUSIVE,
-        "summary": explain(flaw)
-        if confirmed
-        else f"The counter-instance to the step of {flaw.name} is not confirmed.",
-        "steps": [{"name": flaw.name, "kind": "counter-instance", "follows": not confirmed}],
-    }
+def _lines(shown: list[steps.Premise]) -> Iterator[ProofLine]:
+    for step in shown:
+        facts = facts_among([step])
+        if kind := str(facts[0].kind) if facts else _KINDS.get(type(step)):
+            yield ProofLine(name=steps.describe(step), kind=kind, follows=True)
 
 
-def explain(flaw: Flaw) -> str:
-    """The counter-instance in one sentence."""
-    wrong = flaw.instance(flaw.conclusion)
-    # A value that merely repeats a premise's right side is too long to print.
-    values = ", ".join(f"{x} = {text(v)}" for x, v in flaw.values.items() if v.count_ops() < 10)
-    if wrong.margin.has(m):
-        outcome = f"its conclusion fails by a factor that tends to {text(flaw.factor())} with m"
-    else:
-        outcome = f"it concludes {text(wrong.left)} <= {text(wrong.right)}"
+def _summary(lines: list[ProofLine], beside: list[str]) -> str:
+    kinds = [line.kind for line in lines]
+    own = sum(kind in _KINDS.values() for kind in kinds)
+    outside = kinds.count(steps.Kind.PROBABILITY) + kinds.count(steps.Kind.LITERATURE)
+    also = f" Also proved, for `rate`: {'; '.join(beside)}." if beside else ""
     return (
-        f"The step of {flaw.name} does not follow: at {values}, its premises hold "
-        f"and {outcome.replace('to oo', 'to infinity')}."
+        f"Follows for all parameter values in {own} exact step{'s' * (own > 1)} from "
+        f"{len(kinds) - own} listed facts, {outside or 'none'} of them from probability or the "
+        f"literature.{also}"
     )

@@ -1,6 +1,6 @@
 """A paper: statements, and what else is particular to them. The toolkit knows none by name."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 
 from sympy import Symbol
@@ -45,6 +45,18 @@ class HardProblem:
 
 
 @dataclass(frozen=True, eq=False)
+class DirectCheck:
+    """A statement evaluated exactly on one problem, or by default on each of boundkit's tiny ones.
+
+    `values` gives its symbols' values by name, and `words` name what "reaches 0.3 of the bound".
+    """
+
+    statement: Statement
+    values: Callable[[], Mapping[str, float]] | None = None
+    words: str = ""
+
+
+@dataclass(frozen=True, eq=False)
 class Paper:
     """What `--paper FILE.py` looks for in the file.
 
@@ -63,6 +75,7 @@ class Paper:
     tables: tuple[OrderTable, ...] = ()
     bounds: tuple[RiskBound, ...] | None = None
     hard_problems: tuple[HardProblem, ...] = ()
+    direct_checks: tuple[DirectCheck, ...] = ()
     file: str | None = None
     checksum: str | None = None
 

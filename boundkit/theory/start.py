@@ -4,7 +4,7 @@ from sympy import Gt, Piecewise, sqrt
 
 from boundkit.algorithms import BUILT_IN
 from boundkit.terms import Assumption
-from boundkit.theory.statement import Definition, Edition, Statement, Steps, least
+from boundkit.theory.statement import Deferred, Definition, Edition, Statement, Steps, least
 from boundkit.theory.symbols import H, L, radius, risk_start, sigma, start_distance, start_error
 
 # With sigma = 0, w* is only the best model within the radius, so its gradient need not vanish.
@@ -28,6 +28,7 @@ TRIVIAL = Statement(
     assumptions=(Assumption.SMOOTH, Assumption.CONVEX),
     algorithms=BUILT_IN,
     steps=Steps.ANY,
+    proof=Deferred("boundkit.theory.proofs.start", "TRIVIAL"),
 )
 
 RADIUS_CAP = Statement(
@@ -41,4 +42,5 @@ RADIUS_CAP = Statement(
     assumptions=(Assumption.STRONGLY_CONVEX,),
     algorithms=BUILT_IN,
     steps=Steps.ANY,
+    proof=Deferred("boundkit.theory.proofs.start", "RADIUS_CAP"),
 )

@@ -1,8 +1,9 @@
 import json
 from dataclasses import replace
 
-from boundkit.checks.certificates import certificate_check
-from boundkit.theory.catalog import STATEMENTS
+from boundkit.api.papers import BUILT_IN, library
+from boundkit.checks.certificates import certificate_check, proof_findings
+from boundkit.theory.proofs import Use, conclude
 
 
 def test_a_proof_lists_what_it_takes_on_trust():
@@ -13,12 +14,27 @@ def test_a_proof_lists_what_it_takes_on_trust():
     assert {"probability", "assumption", "lemma", "identity"} <= set(kinds.values())
 
 
-def test_a_changed_statement_is_not_proved(monkeypatch):
-    statement = STATEMENTS["sharp.stability"]
-    monkeypatch.setitem(STATEMENTS, statement.id, replace(statement, right=statement.right / 32))
-    (record,) = certificate_check(statement.id)
-    assert record["verdict"] == "inconclusive"
-    assert [step["follows"] for step in record["steps"]] == [False]
+def test_a_proof_takes_on_trust_what_the_statements_that_it_uses_do():
+    source = BUILT_IN.find("sharp.estimation")
+    mine = replace(source, id="mine", proof=conclude({Use(source): 1}))
+    proof, _ = proof_findings([mine], library(mine))
+    kinds = {line.name: line.kind for line in proof.steps}
+    assert kinds["sharp.estimation"] == "proved statement"
+    assert kinds["the Efron-Stein inequality in the pair"] == "literature"
+
+
+def test_a_changed_statement_is_not_proved():
+    statement = BUILT_IN.find("sharp.stability")
+    (finding,) = proof_findings([replace(statement, right=statement.right / 32)], BUILT_IN)
+    assert finding.verdict == "inconclusive"
+    assert [line.follows for line in finding.steps] == [False]
+
+
+def test_a_bound_of_rate_is_proved_with_all_that_rate_evaluates():
+    proof, _ = proof_findings([BUILT_IN.find("theorem3.excess_risk")], BUILT_IN)
+    assert proof.verdict == "proved"
+    for beside in "its form for gradient descent", "the trivial bound", "the cap on the radius":
+        assert beside in proof.summary
 
 
 def test_remark_1_is_true_but_does_not_follow_as_derived():
@@ -28,6 +44,5 @@ def test_remark_1_is_true_but_does_not_follow_as_derived():
 
 
 def test_no_false_statement_is_proved():
-    for statement in STATEMENTS.values():
-        if not statement.sound:
-            assert "proved" not in [x["verdict"] for x in certificate_check(statement.id)]
+    false = [statement for statement in BUILT_IN.statements.values() if not statement.sound]
+    assert false and "proved" not in [x.verdict for x in proof_findings(false, BUILT_IN)]

@@ -3,29 +3,71 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from boundkit.algorithms import GD, SGD
+from boundkit.algorithms import BUILT_IN as ALGORITHMS
+from boundkit.algorithms import GD, RCD, SGD
+from boundkit.api.papers import BUILT_IN
 from boundkit.checks import enumeration
-from boundkit.checks.outcomes import Outcomes, TwoPoints
+from boundkit.checks.certificates import proof_findings
+from boundkit.checks.outcomes import Outcomes
+from boundkit.checks.tiny import CASES, Case, TwoPoints
+from boundkit.terms import Assumption, InputError
 from boundkit.theory import symbols as sym
-from boundkit.theory.catalog import STATEMENTS
+from boundkit.theory.paper import DirectCheck
 from boundkit.theory.proofs import facts
+from boundkit.theory.statement import Steps
+
+DIRECT = {x.statement.id: x for paper in BUILT_IN.papers for x in paper.direct_checks}
+SIGNS = np.array([-1.0, 1.0])
+MEAN = TwoPoints(np.ones((2, 2, 1)), SIGNS[:, None] + SIGNS, 0.5)
+each_fact = pytest.mark.parametrize("fact", facts.FACTS, ids=lambda fact: fact.name)
 
 
 def divided(subject, by):
     return replace(subject, right=subject.right / by)
 
 
+def direct_verdict(name, by):
+    check = DIRECT[name]
+    return enumeration.direct_finding(
+        replace(check, statement=divided(check.statement, by))
+    ).verdict
+
+
 def test_everything_holds_but_the_printed_lemma_4():
-    records = enumeration.enumeration_checks()
-    failing = [(x["statement"], x["verdict"]) for x in records if x["verdict"] != "holds"]
-    assert failing == [("lemma4.printed", "refuted")]
+    found = [
+        x
+        for x in proof_findings(BUILT_IN.statements.values(), BUILT_IN)
+        if x.method == "enumeration"
+    ]
+    assert [(x.statement, x.verdict) for x in found if x.verdict != "holds"] == [
+        ("lemma4.printed", "refuted")
+    ]
+    assert len(found) == len(DIRECT) + sum(bool(x.proof) for x in BUILT_IN.statements.values())
 
 
-@pytest.mark.parametrize("fact", facts.FACTS, ids=lambda fact: fact.name)
+@each_fact
 def test_each_fact_holds_and_its_check_can_fail(fact):
     assert enumeration.holds(fact)
     spoiled = replace(fact.claim, left=fact.claim.left + 1)
     assert not enumeration.holds(replace(fact, claim=spoiled))
+
+
+@each_fact
+def test_each_fact_fails_without_any_one_of_its_hypotheses(fact):
+    changes = [
+        {name: tuple(x for x in getattr(fact, name) if x != dropped)}
+        for name in ("assumptions", "provided")
+        for dropped in getattr(fact, name)
+    ]
+    changes += [{"steps": Steps.ANY}] * (fact.steps is not Steps.ANY)
+    others = [x for x in ALGORITHMS if fact.algorithms and x not in fact.algorithms]
+    changes += [{"algorithms": (*fact.algorithms, other)} for other in others]
+    assert [x for x in changes if enumeration.holds(replace(fact, **x))] == []
+
+
+def test_a_convex_risk_is_not_enough_for_a_drawn_loss():
+    weaker = replace(facts.drawn_co_coercive, assumptions=(Assumption.SMOOTH, Assumption.CONVEX))
+    assert not enumeration.holds(weaker)
 
 
 @pytest.mark.parametrize(
@@ -34,38 +76,100 @@ def test_each_fact_holds_and_its_check_can_fail(fact):
         (facts.efron_stein, 1.01),
         (facts.pair_self_bounding, 1.01),
         (facts.replaced_self_bounding, 1.01),
+        (facts.shared_co_coercive, 1.01),
+        (facts.drawn_co_coercive, 1.01),
         (facts.replaced_jensen, 4),
-        (facts.drawn[SGD()][2], 4),
+        (facts.drawn_jensen, 4),
     ],
 )
 def test_the_problems_come_close_to_the_inequalities(fact, by):
     assert not enumeration.holds(replace(fact, claim=divided(fact.claim, by)))
 
 
-def test_a_false_fact_voids_the_certificates_that_cite_it(monkeypatch):
-    monkeypatch.setattr(enumeration, "holds", lambda fact: fact is not facts.efron_stein)
-    void = {x["statement"] for x in enumeration.enumeration_checks() if x["verdict"] != "holds"}
-    assert "sharp.excess_risk" in void
-    assert "theorem3.excess_risk" not in void
+@pytest.mark.parametrize(
+    "fact", [facts.shared_co_coercive, facts.drawn_co_coercive, facts.interpolation]
+)
+def test_co_coercivity_fails_with_half_of_l(fact):
+    assert not enumeration.holds(replace(fact, claim=fact.claim.replace({sym.L: sym.L / 2})))
+
+
+@pytest.mark.parametrize("fact", [facts.start_bound, facts.best_bound, facts.radius_bound])
+def test_an_upper_bound_is_not_taken_for_the_true_value(fact):
+    assert not enumeration.holds(replace(fact, claim=replace(fact.claim, relation="==")))
+
+
+@pytest.mark.parametrize(
+    ("fact", "void", "standing"),
+    [
+        (facts.efron_stein, "sharp.excess_risk", "theorem3.excess_risk"),
+        (facts.convex_from_best, "theorem3.excess_risk", "theorem3.stability"),  # the cap's
+    ],
+)
+def test_a_false_fact_voids_the_certificates_that_rest_on_it(fact, void, standing, monkeypatch):
+    monkeypatch.setattr(enumeration, "holds", lambda other: other is not fact)
+    found = proof_findings(map(BUILT_IN.find, (void, standing)), BUILT_IN)
+    assert [x.verdict for x in found if x.method == "enumeration"] == ["inconclusive", "holds"]
 
 
 def test_lemma_1_fails_with_a_smaller_constant():
-    assert enumeration.lipschitz_gap(divided(STATEMENTS["lemma1a"], 4))["verdict"] == "refuted"
-    weaker = divided(STATEMENTS["lemma1c"], 100)
-    assert enumeration.deviation_of_descent(weaker)["verdict"] == "refuted"
+    assert direct_verdict("lemma1a", 4) == direct_verdict("lemma1c", 100) == "refuted"
 
 
 def test_the_interval_does_not_refute_a_larger_constant():
-    larger = divided(STATEMENTS["lemma4.printed"], 0.5)
-    assert enumeration.self_bounding_on_interval(larger)["verdict"] == "inconclusive"
+    assert direct_verdict("lemma4.printed", 0.5) == "inconclusive"
 
 
-@pytest.mark.parametrize("n", [2, 3, 4])
+def test_a_direct_check_needs_each_value_and_the_conditions():
+    values = {"n": 9, "delta": 0.5, "epsilon": 0.0, "loss_max": 1.0, "deviation": 1e9}
+    check = DirectCheck(BUILT_IN.find("lemma1c"), lambda: values)
+    assert enumeration.direct_finding(check).verdict == "inconclusive"
+    del values["epsilon"]
+    with pytest.raises(InputError, match="no value of epsilon"):
+        enumeration.direct_finding(check)
+
+
+@pytest.mark.parametrize("name", ["theorem3.stability", "lemma2.sum", "sgd.stability"])
+def test_a_statement_about_the_path_can_be_checked_directly(name):
+    statement = BUILT_IN.find(name)
+    assert enumeration.direct_finding(DirectCheck(statement)).verdict == "holds"
+    assert enumeration.direct_finding(DirectCheck(divided(statement, 1e6))).verdict == "refuted"
+
+
+@pytest.mark.parametrize("n", [2, 3, 4, 200])
 def test_outcomes_against_a_closed_form(n):
     """One full step on (w - z - z')^2 / 2 gives twice the mean of the points."""
-    signs = np.array([-1.0, 1.0])
-    problem = TwoPoints(np.ones((2, 2, 1)), signs[:, None] + signs, 0.5)
-    values = Outcomes(problem, GD(), n, np.ones(1)).values()
+    values = Outcomes(Case(MEAN, GD(), n, (1.0,))).values()
     assert values[sym.stability] == pytest.approx(8 / n**2)
     assert values[sym.excess_risk] == pytest.approx(2 / n)
     assert values[sym.gap] == pytest.approx(4 / n)
+
+
+@pytest.mark.parametrize(
+    ("case", "reason"),
+    [
+        (Case(MEAN, SGD(batch=2), 3), "not defined"),
+        (Case(MEAN, SGD(), 50), "too many"),
+        (Case(MEAN, RCD(output="average"), 3), "not defined"),
+    ],
+)
+def test_what_cannot_be_enumerated_is_refused(case, reason):
+    with pytest.raises(InputError, match=reason):
+        Outcomes(case)
+
+
+@pytest.mark.parametrize("problem", dict.fromkeys(case.problem for case in CASES))
+def test_each_problem_has_the_assumptions_that_it_claims(problem):
+    """By differences of gradients. Every risk is a mixture of pairs taken in both orders."""
+    w, move = np.random.default_rng(0).normal(size=(2, 4000, problem.X.shape[-1])) * [
+        [[4]],
+        [[0.01]],
+    ]
+    pairs, lengths = np.eye(4).reshape(4, 2, 2), (move**2).sum(-1)
+    changes = np.array([problem.at(w + move, pair)[1] - problem.at(w, pair)[1] for pair in pairs])
+    curvatures = (changes * move).sum(-1) / lengths
+    least = ((curvatures + curvatures[[0, 2, 1, 3]]) / 2).min()
+    assert (least > -1e-9) == (Assumption.CONVEX in problem.assumptions)
+    assert (curvatures.min() > -1e-9) == (Assumption.EACH_CONVEX in problem.assumptions)
+    assert max(least, 0) >= problem.constants[sym.sigma] - 1e-9
+    smooth = ((changes**2).sum(-1) / lengths).max() <= problem.constants[sym.L] ** 2 + 1e-9
+    assert smooth == (Assumption.SMOOTH in problem.assumptions)

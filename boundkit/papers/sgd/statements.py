@@ -1,13 +1,14 @@
 """Bounds for SGD's averaged iterate. The constants are this project's own derivation."""
 
 from dataclasses import replace
+from functools import partial
 
 from sympy import E, Le, Lt, Sum
 
 from boundkit.algorithms import SGD, Algorithm, PointwiseSGD
 from boundkit.papers.sharp.statements import ESTIMATION
 from boundkit.terms import Assumption
-from boundkit.theory.statement import Definition, Edition, Statement, Steps, Terms
+from boundkit.theory.statement import Deferred, Definition, Edition, Statement, Steps, Terms
 from boundkit.theory.symbols import (
     L,
     T,
@@ -28,6 +29,8 @@ from boundkit.theory.symbols import (
     v_T,
 )
 
+_proof = partial(Deferred, "boundkit.papers.sgd.proofs")
+
 # The mean of F_1 .. F_T is at most F* plus this. It is written without a difference, which
 # would round badly for a small step.
 _OPTIMIZATION = Definition(opt_T, (radius**2 / (2 * eta * T) + eta * L * risk_best) / (1 - eta * L))
@@ -37,6 +40,7 @@ def _statements(prefix: str, name: str, algorithm: Algorithm, points: int) -> tu
     """A step reads `points` points, so it meets the replaced one with chance points/n."""
     weighted_risks = Sum(step[j] ** 2 * path_risk[j], (j, 1, T))
     pointwise = (Assumption.POINTWISE,) if points == 1 else ()
+    kind = "POINTWISE" if points == 1 else "PAIRWISE"
     stable = Statement(
         f"{prefix}.stability",
         f"Stability of {name}",
@@ -48,6 +52,7 @@ def _statements(prefix: str, name: str, algorithm: Algorithm, points: int) -> tu
         assumptions=(Assumption.SMOOTH, Assumption.EACH_CONVEX, *pointwise),
         algorithms=(algorithm,),
         steps=Steps.ANY,
+        proof=_proof(f"{kind}_STABILITY"),
     )
     optimization = replace(
         stable,
@@ -58,6 +63,7 @@ def _statements(prefix: str, name: str, algorithm: Algorithm, points: int) -> tu
         where=(_OPTIMIZATION,),
         conditions=(Lt(eta * L, 1, evaluate=False),),
         steps=Steps.CONSTANT,
+        proof=_proof("OPTIMIZATION"),
     )
     excess = replace(
         optimization,
@@ -72,6 +78,7 @@ def _statements(prefix: str, name: str, algorithm: Algorithm, points: int) -> tu
             Definition(v_T, stable.right.xreplace({weighted_risks: eta**2 * T * risk_T})),
             ESTIMATION,
         ),
+        proof=_proof(f"{kind}_EXCESS_RISK"),
     )
     return stable, optimization, excess
 

@@ -9,6 +9,7 @@ from boundkit.algorithms import BUILT_IN
 from boundkit.terms import Assumption
 from boundkit.theory.start import TRIVIAL_BOUND
 from boundkit.theory.statement import (
+    Deferred,
     Definition,
     Edition,
     Recurrence,
@@ -41,6 +42,8 @@ from boundkit.theory.symbols import (
     v_T,
 )
 
+_PROOFS = "boundkit.papers.sharp.proofs"
+
 estimation = Statement(
     "sharp.estimation",
     "The gap from l2 stability, halved",
@@ -51,6 +54,7 @@ estimation = Statement(
     assumptions=(Assumption.SMOOTH,),
     algorithms=BUILT_IN,
     steps=Steps.ANY,
+    proof=Deferred(f"{_PROOFS}.estimation", "S1"),
 )
 
 ESTIMATION = Definition(est_T, estimation.right.xreplace({risk: risk_T, stability: v_T}))
@@ -74,6 +78,7 @@ optimization = _sharp(
         TRIVIAL_BOUND,
         Definition(opt_T, least(d / (T + d) * (radius**2 / (2 * eta) + H), _LINEAR_RATE)),
     ),
+    proof=Deferred(f"{_PROOFS}.optimization", "S2"),
 )
 
 _CONTRACTION = (
@@ -98,6 +103,7 @@ path_stability = _sharp(
             v_T, decay=2 * eta * mu / d, cross=2 * eta / d, noise=c * eta**2 / d, drive=_DRIVE
         ),
     ),
+    proof=Deferred(f"{_PROOFS}.stability", "S3"),
 )
 
 plateau = _sharp(
@@ -109,6 +115,7 @@ plateau = _sharp(
     where=_CONTRACTION,
     conditions=(_SMALL_STEP, Gt(sigma, 0, evaluate=False), Ge(n, 3, evaluate=False)),
     assumptions=(Assumption.SMOOTH, Assumption.STRONGLY_CONVEX),
+    proof=Deferred(f"{_PROOFS}.stability", "PLATEAU"),
 )
 
 excess = _sharp(
@@ -119,6 +126,7 @@ excess = _sharp(
     opt_T + est_T,
     terms=Terms(),
     where=(*path_stability.where, ESTIMATION),
+    proof=Deferred(f"{_PROOFS}.stability", "S4"),
 )
 
 GRADIENT_DESCENT = tuple(

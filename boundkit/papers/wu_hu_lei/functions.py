@@ -1,11 +1,12 @@
 """Assumptions 1-5 and Lemmas 3-4: statements about a function g at two points."""
 
 from dataclasses import replace
+from functools import partial
 
 from sympy import Lt
 
 from boundkit.terms import Assumption
-from boundkit.theory.statement import Edition, Statement
+from boundkit.theory.statement import Deferred, Edition, Statement
 from boundkit.theory.symbols import (
     G,
     L,
@@ -20,6 +21,8 @@ from boundkit.theory.symbols import (
     sigma,
     value,
 )
+
+_proof = partial(Deferred, "boundkit.papers.wu_hu_lei.proofs.functions")
 
 ASSUMPTIONS = {
     assumption: Statement(f"assumption{i}", title, f"Assumption {i}", left, right, algorithms=())
@@ -53,6 +56,7 @@ lemma3_convex = Statement(
     alignment,
     assumptions=(Assumption.SMOOTH, Assumption.CONVEX),
     algorithms=(),
+    proof=_proof("LEMMA3_CONVEX"),
 )
 
 lemma3_strong = Statement(
@@ -64,6 +68,7 @@ lemma3_strong = Statement(
     conditions=(Lt(beta, 1, evaluate=False),),
     assumptions=(Assumption.SMOOTH, Assumption.STRONGLY_CONVEX),
     algorithms=(),
+    proof=_proof("LEMMA3_STRONG"),
 )
 
 lemma4 = Statement(
@@ -76,6 +81,7 @@ lemma4 = Statement(
     assumptions=(Assumption.SMOOTH,),
     algorithms=(),
     erratum="The paper states it on any parameter set W. It needs W to be the whole space.",
+    proof=_proof("LEMMA4"),
 )
 
 lemma4_printed = replace(
@@ -86,6 +92,7 @@ lemma4_printed = replace(
     erratum="False on a general W: take g(w) = w^2/2 + w on [0, 1], at w = 1/2.",
     sound=False,
     follows=False,
+    proof=None,
 )
 
 STATEMENTS = (*ASSUMPTIONS.values(), lemma3_convex, lemma3_strong, lemma4, lemma4_printed)

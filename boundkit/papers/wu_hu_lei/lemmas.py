@@ -6,7 +6,7 @@ from sympy import E, Le, Lt, Sum, ceiling, log, sqrt
 
 from boundkit.algorithms import BUILT_IN
 from boundkit.terms import Assumption
-from boundkit.theory.statement import Definition, Edition, Statement, Steps
+from boundkit.theory.statement import Deferred, Definition, Edition, Statement, Steps
 from boundkit.theory.symbols import (
     B,
     C,
@@ -37,6 +37,8 @@ from boundkit.theory.symbols import (
     step,
 )
 
+_PROOFS = "boundkit.papers.wu_hu_lei.proofs"
+
 BUDGET = Definition(B, radius**2 + 2 * step[1] * risk_start)
 
 any_algorithm = partial(Statement, algorithms=BUILT_IN, steps=Steps.ANY)
@@ -48,6 +50,7 @@ lemma1a = any_algorithm(
     gap,
     2 * G * stability_l1,
     assumptions=(Assumption.LIPSCHITZ,),
+    proof=Deferred(f"{_PROOFS}.estimation", "LEMMA1A"),
 )
 
 lemma1b = any_algorithm(
@@ -58,6 +61,7 @@ lemma1b = any_algorithm(
     L / gamma * risk + 2 * (L + gamma) * stability,
     free=(gamma,),
     assumptions=(Assumption.SMOOTH,),
+    proof=Deferred(f"{_PROOFS}.estimation", "LEMMA1B"),
 )
 
 lemma1c = any_algorithm(
@@ -87,6 +91,8 @@ remark1_expectation = any_algorithm(
     erratum="Does not follow as derived: the remark's gamma gives twice the first term. "
     "The claim is still true, by S1.",
     follows=False,
+    proof=Deferred("boundkit.papers.sharp.proofs.estimation", "REMARK1"),
+    flaw=Deferred(f"{_PROOFS}.flaws", "REMARK_GAMMA"),
 )
 
 remark1_probability = any_algorithm(
@@ -97,6 +103,7 @@ remark1_probability = any_algorithm(
     C * (1 / sqrt(n) + epsilon * sqrt(log(n) / log(2))),
     erratum="Does not follow as derived: (6) gives epsilon log n, not epsilon sqrt(log n).",
     follows=False,
+    flaw=Deferred(f"{_PROOFS}.flaws", "REMARK_ORDER"),
 )
 
 _lemma2 = partial(
@@ -118,6 +125,7 @@ lemma2_optimization = _lemma2(
     risk - risk_best,
     d * B / (2 * (Sum(step[j], (j, 1, T)) + step[T])),
     where=(BUDGET,),
+    proof=Deferred(f"{_PROOFS}.optimization", "LEMMA2_OPTIMIZATION"),
 )
 
 lemma2_sum = _lemma2(
@@ -127,6 +135,7 @@ lemma2_sum = _lemma2(
     2 * Sum(step[j] ** 2 * (path_risk[j] - risk_best), (j, 1, T)),
     d * step[1] * B,
     where=(BUDGET,),
+    proof=Deferred(f"{_PROOFS}.optimization", "LEMMA2_SUM"),
 )
 
 lemma2_contraction = _lemma2(
@@ -137,6 +146,7 @@ lemma2_contraction = _lemma2(
     (1 - step[T] * sigma / d) * (risk_before - risk_least),
     assumptions=(Assumption.COORDINATE_SMOOTH, Assumption.STRONGLY_CONVEX),
     note="The paper states (9) for each sample. This is its mean over the samples.",
+    proof=Deferred(f"{_PROOFS}.optimization", "LEMMA2_CONTRACTION"),
 )
 
 STATEMENTS = (

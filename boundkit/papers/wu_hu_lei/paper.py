@@ -1,4 +1,4 @@
-from boundkit.papers.wu_hu_lei import counterexamples, functions, lemmas, rates, theorems
+from boundkit.papers.wu_hu_lei import counterexamples, direct, functions, lemmas, rates, theorems
 from boundkit.theory.paper import Paper, RiskBound
 
 PAPER = Paper(
@@ -8,6 +8,7 @@ PAPER = Paper(
     rates=tuple(row for row in rates.TABLE1.rows if row.derive),
     tables=(rates.TABLE1,),
     hard_problems=(counterexamples.ROTATED, counterexamples.ON_A_LINE),
+    direct_checks=direct.CHECKS,
     bounds=tuple(
         RiskBound(name, title, (statement, statement.for_gradient_descent))
         for name, title, statement in (

@@ -1,13 +1,14 @@
 """Theorems 3 and 4 of the paper, with the constants of its appendices written out."""
 
 from dataclasses import replace
+from functools import partial
 
 from sympy import Expr, Ge, Gt, Le, Lt, Product, Sum
 
 from boundkit.papers.wu_hu_lei.lemmas import BUDGET, lemma1b, lemma2_optimization, lemma2_sum
 from boundkit.terms import Assumption
 from boundkit.theory.start import TRIVIAL_BOUND
-from boundkit.theory.statement import Definition, Edition, Statement, Steps, Terms
+from boundkit.theory.statement import Deferred, Definition, Edition, Statement, Steps, Terms
 from boundkit.theory.symbols import (
     H,
     L,
@@ -32,6 +33,8 @@ from boundkit.theory.symbols import (
     v_T,
 )
 
+_proof = partial(Deferred, "boundkit.papers.wu_hu_lei.proofs.theorems")
+
 _ESTIMATION = Definition(
     est_T, lemma1b.at_best.right.xreplace({risk: risk_best + opt_T, stability: v_T})
 )
@@ -55,6 +58,7 @@ theorem3_stability = Statement(
     conditions=(Le(eta_max, 1 / L, evaluate=False),),
     assumptions=(Assumption.SMOOTH, Assumption.COORDINATE_SMOOTH, Assumption.CONVEX),
     steps=Steps.ANY,
+    proof=_proof("THEOREM3_STABILITY"),
 )
 
 theorem3_excess_risk = replace(
@@ -78,6 +82,7 @@ theorem3_excess_risk = replace(
     ),
     steps=Steps.NONINCREASING,
     erratum=_GAMMA,
+    proof=_proof("THEOREM3_EXCESS_RISK"),
 )
 
 
@@ -100,6 +105,7 @@ theorem4_stability = Statement(
     assumptions=(Assumption.SMOOTH, Assumption.COORDINATE_SMOOTH, Assumption.STRONGLY_CONVEX),
     steps=Steps.ANY,
     erratum="The printed (14) is false. This repair drops the square on its first product.",
+    proof=_proof("THEOREM4_STABILITY"),
 )
 
 theorem4_stability_printed = replace(
@@ -112,6 +118,8 @@ theorem4_stability_printed = replace(
     "that grows with t, and this one shrinks. Dropping the square on the first product repairs it.",
     sound=False,
     follows=False,
+    proof=None,
+    flaw=Deferred("boundkit.papers.wu_hu_lei.proofs.flaws", "RUNNING_MAXIMUM"),
 )
 
 theorem4_excess_risk = Statement(
@@ -133,6 +141,7 @@ theorem4_excess_risk = Statement(
     assumptions=theorem4_stability.assumptions,
     erratum=f"It stands, with the same constants, on the repaired (14). {_GAMMA}",
     note=LEFT_SIDE,
+    proof=_proof("THEOREM4_EXCESS_RISK"),
 )
 
 STATEMENTS = (

@@ -1,4 +1,63 @@
-"""Proof certificates, and the checker that accepts or rejects them.
+"""Proof certificates: the steps to write one with, and the checker that accepts or rejects it.
 
-A reader who trusts `algebra`, `checker` and the list in `facts` need not read a certificate.
+A reader who trusts `algebra`, `reading`, `checker`, `proved` and the list in `facts` need not read
+a certificate.
 """
+
+from boundkit.theory.proofs import facts
+from boundkit.theory.proofs.algebra import Claim, defined, dot, norm2, t
+from boundkit.theory.proofs.checker import check
+from boundkit.theory.proofs.flaws import Flaw
+from boundkit.theory.proofs.proved import why_unproved
+from boundkit.theory.proofs.reading import Rejected
+from boundkit.theory.proofs.steps import (
+    REST,
+    At,
+    AtLeast,
+    AtMost,
+    Combine,
+    Condition,
+    Multiples,
+    Premise,
+    Root,
+    Square,
+    Suppose,
+    Unfold,
+    Use,
+    conclude,
+    evident,
+    induction,
+    nonnegative,
+    schwarz,
+)
+
+__all__ = [
+    "REST",
+    "At",
+    "AtLeast",
+    "AtMost",
+    "Claim",
+    "Combine",
+    "Condition",
+    "Flaw",
+    "Multiples",
+    "Premise",
+    "Rejected",
+    "Root",
+    "Square",
+    "Suppose",
+    "Unfold",
+    "Use",
+    "check",
+    "conclude",
+    "defined",
+    "dot",
+    "evident",
+    "facts",
+    "induction",
+    "nonnegative",
+    "norm2",
+    "schwarz",
+    "t",
+    "why_unproved",
+]

@@ -1,35 +1,39 @@
-"""Accept a certificate only if each step follows and the last is the statement itself."""
+"""Accept a certificate only if each step follows and the last is the statement itself.
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+What a step shows holds for every t at which its open hypotheses do, and both its sides are then
+real numbers. T is fixed.
+"""
 
-from sympy import Expr, Indexed, Integer, Min, Piecewise, Symbol, sqrt, true
-from sympy.core.relational import Relational
+from dataclasses import dataclass, replace
 
-from boundkit.algorithms import GD
-from boundkit.terms import Assumption
+from sympy import Expr, Integer, Symbol, count_ops, expand, factor, sqrt
+
 from boundkit.theory import symbols as sym
 from boundkit.theory.proofs import steps
 from boundkit.theory.proofs.algebra import (
     Claim,
     Sign,
+    components,
     defined,
     dot,
-    is_defined,
+    is_count,
     is_zero,
+    may_stand_for,
     norm2,
     sign,
     t,
 )
 from boundkit.theory.proofs.facts import FACTS
-from boundkit.theory.proofs.steps import Combine, Fact, Premise
-from boundkit.theory.statement import Definition, Recurrence, Statement, Steps
+from boundkit.theory.proofs.reading import Known, Reading, Rejected, as_claim, require
+from boundkit.theory.proofs.steps import Combine, Fact, Premise, Step, Use
+from boundkit.theory.statement import Definition, Recurrence, Statement
 
-_ONE_BLOCK = Definition(sym.d, Integer(1))
+Open = frozenset[Claim]
+_CLOSED: Open = frozenset()
 
 
-class Rejected(Exception):
-    """A step does not follow; the message says which, and why."""
+class _Located(Rejected):
+    """Its message already names the step."""
 
 
 @dataclass(frozen=True)
@@ -37,208 +41,257 @@ class Shown:
     """A claim, and the hypotheses that it still rests on."""
 
     claim: Claim
-    open: frozenset[Claim] = frozenset()
+    open: Open = _CLOSED
 
 
-def check(statement: Statement, last: Combine) -> list[Premise]:
-    """The steps that prove the statement, premises first. Raises `Rejected` otherwise."""
-    checker = Checker(statement)
-    _require(last.claim is None, last, "the last step must be the statement")
-    _require(not checker.show(last).open, last, "a hypothesis is still open")
-    return list(checker.shown)
+def check(statement: Statement, last: Combine | None = None) -> list[Premise]:
+    """The steps that prove the statement, premises first. Raises `Rejected` otherwise.
+
+    `last` is the last step, by default of its own `proof`. A statement's steps precede its use.
+    """
+    return Checker(statement).prove(last)
 
 
 class Checker:
-    def __init__(self, statement: Statement) -> None:
+    def __init__(self, statement: Statement, users: tuple[Statement, ...] = ()) -> None:
         self.shown: dict[Premise, Shown] = {}
-        self._statement = statement
-        self._one_block = statement.algorithms == (GD(),) and (statement.where[:1] == (_ONE_BLOCK,))
-        self._where = statement.where[1:] if self._one_block else statement.where
-        self._order = [part.symbol for part in self._where]
-        if len(set(self._order)) < len(self._order):
-            raise Rejected("the statement defines a symbol twice")
+        self._statement, self._users, self._reading = statement, users, Reading(statement)
+        self._used: list[Premise] = []
+        self._given: dict[Claim, None] = {}  # the closed claims among any step's `given`
+
+    def prove(self, last: Combine | None = None) -> list[Premise]:
+        require(self._statement not in self._users, "its proof is circular")
+        require(self._statement.sound, "the statement is marked as false")
+        last = last or self._statement.certificate
+        require(last is not None, "it has no proof")
+        ends = isinstance(last, Combine) and last.claim is None
+        require(ends, "the last step must be the statement: end with `conclude`")
+        require(not self.show(last).open, "the statement: a hypothesis is still open")
+        self._require_values()
+        return list(dict.fromkeys(self._used))
+
+    @property
+    def signs(self) -> Known:
+        """What the conditions say, and what the steps so far were given."""
+        return (*self._reading.conditions, *self._given, *(x.at(sym.T) for x in self._given))
 
     def show(self, step: Premise) -> Shown:
+        require(isinstance(step, Fact | Step), "{} is not a step", step)
         if step not in self.shown:
-            given = [] if isinstance(step, Fact) else [self.show(x) for x in step.given]
-            known = tuple(x.claim for x in given)
-            claim, hypotheses = self._derive(step, known)
-            self.shown[step] = Shown(claim, hypotheses.union(*(x.open for x in given)))
+            try:
+                given = [] if isinstance(step, Fact) else [self.show(x) for x in step.given]
+                self._given |= {x.claim: None for x in given if not x.open}
+                supposed = _CLOSED.union(*(x.open for x in given))
+                own = self._derive(step, tuple(x.claim for x in given), supposed)
+            except _Located:
+                raise
+            except Rejected as error:
+                raise _Located(f"{steps.describe(step)}: {error}") from error
+            self.shown[step] = Shown(own.claim, own.open | supposed)
+            self._used.append(step)
         return self.shown[step]
 
-    def _derive(self, step: Premise, known: tuple[Claim, ...]) -> tuple[Claim, frozenset[Claim]]:
-        hypotheses: frozenset[Claim] = frozenset()
+    def _derive(self, step: Premise, known: Known, supposed: Open) -> Shown:
+        reading = self._reading
         match step:
             case Fact():
-                claim = self._fact(step, known)
-            case steps.Cite():
-                claim = self._fact(step.fact, known)
+                return Shown(self._fact(step, Use(step), known))
+            case Use(source=Fact()):
+                return Shown(self._fact(step.source, step, known))
+            case Use(source=Statement()):
+                require(not supposed, "a hypothesis is still open")
+                return Shown(self._cited(step.source, step, known))
             case steps.Condition():
-                claim = self._claim(step.claim)
-                stated = [self._relation(x) for x in self._statement.conditions]
-                _require(any(x.gives(claim) for x in stated), step, "the statement lacks it")
+                claim = reading.claim(step.claim, known)
+                require(any(x.gives(claim) for x in reading.conditions), "the statement lacks it")
+                return Shown(claim)
             case steps.Unfold():
-                claim = self._unfold(step)
+                return Shown(self._unfold(step, known))
             case steps.AtMost():
-                claim = Claim(defined(step.symbol), "<=", self._special(step.branch))
-                (_, terms), *other_cases = self._cases(step, known)
+                claim = reading.claim(Claim(defined(step.symbol), "<=", step.branch), known)
+                (_, terms), *other_cases = reading.cases(step.symbol, known)
                 found = any(is_zero(term - claim.right) for term in terms)
-                _require(found and not other_cases, step, "it is not a term of a minimum")
+                require(found and not other_cases, "it is not a term of a minimum")
+                return Shown(claim)
             case steps.AtLeast():
-                claim, hypotheses = self._at_least(step, known)
+                return self._at_least(step, known)
             case steps.Suppose():
-                claim = self._claim(step.claim)
-                hypotheses = frozenset([claim])
+                claim = reading.claim(step.claim, known)
+                return Shown(claim, frozenset([claim]))
+            case steps.Square() if getattr(step.value, "is_commutative", True):
+                return Shown(Claim(0, "<=", reading.value(step.value, known) ** 2))
             case steps.Square():
-                claim = self._claim(Claim(0, "<=", norm2(step.vector)))
+                self._require_vectors(known, step.value)
+                return Shown(Claim(0, "<=", reading.read(norm2(step.value))))
             case steps.Schwarz():
+                self._require_vectors(known, step.u, step.v)
                 product = sqrt(norm2(step.u)) * sqrt(norm2(step.v))
-                claim = self._claim(Claim(dot(step.u, step.v), "<=", product))
+                return Shown(reading.read_claim(Claim(dot(step.u, step.v), "<=", product)))
             case steps.Root():
                 before = self.show(step.premise)
                 x, y = before.claim.left, before.claim.right
-                _require(sign(x, known), step, "the smaller side may be negative")
-                claim, hypotheses = Claim(sqrt(x), "<=", sqrt(y)), before.open
+                require(sign(x, known), "the smaller side may be negative")
+                return Shown(Claim(sqrt(x), "<=", sqrt(y)), before.open)
             case steps.At():
-                before, time = self.show(step.premise), Integer(0) + step.time
-                _require(time.is_integer and time.is_nonnegative, step, "not a time")
-                _require(time.free_symbols <= {t, sym.T}, step, "not a time")
-                _require(not before.open, step, "a hypothesis is still open")
-                return before.claim.at(time), hypotheses
+                before = self.show(step.premise)
+                require(not before.open, "a hypothesis is still open")
+                return Shown(before.claim.at(self._time(step.time)))
             case Combine():
-                claim, hypotheses = self._combine(step, known)
+                return self._combine(step, known)
             case steps.Induction():
-                claim = self._claim(step.claim)
+                claim = reading.claim(step.claim, known)
                 base, further = self.show(step.base), self.show(step.step)
-                _require(base.claim.gives(claim.at(0)) and not base.open, step, "wrong base")
-                _require(further.claim.gives(claim.at(t + 1)), step, "wrong step")
-                _require(further.open <= {claim}, step, "the step supposes something else")
-            case _:
-                raise Rejected(f"{step!r} is not a step")
-        _require_defined(step, known, claim.left, claim.right)
-        return claim, hypotheses
+                require(not supposed, "a hypothesis is still open")
+                require(base.claim.gives(claim.at(0)) and not base.open, "wrong base")
+                require(further.claim.gives(claim.at(t + 1)), "wrong step")
+                require(further.open <= {claim}, "the step supposes something else")
+                return Shown(claim)
+        raise Rejected("it is not a step")
 
-    def _combine(self, step: Combine, known: tuple[Claim, ...]) -> tuple[Claim, frozenset[Claim]]:
-        if step.claim is None:
-            left, right = (self._read(x) for x in (self._statement.left, self._statement.right))
-            claim = Claim(left, "<=", right)
-        else:
-            claim = self._claim(step.claim)
-        total = self._special(step.slack)
-        _require_defined(step, known, total)
-        signs, hypotheses = [sign(total, known)], frozenset[Claim]()
+    def _combine(self, step: Combine, known: Known) -> Shown:
+        reading, statement = self._reading, self._statement
+        claim = reading.claim(step.claim or Claim(statement.left, "<=", statement.right), known)
+        require(claim.relation != "==", "only inequalities are combined")
+        rest, signs, hypotheses = claim.margin, [], _CLOSED
         for premise, weight in step.by.items():
-            used, multiplier = self.show(premise), self._special(weight)
-            _require_defined(step, known, multiplier)
+            used, multiplier = self.show(premise), reading.value(weight, known)
             if used.claim.relation != "==":
-                ceiling = Sign.POSITIVE if used.claim.relation == "<" else Sign.NONNEGATIVE
-                signs.append(min(sign(multiplier, known), ceiling))
-            total += multiplier * used.claim.margin
+                most = Sign.POSITIVE if used.claim.relation == "<" else Sign.NONNEGATIVE
+                signs.append(min(sign(multiplier, known), most))
+                require(signs[-1], "the multiplier {} may be negative", multiplier)
+            rest -= multiplier * used.claim.margin
             hypotheses |= used.open
-        _require(claim.relation != "==", step, "only inequalities are combined")
-        _require(min(signs) > Sign.UNKNOWN, step, "a multiplier or the slack may be negative")
-        _require(claim.relation == "<=" or Sign.POSITIVE in signs, step, "it is not strict")
-        _require(is_zero(claim.margin - total), step, "the identity does not hold")
-        return claim, hypotheses
+        forms = (expand(rest), factor(rest)) if step.slack == steps.REST else (step.slack,)
+        slack = max((reading.value(x, known) for x in forms), key=lambda x: sign(x, known))
+        signs.append(sign(slack, known))
+        require(signs[-1], "the slack {} may be negative", slack)
+        require(claim.relation == "<=" or Sign.POSITIVE in signs, "it is not strict")
+        if not is_zero(left_over := rest - slack):
+            short = f": {expand(left_over)!s:.200} is left" if count_ops(left_over) < 30 else ""
+            raise Rejected(f"the identity does not hold{short}")
+        return Shown(claim, hypotheses)
 
-    def _fact(self, fact: Fact, known: tuple[Claim, ...]) -> Claim:
-        statement = self._statement
-        assumed, about = set(statement.assumptions), set(statement.algorithms)
-        if assumed & {Assumption.STRONGLY_CONVEX, Assumption.EACH_CONVEX}:
-            assumed.add(Assumption.CONVEX)
-        fits = about <= set(fact.algorithms) and bool(about) == bool(fact.algorithms)
-        if GD() in about and fact.claim.margin.has(sym.d):
-            fits = fits and self._one_block
-        _require(fact in FACTS, fact, "it is not a listed fact")
-        _require(set(fact.assumptions) <= assumed, fact, "the statement lacks an assumption")
-        _require(fits, fact, "it is about another algorithm")
-        any_steps = statement.steps is Steps.ANY
-        _require(not (fact.nonincreasing_steps and any_steps), fact, "the steps may increase")
-        for proviso in map(self._claim, fact.provided):
-            _require(any(x.gives(proviso) for x in known), fact, "a proviso is not shown")
-        return self._claim(fact.claim)
+    def _fact(self, fact: Fact, step: Use, known: Known) -> Claim:
+        require(fact in FACTS, "it is not a listed fact")
+        return self._instance(step, fact.claim, fact.provided, set(fact.free), known)
 
-    def _unfold(self, step: steps.Unfold) -> Claim:
-        part, time = self._definition(step, step.symbol), step.time
+    def _cited(self, source: Statement, step: Use, known: Known) -> Claim:
+        other = Checker(source, (*self._users, self._statement))
+        try:
+            self._used += other.prove()
+        except Rejected as error:
+            raise Rejected(f"it is not proved ({error})") from error
+        own = set(source.symbols - sym.GIVEN - {part.symbol for part in source.where})
+        fixed = own & {*step.choose, *self._reading.where}
+        for part in source.where:
+            require(
+                part in self._statement.where, "the statement must define {} alike", part.symbol
+            )
+            require(not part.uses & fixed, "the definition of {} uses a chosen value", part.symbol)
+        # The signs that its proof shows hold here too, unless they are about other values.
+        others = (*step.choose, *self._reading.where)
+        self._given |= {
+            self._reading.read_claim(x): None for x in other.signs if not x.has(*others)
+        }
+        claim = Claim(source.left, "<=", source.right)
+        return self._instance(step, claim, tuple(map(as_claim, source.conditions)), own, known)
+
+    def _instance(
+        self, step: Use, claim: Claim, provided: Known, parameters: set[Symbol], known: Known
+    ) -> Claim:
+        """The claim of a fact or of a proved statement, at the chosen values of its parameters."""
+        reading, known = self._reading, known + self._reading.conditions
+        if reason := reading.misfit(step.source):
+            raise Rejected(reason)
+        require(step.choose.keys() <= parameters, "only its own parameters can be chosen")
+        values = {x: reading.value(step.choose.get(x, x), known) for x in parameters}
+        for symbol, value in values.items():
+            require(
+                may_stand_for(value, symbol, known), "{} may not have its declared sign", symbol
+            )
+        values |= {x: defined(x, sym.T) for x in reading.where.keys() - parameters}
+        for proviso in provided:
+            wanted = reading.claim(proviso.replace(values), known)
+            needed = {"<": Sign.POSITIVE, "<=": Sign.NONNEGATIVE}.get(wanted.relation)
+            shown = any(x.gives(wanted) for x in known)
+            shown = shown or (needed and sign(wanted.margin, known) >= needed)
+            require(
+                shown,
+                "its proviso {} {} {} is not shown",
+                proviso.left,
+                proviso.relation,
+                proviso.right,
+            )
+        return reading.read_claim(claim.replace(values))  # it has a value wherever it holds
+
+    def _unfold(self, step: steps.Unfold, known: Known) -> Claim:
+        reading, time = self._reading, self._time(step.time)
+        part = reading.definition(step.symbol)
         if isinstance(part, Definition):
-            _require(time in (t, sym.T), step, "not a time")
-            value = self._read(part.expression, time, part.symbol)
+            value = reading.value(part.expression, known, time)
         elif time == 0:
             value = Integer(0)
         else:
-            _require(time == t + 1, step, "a recurrence unfolds at 0 and at t + 1")
-            successor = part.successor.xreplace({sym.rho_T: sqrt(part.drive)})
-            value = self._read(successor, t, part.symbol).xreplace(
-                {part.symbol: defined(part.symbol)}
+            require(time == t + 1, "a recurrence unfolds at 0 and at t + 1")
+            plain = replace(
+                part.mapped(lambda x: reading.value(x, known, t)), symbol=defined(part.symbol)
             )
-        return Claim(defined(step.symbol, time), "==", value)
+            signs = sign(plain.symbol, known) and sign(plain.drive, known)
+            require(signs, "a root of the recurrence may be undefined")
+            value = plain.successor.xreplace({sym.rho_T: sqrt(plain.drive)})
+        return Claim(reading.read(defined(step.symbol, time)), "==", value)
 
-    def _at_least(
-        self, step: steps.AtLeast, known: tuple[Claim, ...]
-    ) -> tuple[Claim, frozenset[Claim]]:
-        claim = Claim(self._special(step.floor), "<" if step.strict else "<=", defined(step.symbol))
-        cases, hypotheses = [self.show(case) for case in step.cases], frozenset[Claim]()
-        for condition, terms in self._cases(step, known):
+    def _at_least(self, step: steps.AtLeast, known: Known) -> Shown:
+        written = Claim(step.lower, "<" if step.strict else "<=", defined(step.symbol))
+        claim, cases = self._reading.claim(written, known), list(map(self.show, step.cases))
+        hypotheses = _CLOSED
+        for condition, terms in self._reading.cases(step.symbol, known):
             for term in terms:
-                wanted = Claim(claim.left, claim.relation, term)
-                found = [case for case in cases if case.claim.gives(wanted)]
-                _require(found, step, f"no case covers {term}")
-                hypotheses |= found[0].open - {condition}
-        return claim, hypotheses
+                found = [x for x in cases if x.claim.gives(replace(claim, right=term))]
+                require(found, "no case covers {}", term)
+                hypotheses |= found[0].open - set(condition)
+        return Shown(claim, hypotheses)
 
-    def _cases(
-        self, step: steps.AtMost | steps.AtLeast, known: tuple[Claim, ...]
-    ) -> Iterator[tuple[Claim | None, list[Expr]]]:
-        """Each case of a definition: its condition, if any, and the terms whose least it is."""
-        part = self._definition(step, step.symbol)
+    def _time(self, written: Expr) -> Expr:
+        time = self._reading.value(written, ())
+        require(is_count(time) and time.free_symbols <= {t, sym.T}, "not a time")
+        return time
+
+    def _require_vectors(self, known: Known, *vectors: Expr) -> None:
+        """Before any is squared, which would hide an imaginary coefficient."""
+        try:
+            coefficients = [weight for u in vectors for _, weight in components(u)]
+        except TypeError as error:
+            raise Rejected(str(error)) from error
+        for weight in coefficients:
+            self._reading.value(weight, known)
+
+    def _require_values(self) -> None:
+        """Each definition has a value, and the sign that sympy has taken its symbol to have."""
+        reading, where = self._reading, list(self._reading.where.values())
+        known = list(self.signs)
+        for place, part in enumerate(where):
+            symbol, pool = part.symbol, tuple(dict.fromkeys(known))
+            time = t if any(isinstance(x, Recurrence) for x in where[place:]) else sym.T
+            try:
+                self._require_value(part, pool, time)
+            except Rejected as error:
+                raise Rejected(f"the definition of {symbol}: {error}") from error
+            if symbol.is_nonnegative:
+                shown = Claim(
+                    0, "<" if symbol.is_positive else "<=", reading.read(defined(symbol, time))
+                )
+                known += [shown, shown.at(sym.T)]
+
+    def _require_value(self, part: Definition | Recurrence, known: Known, time: Expr) -> None:
+        reading, symbol = self._reading, part.symbol
         if isinstance(part, Recurrence):
-            raise Rejected(f"{step.symbol} is a recurrence")
-        whole = part.expression
-        cases = whole.args if isinstance(whole, Piecewise) else [(whole, true)]
-        _require(cases[-1][1] is true, step, "the cases are not exhaustive")
-        for value, condition in cases:
-            written = value.args if isinstance(value, Min) else [value]
-            terms = [self._read(term, t, part.symbol) for term in written]
-            _require_defined(step, known, *terms)
-            yield None if condition is true else self._relation(condition, part.symbol), terms
-
-    def _definition(self, step: Premise, symbol: Symbol) -> Definition | Recurrence:
-        _require(symbol in self._order, step, f"the statement does not define {symbol}")
-        return self._where[self._order.index(symbol)]
-
-    def _read(self, expression: Expr, time: Expr = sym.T, inside: Symbol | None = None) -> Expr:
-        """An expression of the statement; `inside` a definition, only earlier ones are seen."""
-        earlier = self._order if inside is None else self._order[: self._order.index(inside)]
-        if inside is not None and not defined(inside).has(t):
-            time = sym.T
-        names = {symbol: defined(symbol, time) for symbol in earlier}
-        return self._special(expression.xreplace(names | {sym.T: time}))
-
-    def _relation(self, relation: Relational, inside: Symbol | None = None) -> Claim:
-        if relation.rel_op not in ("<", "<=", ">", ">="):
-            raise Rejected(f"the condition {relation} is not an inequality")
-        sides = [x if inside is None else self._read(x, t, inside) for x in relation.args]
-        small, large = sides if "<" in relation.rel_op else reversed(sides)
-        return self._claim(Claim(small, "<=" if "=" in relation.rel_op else "<", large))
-
-    def _claim(self, claim: Claim) -> Claim:
-        return Claim(self._special(claim.left), claim.relation, self._special(claim.right))
-
-    def _special(self, value: Expr) -> Expr:
-        """A constant step is a special schedule, and gradient descent is RCD with one block."""
-        expression = Integer(0) + value
-        values = {sym.d: Integer(1)} if self._one_block else {}
-        if self._statement.steps is Steps.CONSTANT:
-            values |= {x: sym.eta for x in expression.atoms(Indexed) if x.base == sym.step}
-            values[sym.eta_max] = sym.eta
-        return expression.xreplace(values)
-
-
-def _require_defined(step: Premise, known: tuple[Claim, ...], *expressions: Expr) -> None:
-    for expression in expressions:
-        _require(is_defined(expression, known), step, "a denominator or root may be undefined")
-
-
-def _require(test: object, step: Premise, reason: str) -> None:
-    if not test:
-        raise Rejected(f"{steps.describe(step)}: {reason}")
+            for x in 1 - part.decay, part.cross, part.noise, part.drive:
+                require(sign(reading.value(x, known, t), known), "{} may be negative", x)
+            fits = may_stand_for(sym.v_T, symbol)
+        else:
+            cases = list(reading.cases(symbol, known, time))
+            fits = may_stand_for(reading.read(defined(symbol, time)), symbol, known) or all(
+                may_stand_for(x, symbol, known + case) for case, terms in cases for x in terms
+            )
+        require(fits, "it is not shown to have its declared sign; put that among a `given`")

@@ -1,24 +1,25 @@
 """Everything that a certificate may use without proof, in the unknowns that it is about.
 
 Scalars and inner products are expectations over the samples, the draws, and the replaced
-indices i and i'. "After t updates" is the iterate w_{t+1}. sigma is a floor on the strong
-convexity of every empirical risk, so it is 0 when they are only convex.
+indices i and i'. "After t updates" is the iterate w_{t+1}. sigma is a lower bound on the strong
+convexity of every empirical risk, so it is 0 when they are only convex, or not convex at all.
+Pointwise SGD runs only on a loss of one point. A fact lists no hypothesis that it does not need.
 """
 
 from functools import partial
 from typing import Any
 
-from sympy import Expr, Function, Sum, Symbol, sqrt
+from sympy import Expr, Function, Sum, Symbol
 
 from boundkit.algorithms import BUILT_IN, GD, RCD, SGD, Algorithm, PointwiseSGD
-from boundkit.papers.wu_hu_lei import functions
 from boundkit.terms import Assumption
 from boundkit.theory import symbols as sym
-from boundkit.theory.proofs.algebra import Claim, defined, dot, norm2, t, vector
+from boundkit.theory.proofs.algebra import Claim, dot, norm2, t, vector
 from boundkit.theory.proofs.steps import Fact, Kind
+from boundkit.theory.statement import Steps
 from boundkit.theory.symbols import G, L, T, d, j, n, path_risk, risk, sigma, stability
 
-FACTS: list[Fact] = []
+_listed: list[Fact] = []
 
 _SMOOTH, _CONVEX, _STRONG = Assumption.SMOOTH, Assumption.CONVEX, Assumption.STRONGLY_CONVEX
 _LAST_ITERATE = (RCD(), GD())
@@ -33,8 +34,8 @@ def _fact(
     *assumptions: Assumption,
     **options: Any,
 ) -> Fact:
-    FACTS.append(Fact(name, kind, claim, assumptions, about, **options))
-    return FACTS[-1]
+    _listed.append(Fact(name, kind, claim, assumptions, about, **options))
+    return _listed[-1]
 
 
 _function = partial(_fact, ())
@@ -57,15 +58,11 @@ def _lower(end: Expr, start: Expr, slope: Expr, move: Expr, strength: Expr = 0) 
 
 
 def _co_coercive(move: Expr, change: Expr) -> Claim:
-    lemma = functions.lemma3_convex
-    values = {sym.change: sqrt(norm2(change)), sym.alignment: dot(move, change)}
-    return Claim(lemma.left, "<=", lemma.right).replace(values)
+    return Claim(norm2(change) / L, "<=", dot(move, change))
 
 
 def _self_bounding(square: Expr, value: Expr) -> Claim:
-    lemma = functions.lemma4
-    values = {sym.gradient: sqrt(square), sym.value: value}
-    return Claim(lemma.left, "<=", lemma.right).replace(values)
+    return Claim(square, "<=", 2 * L * value)
 
 
 # A function g at w and w', and at three more points: w - change/L, w' + change/L, w - slope/L.
@@ -114,7 +111,7 @@ own, halfway, ghost = vector("own"), vector("halfway"), vector("ghost")
 pair_slope = vector("pair_slope")  # the gradient of f(.; z_i, z_i') at A(S)
 ghost_loss = _real("ghost_loss")  # f(A(S_ii'); z_i, z_i')
 second_l1, both_l1 = _real("second_l1"), _real("both_l1")  # |ghost - halfway|, |ghost - own|
-best = Symbol("best", nonnegative=True)  # F(w*) itself, of which risk_best is a ceiling
+best = Symbol("F(w*)", nonnegative=True)  # itself, where risk_best is an upper bound on it
 
 symmetry = _any(
     "symmetry: the pair is a fresh pair for the output on S_ii'",
@@ -144,7 +141,7 @@ pair_smooth = _any(
     _SMOOTH,
 )
 pair_self_bounding = _any(
-    "Lemma 4 for the pair's loss", Kind.LEMMA, _self_bounding(norm2(pair_slope), risk), _SMOOTH
+    "self-bounding of the pair's loss", Kind.LEMMA, _self_bounding(norm2(pair_slope), risk), _SMOOTH
 )
 first_replacement = _any(
     "the meaning of stability", Kind.CONVENTION, Claim(norm2(halfway - own), "==", stability)
@@ -174,17 +171,17 @@ decomposition = _any(
 # One run: x = w - w*, y = w - w_S, and g the gradient of F_S at w, after t updates.
 x, y, g = vector("x"), vector("y"), vector("g")
 eta, F, F_next = sym.step[t + 1], path_risk[t + 1], path_risk[t + 2]
-pull = _real("pull")  # <gradient of F at w*, w_1 - w*>
-noise = Function("noise", nonnegative=True)(t)  # the squared norm of SGD's drawn gradient
+pull = _real("<F'(w*), w_1 - w*>")
+noise = Function("noise", nonnegative=True)(t)  # the squared norm of the drawn loss's gradient
 
-two_points, largest_step, start_ceiling, best_ceiling, radius_ceiling, risk_sum = (
+two_points, largest_step, start_bound, best_bound, radius_bound, risk_sum = (
     _any(name, Kind.CONVENTION, claim)
     for name, claim in (
         ("a sample has two points or more", Claim(2, "<=", n)),
         ("the meaning of eta_max", Claim(eta, "<=", sym.eta_max)),
-        ("risk_start is a ceiling", Claim(path_risk[1], "<=", sym.risk_start)),
-        ("risk_best is a ceiling", Claim(best, "<=", sym.risk_best)),
-        ("radius is a ceiling", Claim(norm2(x, 0), "<=", sym.radius**2)),
+        ("risk_start is an upper bound", Claim(path_risk[1], "<=", sym.risk_start)),
+        ("risk_best is an upper bound", Claim(best, "<=", sym.risk_best)),
+        ("radius is an upper bound", Claim(norm2(x, 0), "<=", sym.radius**2)),
         ("the meaning of risk_sum", Claim(sym.risk_sum, "==", Sum(path_risk[j], (j, 1, T)))),
     )
 )
@@ -192,9 +189,9 @@ nonincreasing = _any(
     "the steps do not increase",
     Kind.CONVENTION,
     Claim(sym.step[t + 2], "<=", eta),
-    nonincreasing_steps=True,
+    steps=Steps.NONINCREASING,
 )
-curvatures = _any("sigma <= L", Kind.ASSUMPTION, Claim(sigma, "<=", L), _SMOOTH, _CONVEX)
+curvatures = _any("sigma <= L", Kind.ASSUMPTION, Claim(sigma, "<=", L), _SMOOTH)
 convex = _any("convexity towards w*", Kind.ASSUMPTION, _lower(best, F, g, -x, sigma), _CONVEX)
 convex_least = _any(
     "strong convexity towards the empirical minimiser",
@@ -203,7 +200,7 @@ convex_least = _any(
     _STRONG,
 )
 risk_self_bounding = _any(
-    "Lemma 4 for the empirical risk", Kind.LEMMA, _self_bounding(norm2(g), F), _SMOOTH
+    "self-bounding of the empirical risk", Kind.LEMMA, _self_bounding(norm2(g), F), _SMOOTH
 )
 smooth_from_best = _any(
     "smoothness from w* to the start",
@@ -212,10 +209,21 @@ smooth_from_best = _any(
     _SMOOTH,
 )
 stationary = _any("w* minimises F if sigma > 0", Kind.CONVENTION, Claim(sigma * pull, "==", 0))
-output_risk, previous_risk = (
-    _descent(f"the meaning of {symbol}", Kind.CONVENTION, Claim(symbol, "==", path_risk[index]))
-    for symbol, index in ((risk, T + 1), (sym.risk_before, T))
+convex_from_best = _any(
+    "convexity from w* to the start",
+    Kind.ASSUMPTION,
+    Claim(best + pull + sigma * norm2(x, 0) / 2, "<=", path_risk[1]),
+    _CONVEX,
 )
+start_error, start_distance, previous_risk = (
+    _any(f"the meaning of {symbol}", Kind.CONVENTION, Claim(symbol**power, "==", meaning))
+    for symbol, power, meaning in (
+        (sym.start_error, 1, path_risk[1] - best),
+        (sym.start_distance, 2, norm2(x, 0)),
+        (sym.risk_before, 1, path_risk[T]),
+    )
+)
+output_risk = _descent("the meaning of risk", Kind.CONVENTION, Claim(risk, "==", path_risk[T + 1]))
 
 
 def _coordinate_update(position: Expr, direction: Expr) -> Claim:
@@ -238,13 +246,14 @@ smooth_update = {
         Assumption.COORDINATE_SMOOTH,
     ),
 }
-sgd_update = _sgd(
+sgd_update = _fact(
+    (GD(), *_AVERAGED),
     "SGD's gradient is unbiased",
     Kind.PROBABILITY,
     Claim(norm2(x, t + 1), "==", norm2(x) - 2 * eta * dot(x, g) + eta**2 * noise),
 )
-noise_self_bounding = _sgd(
-    "Lemma 4 for the drawn loss", Kind.LEMMA, _self_bounding(noise, F), _SMOOTH
+noise_self_bounding = _any(
+    "self-bounding of the drawn loss", Kind.LEMMA, _self_bounding(noise, F), _SMOOTH
 )
 averaged_risk = _sgd(
     "Jensen's inequality for the averaged iterate's risk",
@@ -253,39 +262,50 @@ averaged_risk = _sgd(
     _CONVEX,
 )
 
-# Twin runs on S and S_i differ by delta. Their gradients differ by a, from the pairs that they
-# share, plus e, from the replaced point's pairs. For SGD, a is 0 when the replaced point is
-# drawn, and e and `hit` (which is otherwise delta) are 0 when it is not.
+# The coupled runs on S and S_i share their draws, and differ by delta. Their gradients differ by a,
+# from the pairs that they share, plus e, from the replaced point's pairs. An update reads that
+# point with this `chance`, and `hit` is then delta. Otherwise `hit` and e are 0.
+chance = Symbol("P(hit)", nonnegative=True)
 delta, a, e, hit = vector("delta"), vector("a"), vector("e"), vector("hit")
 # Means over both runs' pairs that hold the replaced point: squared gradient, and loss.
 replaced_square = Function("replaced_square", nonnegative=True)(t)
 replaced_loss = Function("replaced_loss", nonnegative=True)(t)
 shared_sigma = sigma * (n - 2) / n
-s = defined(sym.s)
+s = _real("any s")
 
-same_start = _any("the twins start together", Kind.CONVENTION, Claim(norm2(delta, 0), "==", 0))
+same_start = _any(
+    "the coupled runs start together", Kind.CONVENTION, Claim(norm2(delta, 0), "==", 0)
+)
 output_stability = _descent(
     "the output is the last iterate", Kind.CONVENTION, Claim(stability, "==", norm2(delta, T))
 )
-twin_update = _descent(
-    "the mean over the twins' drawn coordinate", Kind.PROBABILITY, _coordinate_update(delta, a + e)
+coupled_update = _descent(
+    "the mean over the coupled runs' drawn coordinate",
+    Kind.PROBABILITY,
+    _coordinate_update(delta, a + e),
 )
-shared_co_coercive = _descent(
-    "Lemma 3 for the shared pairs", Kind.LEMMA, _co_coercive(delta, a), _SMOOTH, _CONVEX
+shared_co_coercive = _fact(
+    (*_LAST_ITERATE, PointwiseSGD()),
+    "co-coercivity of the shared pairs",
+    Kind.LEMMA,
+    _co_coercive(delta, a),
+    _SMOOTH,
+    _CONVEX,
 )
-shared_monotone = _descent(
-    "convexity of the shared pairs, from both twins",
+shared_monotone = _any(
+    "convexity of the shared pairs, from both coupled runs",
     Kind.ASSUMPTION,
     Claim(shared_sigma * norm2(delta), "<=", dot(delta, a)),
     _CONVEX,
 )
 interpolation = _descent(
-    "Lemma 3 for the shared pairs less s |w|^2 / 2",
+    "co-coercivity of the shared pairs less s |w|^2 / 2",
     Kind.LEMMA,
     Claim(norm2(a - s * delta), "<=", (L - s) * dot(delta, a - s * delta)),
     _SMOOTH,
     _CONVEX,
-    provided=(Claim(0, "<=", s), Claim(s, "<=", shared_sigma)),
+    provided=(Claim(s, "<=", shared_sigma),),
+    free=(s,),
 )
 replaced_jensen = _descent(
     "Jensen's inequality over the 4 (n - 1) gradients of the replaced pairs",
@@ -293,7 +313,7 @@ replaced_jensen = _descent(
     Claim(norm2(e), "<=", 16 * replaced_square / n**2),
 )
 replaced_self_bounding = _any(
-    "Lemma 4 for the replaced pairs",
+    "self-bounding of the replaced pairs",
     Kind.LEMMA,
     _self_bounding(replaced_square, replaced_loss),
     _SMOOTH,
@@ -303,8 +323,8 @@ replaced_symmetry = _any(
     Kind.PROBABILITY,
     Claim(replaced_loss, "==", F),
 )
-sgd_twin_update = _sgd(
-    "the twins' update, with and without the replaced point",
+sgd_coupled_update = _sgd(
+    "the coupled runs' update, with and without the replaced point",
     Kind.CONVENTION,
     Claim(
         norm2(delta, t + 1),
@@ -312,8 +332,8 @@ sgd_twin_update = _sgd(
         norm2(delta) - 2 * eta * (dot(delta, a) + dot(hit, e)) + eta**2 * (norm2(a) + norm2(e)),
     ),
 )
-drawn_co_coercive = _sgd(
-    "Lemma 3 for the drawn loss",
+drawn_co_coercive = _any(
+    "co-coercivity of the drawn loss",
     Kind.LEMMA,
     _co_coercive(delta, a),
     _SMOOTH,
@@ -324,28 +344,27 @@ averaged_stability = _sgd(
     Kind.PROBABILITY,
     Claim(T * stability, "<=", Sum(norm2(delta, j - 1), (j, 1, T))),
 )
-
-
-def _drawn(algorithm: Algorithm, points: int, *assumptions: Assumption) -> tuple[Expr, Fact, Fact]:
-    chance = points / n
-    fact = partial(_fact, (algorithm,))
-    return (
-        chance,
-        fact(
-            f"the replaced point is drawn with chance {chance}",
-            Kind.PROBABILITY,
-            Claim(norm2(hit), "==", chance * norm2(delta)),
-        ),
-        fact(
-            f"Jensen's inequality over the twins' two gradients, with chance {chance}",
-            Kind.PROBABILITY,
+drawn_hit, drawn_jensen = (
+    _any(name, Kind.PROBABILITY, claim)
+    for name, claim in (
+        ("independence of the draw and the past", Claim(norm2(hit), "==", chance * norm2(delta))),
+        (
+            "Jensen's inequality over the coupled runs' two gradients",
             Claim(norm2(e), "<=", 4 * chance * replaced_square),
-            *assumptions,
         ),
     )
-
-
-drawn = {
-    SGD(): _drawn(SGD(), 2),
-    PointwiseSGD(): _drawn(PointwiseSGD(), 1, Assumption.POINTWISE),
+)
+drawn_chance = {
+    algorithm: _fact(
+        (algorithm,),
+        f"the replaced point is drawn with chance {points / n}",
+        Kind.PROBABILITY,
+        Claim(chance, "==", points / n),
+    )
+    for algorithm, points in ((SGD(), 2), (PointwiseSGD(), 1))
 }
+
+FACTS = tuple(_listed)
+# The symbols that mean something only here, and that a statement therefore may not use.
+UNKNOWNS = {x for fact in FACTS for x in fact.claim.margin.free_symbols if isinstance(x, Symbol)}
+UNKNOWNS -= {*sym.GIVEN, path_risk.label}

@@ -4,11 +4,15 @@ from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from enum import StrEnum
 
-from sympy import Expr, Integer, Symbol, sqrt
+from sympy import Dummy, Expr, Symbol, sqrt
 
 from boundkit.algorithms import Algorithm
 from boundkit.terms import Assumption
 from boundkit.theory.proofs.algebra import Claim, dot, t
+from boundkit.theory.statement import Statement, Steps
+
+# As a slack: whatever the premises leave over.
+REST = Dummy("rest")
 
 
 class Kind(StrEnum):
@@ -16,22 +20,26 @@ class Kind(StrEnum):
 
     CONVENTION = "convention"  # the meaning of a symbol, or the algorithm's update
     ASSUMPTION = "assumption"  # an assumption of the statement at named points, averaged
-    LEMMA = "lemma"  # Lemma 3 or 4, which have their own certificates, applied and averaged
+    LEMMA = "lemma"  # co-coercivity or self-bounding, applied and averaged
     PROBABILITY = "probability"  # symmetry, independence, Jensen's inequality
     LITERATURE = "literature"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Fact:
-    """Taken on trust, for a statement that has the assumptions and is about these algorithms."""
+    """Taken on trust, for a statement that has these assumptions, algorithms and steps.
+
+    It holds for every value of the symbols in `free` that meets what is `provided`.
+    """
 
     name: str
     kind: Kind
     claim: Claim
     assumptions: tuple[Assumption, ...]
     algorithms: tuple[Algorithm, ...]
+    steps: Steps = Steps.ANY
     provided: tuple[Claim, ...] = ()
-    nonincreasing_steps: bool = False
+    free: tuple[Symbol, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,10 +55,14 @@ Multiples = Mapping[Premise, Expr]
 
 
 @dataclass(frozen=True, eq=False)
-class Cite(Step):
-    """A fact whose provisos are among `given`. A fact that has none is a premise by itself."""
+class Use(Step):
+    """A proved statement or a fact, at the values in `choose` of its own parameters.
 
-    fact: Fact
+    Its conditions are the statement's, or among `given`. A plain fact is a premise by itself.
+    """
+
+    source: Statement | Fact
+    choose: Mapping[Symbol, Expr] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,10 +90,10 @@ class AtMost(Step):
 
 @dataclass(frozen=True, eq=False)
 class AtLeast(Step):
-    """`floor` is below a symbol, since one of `cases` puts it below each of the symbol's terms."""
+    """`lower` is below a symbol, since one of `cases` puts it below each of the symbol's terms."""
 
     name: str
-    floor: Expr
+    lower: Expr
     symbol: Symbol
     cases: tuple[Premise, ...]
     strict: bool = False
@@ -96,9 +108,9 @@ class Suppose(Step):
 
 @dataclass(frozen=True, eq=False)
 class Square(Step):
-    """0 <= |vector|^2."""
+    """0 <= |value|^2, for a vector or a number."""
 
-    vector: Expr
+    value: Expr
 
 
 @dataclass(frozen=True, eq=False)
@@ -177,22 +189,22 @@ def evident(name: str, claim: Claim, *given: Premise) -> Combine:
 
 def nonnegative(name: str, small: Expr, large: Expr, premise: Premise) -> Combine:
     """0 <= large, from the premise small <= large, where `small` is plainly nonnegative."""
-    return Combine(f"{name} is nonnegative", Claim(Integer(0), "<=", large), {premise: 1}, small)
+    return Combine(f"{name} is nonnegative", Claim(0, "<=", large), {premise: 1}, small)
 
 
 def schwarz(
     u: Expr,
     v: Expr,
-    ceilings: tuple[tuple[Premise, Expr], tuple[Premise, Expr]],
+    bounds: tuple[tuple[Premise, Expr], tuple[Premise, Expr]],
     given: tuple[Premise, ...] = (),
     time: Expr = t,
 ) -> Combine:
     """<u, v> <= sqrt(x) sqrt(y), from the premises |u|^2 <= x and |v|^2 <= y."""
-    (first, x), (second, y) = ceilings
+    (first, x), (second, y) = bounds
     # A squared norm is a sum of inner products, which does not show its sign.
     given = (*given, At(Square(u), time), At(Square(v), time))
     return Combine(
-        "Cauchy-Schwarz with ceilings on both norms",
+        "Cauchy-Schwarz with upper bounds on both norms",
         Claim(dot(u, v, time), "<=", sqrt(x) * sqrt(y)),
         {
             At(Schwarz(u, v, given=(Square(u), Square(v))), time): 1,
@@ -207,38 +219,10 @@ def describe(step: Premise) -> str:
     match step:
         case Fact() | Combine() | Induction() | AtLeast():
             return step.name
-        case Cite():
-            return step.fact.name
+        case Use():
+            return describe(step.source) if isinstance(step.source, Fact) else step.source.id
         case Condition():
             return f"the condition {step.claim.left} {step.claim.relation} {step.claim.right}"
         case Unfold() | AtMost():
             return f"the definition of {step.symbol}"
     return type(step).__name__.lower()
-
-
-def premises(step: Premise) -> tuple[Premise, ...]:
-    """The steps that this one uses directly."""
-    match step:
-        case Fact():
-            return ()
-        case Cite():
-            own: tuple[Premise, ...] = (step.fact,)
-        case Combine():
-            own = tuple(step.by)
-        case Induction():
-            own = (step.base, step.step)
-        case AtLeast():
-            own = step.cases
-        case Root() | At():
-            own = (step.premise,)
-        case _:
-            own = ()
-    return (*step.given, *own)
-
-
-def facts_of(last: Step) -> list[Fact]:
-    """The facts that a certificate cites."""
-    found: list[Premise] = [last]
-    for step in found:
-        found += [x for x in dict.fromkeys(premises(step)) if x not in found]
-    return [step for step in found if isinstance(step, Fact)]

@@ -1,15 +1,15 @@
 import pytest
-from sympy import Float, Product, Rational, Sum, Symbol, sqrt, zoo
+from sympy import Float, Function, I, IndexedBase, Product, Rational, Sum, Symbol, log, sqrt, zoo
 
 from boundkit.theory.proofs.algebra import (
     Claim,
     Sign,
     dot,
-    is_defined,
     is_zero,
     norm2,
     sign,
     t,
+    undefined,
     vector,
 )
 from boundkit.theory.symbols import L, T, d, eta, j, k, n, path_risk, sigma, step
@@ -61,7 +61,7 @@ def test_inner_products_are_bilinear_and_symmetric():
     assert sign(norm2(u)) and not sign(dot(u, v))
 
 
-@pytest.mark.parametrize("wrong", [u + 1, u * v, u**2, x])
+@pytest.mark.parametrize("wrong", [u + 1, u * v, u**2, x, vector("u, v")])
 def test_only_linear_combinations_are_vectors(wrong):
     with pytest.raises(TypeError):
         dot(wrong, u)
@@ -75,6 +75,8 @@ def test_only_linear_combinations_are_vectors(wrong):
         (x**2, (), Sign.NONNEGATIVE),
         (x**3, (), Sign.UNKNOWN),
         (n - 2, (), Sign.UNKNOWN),
+        (2 / (n * d) - 1, (), Sign.UNKNOWN),
+        (log(2 / (n * d)), (), Sign.UNKNOWN),
         (Sum(step[j], (j, 1, t)), (), Sign.NONNEGATIVE),
         (Sum(F[j] - 1, (j, 1, T)), (), Sign.UNKNOWN),
         (1 - eta * L, (), Sign.UNKNOWN),
@@ -88,11 +90,43 @@ def test_signs(expression, known, expected):
     assert sign(expression, known) is expected
 
 
-@pytest.mark.parametrize("expression", [1 / sigma, sqrt(x), sqrt(-L), Float(0.5) * L, zoo, F[j]])
+@pytest.mark.parametrize(
+    "expression",
+    [
+        1 / sigma,
+        sqrt(x),
+        sqrt(-L),
+        Float(0.5) * L,
+        zoo,
+        F[j],
+        I * L,
+        log(sigma),
+        x**eta,
+        Symbol("z") ** 2,
+        Symbol("z", imaginary=True) ** 2,
+        Function("power")(x, t),
+        step[t],
+        step[T / 2],
+        IndexedBase("eta", negative=True)[1],
+        Sum(F[j], (j, 1, T - 2)),
+        Sum(F[j], (j, 1, eta)),
+        Sum(1 / (j - 1), (j, 1, T)),
+        Sum(Sum(F[j], (j, 1, j)), (j, 1, T)),
+        Sum(Product(x, (k, j + 1, T - 1)), (j, 1, T)),
+    ],
+    ids=str,
+)
 def test_undefined_expressions(expression):
-    assert not is_defined(expression)
+    assert undefined(expression) is not None
+
+
+@pytest.mark.parametrize(
+    "expression", [log(n), x**t, abs(x), sigma**eta, discounted(t + 1)], ids=str
+)
+def test_defined_expressions(expression):
+    assert undefined(expression) is None
 
 
 def test_a_denominator_needs_a_strict_sign():
-    assert is_defined(1 / sigma, (Claim(0, "<", sigma),))
-    assert not is_defined(1 / (n - 2), (Claim(2, "<=", n),))
+    assert undefined(1 / sigma, (Claim(0, "<", sigma),)) is None
+    assert undefined(1 / (n - 2), (Claim(2, "<=", n),)) == 1 / (n - 2)

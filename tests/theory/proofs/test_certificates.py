@@ -4,15 +4,19 @@ import pytest
 from sympy import Integer, Min, Piecewise
 
 from boundkit.algorithms import GD, RCD, SGD
+from boundkit.api.papers import BUILT_IN
 from boundkit.terms import Assumption
 from boundkit.theory import symbols as sym
-from boundkit.theory.catalog import STATEMENTS
-from boundkit.theory.proofs.catalog import CERTIFICATES
 from boundkit.theory.proofs.checker import Checker, Rejected, check
 from boundkit.theory.proofs.facts import FACTS
-from boundkit.theory.proofs.flaws import FLAWS
-from boundkit.theory.proofs.steps import Combine, Fact, facts_of
+from boundkit.theory.proofs.proved import facts_among, why_unproved
+from boundkit.theory.proofs.steps import Combine
+from boundkit.theory.start import RADIUS_CAP, TRIVIAL
 from boundkit.theory.statement import Definition, Recurrence, Steps
+
+STATEMENTS = BUILT_IN.statements | {x.id: x for x in (TRIVIAL, RADIUS_CAP)}
+CERTIFICATES = {name: x.certificate for name, x in STATEMENTS.items() if x.proof}
+FLAWS = {name: x.faulty_step for name, x in STATEMENTS.items() if x.flaw}
 
 each_certificate = pytest.mark.parametrize("name", CERTIFICATES)
 
@@ -29,7 +33,7 @@ def accepted(statement, name=None):
 def test_it_proves_its_statement(name):
     shown = check(STATEMENTS[name], CERTIFICATES[name])
     assert shown[-1] is CERTIFICATES[name]
-    assert {step for step in shown if isinstance(step, Fact)} <= set(facts_of(shown[-1]))
+    assert why_unproved(STATEMENTS[name], BUILT_IN.forms(STATEMENTS[name])) is None
 
 
 def test_only_the_cited_and_the_faulty_statements_have_none():
@@ -39,7 +43,7 @@ def test_only_the_cited_and_the_faulty_statements_have_none():
 
 
 def test_every_fact_is_used():
-    assert {fact for last in CERTIFICATES.values() for fact in facts_of(last)} == set(FACTS)
+    assert {x for name in CERTIFICATES for x in facts_among(check(STATEMENTS[name]))} == set(FACTS)
 
 
 @pytest.mark.parametrize("name", [f"{x}.excess_risk" for x in ("theorem3", "theorem4", "sharp")])
@@ -101,7 +105,7 @@ def test_it_needs_each_condition_and_assumption(name):
     for dropped in statement.assumptions:
         rest = tuple(x for x in statement.assumptions if x != dropped)
         spare = dropped is Assumption.COORDINATE_SMOOTH and Assumption.SMOOTH in rest
-        spare |= dropped is Assumption.POINTWISE and name.endswith("optimization")
+        spare |= dropped is Assumption.POINTWISE  # pointwise SGD runs on no other loss
         assert accepted(replace(statement, assumptions=rest)) is spare
 
 

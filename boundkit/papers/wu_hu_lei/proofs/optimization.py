@@ -1,28 +1,28 @@
-"""The optimization error of RCD: Lemma 2 and S2."""
+"""The optimization error of RCD: Lemma 2, and its linear rate."""
 
 from functools import cache
 
-from sympy import Expr, Sum, sqrt
+from sympy import Expr, Sum
 
 from boundkit.theory import symbols as sym
-from boundkit.theory.proofs import facts
-from boundkit.theory.proofs.algebra import Claim, defined, norm2, t
-from boundkit.theory.proofs.facts import F, F_next, best, eta, g, x
-from boundkit.theory.proofs.steps import (
+from boundkit.theory.proofs import (
     At,
-    AtLeast,
+    Claim,
     Combine,
     Condition,
     Premise,
     Square,
-    Step,
-    Suppose,
     Unfold,
     conclude,
+    defined,
+    facts,
     induction,
-    schwarz,
+    norm2,
+    t,
 )
-from boundkit.theory.symbols import L, T, d, j, path_risk, radius, risk, risk_start, sigma, step
+from boundkit.theory.proofs.facts import F, F_next, best, eta, g, x
+from boundkit.theory.proofs.start import trivial
+from boundkit.theory.symbols import L, T, d, j, path_risk, risk, risk_start, sigma, step
 
 B, H = defined(sym.B), defined(sym.H)
 _STEP_SUM = Sum(step[j], (j, 1, t))
@@ -30,7 +30,7 @@ SQUARED_STEPS = Sum(step[j] ** 2, (j, 1, T))
 
 
 @cache
-def small_step(smoothness: Expr, most: int = 1) -> Step:
+def small_step(smoothness: Expr, most: int = 1) -> Premise:
     """eta_t smoothness <= most, from the statement's condition on the largest step."""
     condition = Condition(Claim(sym.eta_max, "<=", most / smoothness))
     return Combine(
@@ -43,7 +43,7 @@ def small_step(smoothness: Expr, most: int = 1) -> Step:
 class Descent:
     """What follows from `small`, which shows eta_t smoothness <= 1."""
 
-    def __init__(self, smoothness: Expr, small: Step) -> None:
+    def __init__(self, smoothness: Expr, small: Premise) -> None:
         self.small = small
         gain = eta / (2 * d) * norm2(g)
         self.decrease = Combine(
@@ -67,11 +67,11 @@ class Descent:
         self.below_start = induction(
             "the risk stays below its start",
             Claim(F, "<=", risk_start),
-            base={facts.start_ceiling: 1},
+            base={facts.start_bound: 1},
             step={self.monotone: 1},
         )
 
-    def contraction(self, level: Expr, offset: Expr, convex: Premise) -> Step:
+    def contraction(self, level: Expr, offset: Expr, convex: Premise) -> Premise:
         """Eq. (9), against any point: its risk is `level`, and w less that point is `offset`."""
         return Combine(
             "an update contracts the optimization error",
@@ -79,7 +79,7 @@ class Descent:
             {self.decrease: 1, convex: eta * sigma / d, Square(g - sigma * offset): eta / (2 * d)},
         )
 
-    def linear_rate(self) -> Step:
+    def linear_rate(self) -> Premise:
         keep = 1 - sym.eta * sigma / d
         sign = Combine(
             "the contraction factor is nonnegative",
@@ -90,13 +90,13 @@ class Descent:
         return induction(
             "the linear rate",
             Claim(F - best, "<=", keep**t * H),
-            base={_trivial: 1},
+            base={trivial: 1},
             step={self.contraction(best, x, facts.convex): 1},
             keep=keep,
             given=(sign,),
         )
 
-    def last_iterate(self) -> Step:
+    def last_iterate(self) -> Premise:
         """Eq. (7), against F(w*) itself."""
         spent = norm2(x) + 2 / d * _STEP_SUM * (F - best)
         update = Combine(
@@ -118,7 +118,7 @@ class Descent:
             weight * (norm2(x, T) + 2 * step[T] * ((d - 1) * path_risk[T + 1] + best) / d),
         )
 
-    def weighted_sum(self) -> Step:
+    def weighted_sum(self) -> Premise:
         """Eq. (8)."""
         left_over = eta * norm2(x) + 2 * eta**2 * F
         errors = Sum(step[j] ** 2 * (path_risk[j] - best), (j, 1, t))
@@ -134,7 +134,7 @@ class Descent:
         return Combine(
             "the weighted sum of the optimization errors",
             Claim(2 * errors.xreplace({t: T, best: sym.risk_best}), "<=", d * step[1] * B),
-            {At(budget, T): d, facts.best_ceiling: 2 * SQUARED_STEPS},
+            {At(budget, T): d, facts.best_bound: 2 * SQUARED_STEPS},
             d * left_over.xreplace({t: T}),
         )
 
@@ -142,84 +142,17 @@ class Descent:
 _budget = Combine(
     "the budget at the start",
     Claim(norm2(x, 0) + 2 * step[1] * path_risk[1], "<=", B),
-    {Unfold(sym.B): -1, facts.radius_ceiling: 1, facts.start_ceiling: 2 * step[1]},
-)
-
-_start_error = path_risk[1] - best
-_strong = Suppose(Claim(0, "<", sigma))
-_start_slope = Combine(
-    "the gradient at the start",
-    Claim(norm2(g, 0), "<=", 2 * L * risk_start),
-    {At(facts.risk_self_bounding, 0): 1, facts.start_ceiling: 2 * L},
-)
-_start_ceilings = ((facts.radius_ceiling, radius**2), (_start_slope, 2 * L * risk_start))
-_trivial = AtLeast(
-    "the trivial bound",
-    _start_error,
-    sym.H,
-    (
-        Combine(
-            "no risk is negative",
-            Claim(_start_error, "<=", risk_start),
-            {facts.start_ceiling: 1},
-            best,
-        ),
-        Combine(
-            "the error at the start, when w* minimises F",
-            Claim(_start_error, "<=", L * radius**2 / 2),
-            {facts.smooth_from_best: 1, facts.stationary: 1 / sigma, facts.radius_ceiling: L / 2},
-            given=(_strong,),
-        ),
-        Combine(
-            "the error at the start, against any w* within the radius",
-            Claim(_start_error, "<=", radius * sqrt(2 * L * risk_start)),
-            {At(facts.convex, 0): 1, schwarz(x, g, _start_ceilings, time=0): 1},
-            sigma * norm2(x, 0) / 2,
-        ),
-    ),
+    {Unfold(sym.B): -1, facts.radius_bound: 1, facts.start_bound: 2 * step[1]},
 )
 
 SMOOTH = Descent(L, small_step(L))
 _COORDINATE_SMOOTH = Descent(sym.L_coordinate, small_step(sym.L_coordinate))
 
-_start_potential = radius**2 / (2 * sym.eta) + H
-_sharp_potential = induction(
-    "the potential of S2 never rises",
-    Claim(norm2(x) / (2 * eta) + (t + d) / d * (F - best), "<=", _start_potential),
-    base={_trivial: 1, facts.radius_ceiling: 1 / (2 * eta)},
-    step={SMOOTH.potential: 1 / (2 * eta), SMOOTH.monotone: (t + 1) / d},
-)
-_sublinear_rate = Combine(
-    "the sublinear rate",
-    Claim(F - best, "<=", d / (t + d) * _start_potential),
-    {_sharp_potential: d / (t + d)},
-    d / (t + d) * norm2(x) / (2 * eta),
-)
-sharp_error = AtLeast("S2", F - best, sym.opt_T, (_sublinear_rate, SMOOTH.linear_rate()))
-sharp_risk = AtLeast(
-    "the ceiling on the training risk",
-    F,
-    sym.risk_T,
-    (
-        SMOOTH.below_start,
-        Combine(
-            "the risk, by S2",
-            Claim(F, "<=", sym.risk_best + defined(sym.opt_T)),
-            {sharp_error: 1, facts.best_ceiling: 1},
-        ),
-    ),
-)
-
 _last_factor = 1 - step[T] * sigma / d
 _contraction = _COORDINATE_SMOOTH.contraction(sym.risk_least, facts.y, facts.convex_least)
 
-CERTIFICATES = {
-    "lemma2.optimization": conclude({_COORDINATE_SMOOTH.last_iterate(): 1, facts.best_ceiling: 1}),
-    "lemma2.sum": conclude({_COORDINATE_SMOOTH.weighted_sum(): 1}),
-    "lemma2.contraction": conclude(
-        {At(_contraction, T - 1): 1, facts.output_risk: 1, facts.previous_risk: -_last_factor}
-    ),
-    "sharp.optimization": conclude(
-        {At(sharp_error, T): 1, facts.output_risk: 1, facts.best_ceiling: 1}
-    ),
-}
+LEMMA2_OPTIMIZATION = conclude({_COORDINATE_SMOOTH.last_iterate(): 1, facts.best_bound: 1})
+LEMMA2_SUM = conclude({_COORDINATE_SMOOTH.weighted_sum(): 1})
+LEMMA2_CONTRACTION = conclude(
+    {At(_contraction, T - 1): 1, facts.output_risk: 1, facts.previous_risk: -_last_factor}
+)

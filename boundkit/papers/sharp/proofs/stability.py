@@ -2,34 +2,39 @@
 
 from sympy import Expr, Rational, sqrt
 
+from boundkit.papers.sharp.proofs.estimation import sharp_gap
+from boundkit.papers.sharp.proofs.optimization import sharp_error, sharp_risk
+from boundkit.papers.wu_hu_lei.proofs.estimation import excess_risk
+from boundkit.papers.wu_hu_lei.proofs.optimization import SMOOTH
+from boundkit.papers.wu_hu_lei.proofs.theorems import replaced_pairs, three_points
 from boundkit.theory import symbols as sym
-from boundkit.theory.proofs import facts
-from boundkit.theory.proofs.algebra import Claim, defined, dot, norm2, t
-from boundkit.theory.proofs.estimation import excess_risk
-from boundkit.theory.proofs.facts import F, a, best, delta, e, s, shared_sigma
-from boundkit.theory.proofs.optimization import SMOOTH, sharp_error, sharp_risk
-from boundkit.theory.proofs.steps import (
+from boundkit.theory.proofs import (
     At,
     AtLeast,
     AtMost,
-    Cite,
+    Claim,
     Combine,
     Condition,
-    Induction,
     Premise,
     Square,
     Suppose,
     Unfold,
+    Use,
     conclude,
+    defined,
+    dot,
     evident,
+    facts,
     induction,
     nonnegative,
+    norm2,
     schwarz,
+    t,
 )
-from boundkit.theory.proofs.theorems import replaced_pairs, three_points
+from boundkit.theory.proofs.facts import F, a, best, delta, e, shared_sigma
 from boundkit.theory.symbols import L, T, d, eta, n, risk, risk_start, sigma, stability
 
-mu, c, v, risk_ceiling = map(defined, (sym.mu, sym.c, sym.v_T, sym.risk_T))
+s, mu, c, v, risk_bound = map(defined, (sym.s, sym.mu, sym.c, sym.v_T, sym.risk_T))
 _cap, _room, _keep = 3 / (2 * eta) - L, 2 - eta * (s + L), 1 - 2 * eta * mu / d
 
 _cap_positive = Combine(
@@ -62,15 +67,15 @@ _keep_sign = Combine(
 # This Young's parameter makes |a|^2 cancel.
 _young = _room / (eta * (s + L))
 _update = Combine(
-    "one update of the twins",
+    "one update of the coupled runs",
     Claim(
         norm2(delta, t + 1),
         "<=",
         _keep * norm2(delta) - 2 * eta / d * dot(delta, e) + c * eta**2 / d * norm2(e),
     ),
     {
-        facts.twin_update: 1,
-        Cite(facts.interpolation, given=(_s_sign, _s_valid)): 2 * eta / (d * (s + L)),
+        facts.coupled_update: 1,
+        Use(facts.interpolation, {facts.s: s}, given=(_s_valid,)): 2 * eta / (d * (s + L)),
         Square(a - e / _young, given=_signs): _young * eta**2 / d,
         _mu: 2 * eta / d * norm2(delta),
         _c: -(eta**2) / d * norm2(e),
@@ -79,19 +84,19 @@ _update = Combine(
 )
 
 
-def _drive(risk_below: Premise, ceiling: Expr) -> Combine:
-    claim = Claim(norm2(e), "<=", 32 * L * ceiling / n**2)
+def _drive(risk_below: Premise, upper: Expr) -> Combine:
+    claim = Claim(norm2(e), "<=", 32 * L * upper / n**2)
     return Combine("the drive", claim, {replaced_pairs: 1, risk_below: 32 * L / n**2})
 
 
-def _path() -> Induction:
-    claim, drive = Claim(norm2(delta), "<=", v), _drive(sharp_risk, risk_ceiling)
+def _path() -> Premise:
+    claim, drive = Claim(norm2(delta), "<=", v), _drive(sharp_risk, risk_bound)
     so_far = Suppose(claim)
     signs = (
         nonnegative("v_t", norm2(delta), v, so_far),
-        nonnegative("risk_t", F, risk_ceiling, sharp_risk),
+        nonnegative("risk_t", F, risk_bound, sharp_risk),
     )
-    cross = schwarz(delta, -e, ((so_far, v), (drive, 32 * L * risk_ceiling / n**2)), signs)
+    cross = schwarz(delta, -e, ((so_far, v), (drive, 32 * L * risk_bound / n**2)), signs)
     return induction(
         "S3",
         claim,
@@ -127,7 +132,7 @@ def _plateau() -> Combine:
         given=signs,
     )
     path = induction(
-        "the twins stay below the fixed point",
+        "the coupled runs stay below the fixed point",
         Claim(norm2(delta), "<=", level),
         base={facts.same_start: 1},
         base_slack=level,
@@ -150,12 +155,8 @@ _stability = _of_output("the stability", Claim(stability, "<=", v), _path(), fac
 _error = _of_output(
     "the error", Claim(risk - best, "<=", defined(sym.opt_T)), sharp_error, facts.output_risk
 )
-_risk = _of_output("the risk", Claim(risk, "<=", risk_ceiling), sharp_risk, facts.output_risk)
+_risk = _of_output("the risk", Claim(risk, "<=", risk_bound), sharp_risk, facts.output_risk)
 
-CERTIFICATES = {
-    "sharp.stability": conclude({_stability: 1}),
-    "sharp.stability.plateau": _plateau(),
-    "sharp.excess_risk": excess_risk(
-        _error, (_risk, defined(sym.risk_T, T)), _stability, sharp=True
-    ),
-}
+S3 = conclude({_stability: 1})
+PLATEAU = _plateau()
+S4 = excess_risk(_error, (_risk, defined(sym.risk_T, T)), _stability, sharp_gap, 1)

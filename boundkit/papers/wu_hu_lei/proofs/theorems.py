@@ -2,14 +2,12 @@
 
 from sympy import Expr, Integer, Product, Rational, Sum
 
+from boundkit.papers.wu_hu_lei.proofs.estimation import best_gap, excess_risk
+from boundkit.papers.wu_hu_lei.proofs.optimization import SMOOTH, Descent
 from boundkit.theory import symbols as sym
-from boundkit.theory.proofs import facts
-from boundkit.theory.proofs.algebra import Claim, defined, dot, norm2, t
-from boundkit.theory.proofs.estimation import excess_risk
-from boundkit.theory.proofs.facts import F, a, best, delta, e, eta, shared_sigma
-from boundkit.theory.proofs.optimization import SMOOTH, Descent
-from boundkit.theory.proofs.steps import (
+from boundkit.theory.proofs import (
     At,
+    Claim,
     Combine,
     Condition,
     Multiples,
@@ -17,9 +15,15 @@ from boundkit.theory.proofs.steps import (
     Square,
     Unfold,
     conclude,
+    defined,
+    dot,
     evident,
+    facts,
     induction,
+    norm2,
+    t,
 )
+from boundkit.theory.proofs.facts import F, a, best, delta, e, eta, shared_sigma
 from boundkit.theory.symbols import L, T, d, j, k, n, risk, risk_start, sigma, stability, step
 
 replaced_pairs = Combine(
@@ -36,7 +40,7 @@ _scale = 128 * L * (t + d) / (n * d) ** 2
 _last_scale = _scale.xreplace({t: T})
 
 
-class _Twins:
+class _Coupled:
     """Stability, from `small` (eta_t L <= beta) and `room` (beta <= 1). Theorem 3 has beta = 1."""
 
     def __init__(self, beta: Expr, small: Premise, room: Premise) -> None:
@@ -53,24 +57,24 @@ class _Twins:
         )
         self.keeps = Combine("and keeps a nonnegative part", Claim(0, "<=", keep), {slow: 1}, half)
         coercive = Combine(
-            "the shared pairs pull the twins together",
+            "the shared pairs pull the coupled runs together",
             Claim(eta * norm2(a) + (1 - beta) * shared_sigma * norm2(delta), "<=", dot(delta, a)),
             {facts.shared_co_coercive: beta, facts.shared_monotone: 1 - beta, small: norm2(a) / L},
             given=(room,),
         )
         young, push = 1 / (2 * (t + d)), 2 * eta**2 * (t + 2 * d) / d**2
         update = Combine(
-            "one update of the twins",
+            "one update of the coupled runs",
             Claim(norm2(delta, t + 1), "<=", (keep + young) * norm2(delta) + push * norm2(e)),
             {
-                facts.twin_update: 1,
+                facts.coupled_update: 1,
                 coercive: 2 * eta / d,
                 Square(a - e): eta**2 / d,
                 Square(delta + eta / (d * young) * e): young,
             },
         )
         path = induction(
-            "the twins' distance",
+            "the coupled runs' distance",
             Claim(norm2(delta), "<=", _scale * self.risks),
             base={facts.same_start: 1},
             step={update: 1, replaced_pairs: push},
@@ -90,9 +94,9 @@ def _excess_risk(error: Multiples, stable: Multiples, signs: tuple[Premise, ...]
         Claim(risk - best, "<=", opt),
         {**error, Unfold(sym.opt_T, T): -1},
     )
-    ceiling = sym.risk_best + opt
+    upper = sym.risk_best + opt
     training = Combine(
-        "the training risk", Claim(risk, "<=", ceiling), {optimization: 1, facts.best_ceiling: 1}
+        "the training risk", Claim(risk, "<=", upper), {optimization: 1, facts.best_bound: 1}
     )
     below = Combine(
         "the stability",
@@ -100,7 +104,7 @@ def _excess_risk(error: Multiples, stable: Multiples, signs: tuple[Premise, ...]
         {**stable, Unfold(sym.v_T, T, given=signs): -1},
         given=signs,
     )
-    return excess_risk(optimization, (training, ceiling), below, sharp=False)
+    return excess_risk(optimization, (training, upper), below, best_gap, 2)
 
 
 def _strongly_convex() -> Combine:
@@ -110,41 +114,39 @@ def _strongly_convex() -> Combine:
         Claim(eta * L, "<=", beta),
         {Condition(Claim(sym.eta_max * L, "<=", beta)): 1, facts.largest_step: L},
     )
-    return conclude(_Twins(beta, small, Condition(Claim(beta, "<=", 1))).stability)
+    return conclude(_Coupled(beta, small, Condition(Claim(beta, "<=", 1))).stability)
 
 
 def _strongly_convex_excess_risk() -> Combine:
     room = Condition(Claim(eta * L, "<", 1))
-    twins = _Twins(eta * L, evident("beta is eta L", Claim(eta * L, "<=", eta * L)), room)
-    descent, rate = Descent(L, room), twins.rate
+    runs = _Coupled(eta * L, evident("beta is eta L", Claim(eta * L, "<=", eta * L)), room)
+    descent, rate = Descent(L, room), runs.rate
     signs = (room, Condition(Claim(0, "<", sigma)), three_points)
     discounted = induction(
         "the discounted risks",
-        Claim(rate**2 * twins.risks, "<=", eta**2 * risk_start),
+        Claim(rate**2 * runs.risks, "<=", eta**2 * risk_start),
         base={},
         base_slack=eta**2 * risk_start,
         step={descent.below_start: rate**2 * eta**2},
         keep=1 - rate,
         slack=eta**2 * risk_start * rate * (1 - rate),
-        given=(*signs, twins.keeps),
+        given=(*signs, runs.keeps),
     )
     return _excess_risk(
         {At(descent.linear_rate(), T): 1, facts.output_risk: 1},
-        {**twins.stability, At(discounted, T): _last_scale / rate**2},
+        {**runs.stability, At(discounted, T): _last_scale / rate**2},
         signs,
     )
 
 
 three_points = Combine(
-    "the twins share a pair", Claim(2, "<", n), {Condition(Claim(3, "<=", n)): 1}, 1
+    "the coupled runs share a pair", Claim(2, "<", n), {Condition(Claim(3, "<=", n)): 1}, 1
 )
-_convex = _Twins(Integer(1), SMOOTH.small, evident("beta is 1", Claim(1, "<=", 1)))
+_convex = _Coupled(Integer(1), SMOOTH.small, evident("beta is 1", Claim(1, "<=", 1)))
 
-CERTIFICATES = {
-    "theorem3.stability": conclude(_convex.stability),
-    "theorem3.excess_risk": _excess_risk(
-        {SMOOTH.last_iterate(): 1}, {**_convex.stability, SMOOTH.weighted_sum(): _last_scale / 2}
-    ),
-    "theorem4.stability": _strongly_convex(),
-    "theorem4.excess_risk": _strongly_convex_excess_risk(),
-}
+THEOREM3_STABILITY = conclude(_convex.stability)
+THEOREM3_EXCESS_RISK = _excess_risk(
+    {SMOOTH.last_iterate(): 1}, {**_convex.stability, SMOOTH.weighted_sum(): _last_scale / 2}
+)
+THEOREM4_STABILITY = _strongly_convex()
+THEOREM4_EXCESS_RISK = _strongly_convex_excess_risk()

@@ -3,14 +3,13 @@
 from sympy import E, Expr, Sum
 
 from boundkit.algorithms import SGD, Algorithm, PointwiseSGD
+from boundkit.papers.sharp.proofs.estimation import sharp_gap
+from boundkit.papers.wu_hu_lei.proofs.estimation import excess_risk
+from boundkit.papers.wu_hu_lei.proofs.optimization import small_step
 from boundkit.theory import symbols as sym
-from boundkit.theory.proofs import facts
-from boundkit.theory.proofs.algebra import Claim, defined, norm2, t
-from boundkit.theory.proofs.estimation import excess_risk
-from boundkit.theory.proofs.facts import F, a, best, delta, e, eta, hit, x
-from boundkit.theory.proofs.optimization import small_step
-from boundkit.theory.proofs.steps import (
+from boundkit.theory.proofs import (
     At,
+    Claim,
     Combine,
     Condition,
     Multiples,
@@ -18,38 +17,46 @@ from boundkit.theory.proofs.steps import (
     Square,
     Unfold,
     conclude,
+    defined,
+    facts,
     induction,
+    norm2,
+    t,
 )
+from boundkit.theory.proofs.facts import F, a, best, delta, e, eta, hit, x
 from boundkit.theory.symbols import L, T, j, path_risk, risk, risk_sum, stability, step
 
 _risks = Sum(step[j] ** 2 * path_risk[j], (j, 1, t))
-_opt, _risk_ceiling = defined(sym.opt_T, T), defined(sym.risk_T, T)
+_opt, _risk_bound = defined(sym.opt_T, T), defined(sym.risk_T, T)
 
 
 def _stability(algorithm: Algorithm, small: Premise) -> tuple[Combine, Expr]:
     """From `small`, which shows eta_t L <= 2; with the bound's factor on the weighted risks."""
-    chance, drawn, jensen = facts.drawn[algorithm]
+    drawn = facts.drawn_chance[algorithm]
+    chance = drawn.claim.right
     span = 1 + chance * t
     scale = 16 * L * chance * span
     push = (1 + span) * eta**2
     update = Combine(
-        "one update of the twins",
+        "one update of the coupled runs",
         Claim(norm2(delta, t + 1), "<=", (1 + chance / span) * norm2(delta) + push * norm2(e)),
         {
-            facts.sgd_twin_update: 1,
+            facts.sgd_coupled_update: 1,
             facts.drawn_co_coercive: 2 * eta,
             small: eta * norm2(a) / L,
             Square(hit + span * eta * e): 1 / span,
-            drawn: 1 / span,
+            facts.drawn_hit: 1 / span,
+            drawn: norm2(delta) / span,
         },
     )
     path = induction(
-        "the twins' distance",
+        "the coupled runs' distance",
         Claim(norm2(delta), "<=", scale * _risks),
         base={facts.same_start: 1},
         step={
             update: 1,
-            jensen: push,
+            facts.drawn_jensen: push,
+            drawn: 4 * facts.replaced_square * push,
             facts.replaced_self_bounding: 4 * chance * push,
             facts.replaced_symmetry: 8 * L * chance * push,
         },
@@ -57,7 +64,7 @@ def _stability(algorithm: Algorithm, small: Premise) -> tuple[Combine, Expr]:
         slack=8 * L * chance**2 * (t + 2) * eta**2 * F,
     )
     total = induction(
-        "the sum of the twins' distances",
+        "the sum of the coupled runs' distances",
         Claim(Sum(norm2(delta, j - 1), (j, 1, t)), "<=", t * scale * _risks),
         base={},
         step={path: 1},
@@ -80,7 +87,7 @@ _distance = induction(
         "<=",
         sym.radius**2,
     ),
-    base={facts.radius_ceiling: 1},
+    base={facts.radius_bound: 1},
     step={facts.sgd_update: 1, facts.convex: 2 * eta, facts.noise_self_bounding: eta**2},
     slack=eta * sym.sigma * norm2(x),
 )
@@ -91,7 +98,7 @@ _mean_error = Combine(
     {
         At(_distance, T): _weight,
         facts.risk_sum: 1 / T,
-        facts.best_ceiling: eta * L / (1 - eta * L),
+        facts.best_bound: eta * L / (1 - eta * L),
         Unfold(sym.opt_T, T, given=(_room,)): -1,
     },
     _weight * norm2(x, T),
@@ -99,8 +106,8 @@ _mean_error = Combine(
 )
 _mean_risk = Combine(
     "the mean risk",
-    Claim(risk_sum / T, "<=", _risk_ceiling),
-    {_mean_error: 1, facts.best_ceiling: 1, Unfold(sym.risk_T, T): -1},
+    Claim(risk_sum / T, "<=", _risk_bound),
+    {_mean_error: 1, facts.best_bound: 1, Unfold(sym.risk_T, T): -1},
 )
 
 
@@ -119,16 +126,12 @@ def _excess_risk(algorithm: Algorithm) -> Combine:
     )
     jensen: Multiples = {facts.averaged_risk: 1 / T}
     error = Combine("the error", Claim(risk - best, "<=", _opt), {_mean_error: 1, **jensen})
-    training = Combine("the risk", Claim(risk, "<=", _risk_ceiling), {_mean_risk: 1, **jensen})
-    return excess_risk(error, (training, _risk_ceiling), below, sharp=True)
+    training = Combine("the risk", Claim(risk, "<=", _risk_bound), {_mean_risk: 1, **jensen})
+    return excess_risk(error, (training, _risk_bound), below, sharp_gap, 1)
 
 
-CERTIFICATES = {
-    f"{prefix}.{name}": certificate
-    for prefix, algorithm in (("sgd", SGD()), ("sgd.pointwise", PointwiseSGD()))
-    for name, certificate in (
-        ("stability", conclude({_stability(algorithm, small_step(L, 2))[0]: 1})),
-        ("optimization", conclude({_mean_error: 1, facts.best_ceiling: 1})),
-        ("excess_risk", _excess_risk(algorithm)),
-    )
-}
+OPTIMIZATION = conclude({_mean_error: 1, facts.best_bound: 1})
+PAIRWISE_STABILITY = conclude({_stability(SGD(), small_step(L, 2))[0]: 1})
+POINTWISE_STABILITY = conclude({_stability(PointwiseSGD(), small_step(L, 2))[0]: 1})
+PAIRWISE_EXCESS_RISK = _excess_risk(SGD())
+POINTWISE_EXCESS_RISK = _excess_risk(PointwiseSGD())

@@ -1,0 +1,163 @@
+"""Problems with two kinds of point, small enough to sum over every outcome."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from sympy import Symbol
+
+from boundkit.algorithms import GD, RCD, SGD, Algorithm, PointwiseSGD
+from boundkit.terms import Assumption, Floats
+from boundkit.theory import symbols as sym
+
+
+class Shape(NamedTuple):
+    """A nonnegative phi, with the range of phi'' and the largest |phi'|."""
+
+    value: Callable[[Floats], Floats]
+    slope: Callable[[Floats], Floats]
+    least_curvature: float
+    curvature: float
+    steepness: float
+
+
+SQUARE = Shape(lambda u: u**2 / 2, lambda u: u, 1, 1, np.inf)
+LOGISTIC = Shape(lambda u: np.logaddexp(0, u), lambda u: 1 / (1 + np.exp(-u)), 0, 0.25, 1)
+COSINE = Shape(lambda u: 1 + np.cos(u), lambda u: -np.sin(u), -1, 1, 1)
+
+
+@dataclass(frozen=True, eq=False)
+class TwoPoints:
+    """z is 1 with this `chance`, else 0; f(w; z, z') = phi(<w, X[z, z']> - Y[z, z']) + a ridge.
+
+    Its constants are stated as `stated` times their true values. Above 1 they are loose, and below
+    1 they are wrong: the loss is then neither L-smooth nor G-Lipschitz.
+    """
+
+    X: Floats
+    Y: Floats
+    chance: float
+    phi: Shape = SQUARE
+    ridge: float = 0.0
+    stated: float = 1.0
+
+    @property
+    def smoothness(self) -> float:
+        return float(self.phi.curvature * (self.X**2).sum(-1).max() + self.ridge)
+
+    @cached_property
+    def constants(self) -> dict[Symbol, float]:
+        squares, convex = self.X**2, self.phi.least_curvature >= 0
+        # In one dimension a square is strongly convex by itself.
+        own = self.phi.least_curvature * squares.min() if squares.shape[-1] == 1 and convex else 0
+        return {
+            sym.L: self.stated * self.smoothness,
+            sym.L_coordinate: self.stated * (self.phi.curvature * squares.max() + self.ridge),
+            sym.G: self.stated * np.sqrt(squares.sum(-1).max()),
+            sym.sigma: (own + self.ridge) / max(self.stated, 1) if convex or self._cancels else 0,
+        }
+
+    @cached_property
+    def assumptions(self) -> set[Assumption]:
+        honest, convex = self.stated >= 1, self.phi.least_curvature >= 0
+        met = {
+            Assumption.LIPSCHITZ: honest and self.phi.steepness <= 1 and self.ridge == 0,
+            Assumption.SMOOTH: honest,
+            Assumption.COORDINATE_SMOOTH: honest,
+            Assumption.CONVEX: convex or self._cancels,
+            Assumption.STRONGLY_CONVEX: self.constants[sym.sigma] > 0,
+            Assumption.EACH_CONVEX: convex,
+            Assumption.POINTWISE: all(np.array_equal(x[:, 0], x[:, 1]) for x in (self.X, self.Y)),
+        }
+        return {assumption for assumption, holds in met.items() if holds}
+
+    @property
+    def _cancels(self) -> bool:
+        """The two orders of a pair have opposite cosines, so only the ridge is left in a risk."""
+        opposite = (
+            np.array_equal(self.X[0, 1], self.X[1, 0]) and self.Y[0, 1] - self.Y[1, 0] == np.pi
+        )
+        return self.phi is COSINE and opposite and not self.X.diagonal().any()
+
+    @property
+    def population(self) -> Floats:
+        return np.outer(*[[1 - self.chance, self.chance]] * 2)
+
+    def at(self, w: Floats, weights: Floats) -> tuple[Floats, Floats]:
+        """The sum of weights[z, z'] f(w; z, z'), and its gradient, for each row of w."""
+        u = np.tensordot(w, self.X, (-1, -1)) - self.Y
+        ridge = self.ridge * weights.sum((-2, -1))
+        return (
+            (weights * self.phi.value(u)).sum((-2, -1)) + ridge * (w**2).sum(-1) / 2,
+            np.tensordot(weights * self.phi.slope(u), self.X) + ridge[..., None] * w,
+        )
+
+    def descend(self, weights: Floats, steps: int) -> Floats:
+        """Gradient descent from 0 with the step 1/L, for each row of weights."""
+        w, size = np.zeros((*weights.shape[:-2], self.X.shape[-1])), 1 / self.smoothness
+        for _ in range(steps):
+            w = w - size * self.at(w, weights)[1]
+        return w
+
+
+class Case(NamedTuple):
+    problem: TwoPoints
+    algorithm: Algorithm
+    n: int
+    steps: tuple[float, ...] = (0.9, 0.6, 0.5)  # times 1/L
+
+
+_RISING = (0.4, 2.5, 3.5)
+_SIGNS = np.array([-1.0, 1.0])
+_ONES = np.ones((2, 2, 1))
+_X = np.array([[[0.9, -0.3], [0.2, 0.8]], [[-0.7, 0.5], [0.4, 0.6]]])
+_Y = np.array([[0.3, -1.0], [0.8, -0.2]])
+
+# (w - z - z')^2 / 2 for z = +-1. Its outputs are linear in the points, so Efron-Stein is tight.
+_MEAN = TwoPoints(_ONES, _SIGNS[:, None] + _SIGNS, 0.5)
+# (w - z z')^2 / 2. Replacing a point can reverse its pairs' gradients, which makes them add up.
+_PRODUCT = TwoPoints(_ONES, _SIGNS[:, None] * _SIGNS, 0.5)
+_SQUARE = TwoPoints(_X, _Y, 0.3, ridge=0.4)
+_LOGISTIC = TwoPoints(2 * _X, _Y, 0.6, LOGISTIC)
+# Far out on its slope the logistic loss is nearly linear.
+_SLOPES = TwoPoints(_SIGNS[:, None, None] * _ONES, np.full((2, 2), -8.0), 0.5, LOGISTIC)
+_POINTWISE = TwoPoints(_X[:, [0, 0]], _Y[:, [0, 0]], 0.3, ridge=0.2)
+# (w - 3 z)^2 / 2, whose drawn gradient is mostly noise.
+_NOISY = TwoPoints(_ONES, 3 * _SIGNS[:, None] * np.ones(2), 0.5)
+# Equal coordinates: each is half as curved as their sum.
+_TIED = TwoPoints(np.ones((2, 2, 2)), _Y, 0.5)
+# Runs start near the top of a cosine, where it is concave and drives them apart.
+_HILL = TwoPoints(_ONES, 0.3 + 0.05 * _SIGNS[:, None] * np.ones(2), 0.5, COSINE)
+# Every risk is convex, though the loss of an ordered pair is not.
+_OPPOSED = TwoPoints(
+    _ONES * (1 - np.eye(2))[..., None], np.triu(np.full((2, 2), np.pi), 1), 0.5, COSINE, 0.1
+)
+
+CASES = (
+    Case(_MEAN, GD(), 4),
+    Case(_MEAN, GD(), 300),
+    Case(_PRODUCT, SGD(), 6, (0.9, 0.6)),
+    Case(_PRODUCT, GD(), 2),
+    Case(_PRODUCT, RCD(), 2, _RISING),
+    Case(_PRODUCT, SGD(), 2),
+    Case(_SQUARE, RCD(), 2),
+    Case(_SQUARE, RCD(), 4),
+    Case(_SQUARE, RCD(), 40, _RISING),
+    Case(_SQUARE, GD(), 3, _RISING),
+    Case(replace(_SQUARE, stated=2), RCD(), 3),
+    Case(replace(_SQUARE, stated=0.05), RCD(), 3),
+    Case(_LOGISTIC, RCD(), 3),
+    Case(_LOGISTIC, SGD(), 3, _RISING),
+    Case(replace(_LOGISTIC, stated=0.01), SGD(), 3),
+    Case(_SLOPES, GD(), 3),
+    Case(_POINTWISE, PointwiseSGD(), 3, _RISING),
+    Case(_NOISY, PointwiseSGD(), 12, (0.9, 0.6)),
+    Case(_TIED, GD(), 3, _RISING),
+    Case(_HILL, RCD(), 30),
+    Case(_HILL, GD(), 3, _RISING),
+    Case(_HILL, SGD(), 3),
+    Case(_HILL, PointwiseSGD(), 3),
+    Case(_OPPOSED, SGD(), 4),
+)

@@ -1,0 +1,1 @@
+"""The certificates of the paper's statements, and its faulty steps."""

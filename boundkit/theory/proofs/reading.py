@@ -1,0 +1,161 @@
+"""A statement in a certificate's terms. The checker sees a statement only through this."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from sympy import Expr, Indexed, Integer, Min, Piecewise, Symbol, Tuple, true
+from sympy.core.function import AppliedUndef
+from sympy.core.relational import Relational
+
+from boundkit.algorithms import GD
+from boundkit.terms import Assumption, InputError, Quantity
+from boundkit.theory import symbols as sym
+from boundkit.theory.paper import Paper
+from boundkit.theory.proofs.algebra import Claim, defined, t, undefined
+from boundkit.theory.proofs.facts import UNKNOWNS
+from boundkit.theory.proofs.steps import Fact
+from boundkit.theory.statement import Definition, Recurrence, Statement, Steps
+from boundkit.theory.validity import require_valid
+
+Known = tuple[Claim, ...]
+
+_ONE_BLOCK = Definition(sym.d, Integer(1))
+_COVERED = {
+    Steps.CONSTANT: (Steps.CONSTANT,),
+    Steps.NONINCREASING: (Steps.CONSTANT, Steps.NONINCREASING),
+    Steps.ANY: tuple(Steps),
+}
+
+
+class Rejected(Exception):
+    """Something is not shown; the message says what, and why."""
+
+
+def require(test: object, reason: str, *parts: object) -> None:
+    """The `parts` fill the reason's braces only on failure, as sympy is slow to print."""
+    if not test:
+        raise Rejected(reason.format(*(f"{x!s:.120}" for x in parts)) if parts else reason)
+
+
+class Reading:
+    """A defined symbol loses its declared sign. It varies with time if its definition does."""
+
+    def __init__(self, statement: Statement) -> None:
+        self.statement = statement
+        _require_well_formed(statement)
+        self.one_block = statement.algorithms == (GD(),) and statement.where[:1] == (_ONE_BLOCK,)
+        self.where = {part.symbol: part for part in statement.where[self.one_block :]}
+        varying = {sym.T}
+        for symbol, part in self.where.items():
+            if isinstance(part, Recurrence):
+                constant = not Tuple(part.decay, part.cross, part.noise).has(*varying)
+                require(constant, "a coefficient of the recurrence {} varies with T", symbol)
+            if part.uses & varying:
+                varying.add(symbol)
+        self._constants = {defined(x).func for x in self.where.keys() - varying}
+        self.conditions: Known = ()
+        for condition in statement.conditions:
+            self.conditions += (self.relation(condition, self.conditions),)
+
+    def read(self, expression: Expr, time: Expr = sym.T) -> Expr:
+        """A constant step is a special schedule, and gradient descent is RCD with one block."""
+        expression = expression.xreplace({x: defined(x, time) for x in self.where} | {sym.T: time})
+        calls = expression.atoms(AppliedUndef)
+        values = {x: x.func(0) for x in calls if x.func in self._constants}
+        if self.one_block:
+            values[sym.d] = Integer(1)
+        if self.statement.steps is Steps.CONSTANT:
+            values |= {x: sym.eta for x in expression.atoms(Indexed) if x.base == sym.step}
+            values[sym.eta_max] = sym.eta
+        return expression.xreplace(values)
+
+    def read_claim(self, claim: Claim) -> Claim:
+        return Claim(self.read(claim.left), claim.relation, self.read(claim.right))
+
+    def value(self, given: object, known: Known, time: Expr = sym.T) -> Expr:
+        """`read`, once each part of what is written is shown to be a real number."""
+        require(isinstance(given, int | Expr), "{} is not exact; use sympy.Rational", given)
+        expression = Integer(0) + given
+        part = undefined(expression, known, partial(self.read, time=time))
+        if part is not None:
+            hint = "; use sympy.Rational" if part.is_Float else ""
+            raise Rejected(f"{part!s:.80} may be undefined, or not an exact real number{hint}")
+        return self.read(expression, time)
+
+    def claim(self, claim: Claim, known: Known, time: Expr = sym.T) -> Claim:
+        require(isinstance(claim, Claim), "{} is not a Claim", claim)
+        left, right = (self.value(x, known, time) for x in (claim.left, claim.right))
+        return Claim(left, claim.relation, right)
+
+    def relation(self, relation: Relational, known: Known, time: Expr = sym.T) -> Claim:
+        return self.claim(as_claim(relation), known, time)
+
+    def definition(self, symbol: Symbol) -> Definition | Recurrence:
+        require(symbol in self.where, "the statement does not define {}", symbol)
+        return self.where[symbol]
+
+    def cases(
+        self, symbol: Symbol, known: Known, time: Expr = t
+    ) -> Iterator[tuple[Known, list[Expr]]]:
+        """Each case of a definition: its condition, if any, and the terms whose least it is."""
+        part = self.definition(symbol)
+        if isinstance(part, Recurrence):
+            raise Rejected(f"{symbol} is a recurrence")
+        whole = part.expression
+        cases = whole.args if isinstance(whole, Piecewise) else [(whole, true)]
+        require(cases[-1][1] is true, "the cases are not exhaustive")
+        for value, condition in cases:
+            case = () if condition is true else (self.relation(condition, known, time),)
+            terms = value.args if isinstance(value, Min) else [value]
+            yield case, [self.value(term, known + case, time) for term in terms]
+
+    def misfit(self, source: Fact | Statement) -> str | None:
+        """Why something that holds in the setting of `source` need not hold in this one."""
+        assumed, about = set(self.statement.assumptions), set(self.statement.algorithms)
+        if assumed & {Assumption.STRONGLY_CONVEX, Assumption.EACH_CONVEX}:
+            assumed.add(Assumption.CONVEX)
+        if lacking := set(source.assumptions) - assumed:
+            return f"the statement lacks an assumption: {min(lacking).description}"
+        if not about <= set(source.algorithms) or bool(about) != bool(source.algorithms):
+            return "it is about another algorithm"
+        blocks = isinstance(source, Fact) and source.claim.margin.has(sym.d)
+        if blocks and GD() in about and not self.one_block:
+            return "it holds for gradient descent only with d = 1; see `for_gradient_descent`"
+        if self.statement.steps not in _COVERED[source.steps]:
+            return f"it needs {source.steps} steps"
+        return None
+
+
+def as_claim(relation: Relational) -> Claim:
+    match getattr(relation, "rel_op", None):
+        case "<" | "<=" | "==":
+            return Claim(relation.lhs, relation.rel_op, relation.rhs)
+        case ">" | ">=":
+            return Claim(relation.rhs, relation.rel_op.replace(">", "<"), relation.lhs)
+    raise Rejected(f"the condition {relation} is not one inequality or equation")
+
+
+def written(statement: Statement) -> Tuple:
+    """Each of its formulas."""
+    parts = (x for part in (*statement.defaults, *statement.where) for x in vars(part).values())
+    return Tuple(statement.left, statement.right, *statement.conditions, *parts)
+
+
+def _require_well_formed(statement: Statement) -> None:
+    """Each symbol means to a certificate what it means to a reader, and to the calculator."""
+    try:
+        require_valid(Paper("", "", (statement,)))
+    except InputError as error:
+        raise Rejected(str(error)) from error
+    where, whole = {part.symbol for part in statement.where}, written(statement)
+    for part in statement.where:
+        if isinstance(part, Recurrence):
+            needed = {x.name for x in statement.needed_for(part.symbol)}
+            require(not needed & set(Quantity), "the recurrence {} uses a measurement", part.symbol)
+    for symbol in whole.atoms(Symbol):
+        taken = symbol in UNKNOWNS or symbol in (t, sym.rho_T)
+        require(not taken, "the name {} has a meaning in certificates; choose another", symbol)
+        require(symbol.is_real, "{} must be declared real, nonnegative or positive", symbol)
+    require(not whole.atoms(AppliedUndef), "the statement applies a function that has no meaning")
+    require(sym.path_risk.label not in where, "the name F is taken; choose another")
+    require(not set(statement.free) & (sym.GIVEN | where), "only a parameter can be free")
