@@ -97,7 +97,7 @@ def own_loss(value, slope, smoothness):
     [
         (own_loss(lambda m: (2 - m) ** 2, lambda m: 2 * (m - 2), 0.1), "smoothness"),
         (own_loss(lambda m: 1 + math.cos(m), lambda m: -math.sin(m), 1), "convex"),
-        (own_loss(lambda m: m * (m - 1), lambda m: 2 * m - 1, 2), "negative"),
+        (own_loss(lambda m: 1e5 - m, lambda m: -1.0, 2), "the loss is -"),
     ],
 )
 def test_a_false_claim_of_a_loss_withholds_the_guarantee(loss, word):
