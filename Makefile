@@ -3,13 +3,20 @@ PYTHON ?= python3
 BIN := .venv/bin
 DATA ?= data
 
-.PHONY: run test lint reports
+.PHONY: run test test-lowest lint reports
 
 run: .venv/installed
 	$(BIN)/boundkit rate --n 1000 --sigma 0.1
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto --dist loadfile
+
+# The oldest version that pyproject.toml allows of each library, in a .venv-lowest made anew.
+test-lowest: .venv/installed-dev
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-lowest
+	$(BIN)/uv pip install --quiet --python .venv-lowest --resolution lowest-direct \
+		-e . -r pyproject.toml --extra dev
+	.venv-lowest/bin/pytest -n auto --dist loadfile $(TESTS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
