@@ -1,66 +1,46 @@
 """Progress and the time left, on standard error."""
 
+import math
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-from datetime import timedelta
+from contextlib import contextmanager, nullcontext
 
 from boundkit.checks.jobs import Progress
 
 _LOG_EVERY = 15.0  # seconds between lines, where there is no terminal to redraw
 
 
-class Clock:
-    """The time left at this run's own pace: jobs resumed from disk took no time."""
-
-    def __init__(self) -> None:
-        self._total = self._done = self._first = self._start = 0.0
-
-    def describe(self, done: float, total: float, now: float) -> str:
-        if total != self._total or done < self._done:  # a new batch of jobs
-            self._total, self._first, self._start = total, done, now
-        self._done = done
-        share = f"{done / total if total else 1:.0%}"
-        if done <= self._first:
-            return f"{share}, resumed" if done else share
-        left = (now - self._start) * max(total - done, 0) / (done - self._first)
-        return f"{share}, {timedelta(seconds=round(left))} left"
-
-
 @contextmanager
 def progress_bar(label: str) -> Iterator[Progress]:
     """A function to call with the work done and the work in all."""
-    from rich import progress
-    from rich.console import Console
+    from rich import console, progress
 
-    clock, console, logged = Clock(), Console(stderr=True), time.monotonic()
-    live = console.is_interactive or console.is_jupyter
-    columns = (
-        progress.TextColumn("{task.description}", markup=False),
-        progress.BarColumn(),
-        progress.TimeElapsedColumn(),
-        progress.TextColumn("{task.fields[state]}"),
-    )
+    stderr, left, logged = console.Console(stderr=True), progress.TimeRemainingColumn(), 0.0
+    live = stderr.is_interactive or stderr.is_jupyter
     bar = progress.Progress(
-        *columns, console=console, transient=True, redirect_stdout=False, refresh_per_second=2
+        *(label, progress.BarColumn(), progress.TaskProgressColumn(), left, "left"),
+        console=stderr,
+        transient=True,
+        redirect_stdout=False,
+        refresh_per_second=2,
+        speed_estimate_period=math.inf,
+        get_time=time.monotonic,
     )
-    task = bar.add_task(label, total=None, state="")
+    bar.add_task(label, total=None)
+    (task,) = bar.tasks
 
     def update(done: float, total: float) -> None:
         nonlocal logged
-        now = time.monotonic()
-        state = clock.describe(done, total, now)
-        if live:
-            bar.update(task, completed=done, total=total, state=state)
-        elif now - logged >= _LOG_EVERY or state.endswith("resumed"):
-            print(f"{label}: {state}", file=sys.stderr, flush=True)
-            logged = now
+        state = ""
+        if total != task.total or done < task.completed:  # what is resumed does not set the pace
+            bar.reset(task.id, total=total, completed=done)  # type: ignore[arg-type]
+            state, logged = "resumed" if done else "", time.monotonic()
+        bar.update(task.id, completed=done)
+        if time.monotonic() - logged >= _LOG_EVERY:
+            state, logged = f"{left.render(task)} left", time.monotonic()
+        if state and not live:
+            print(f"{label}: {task.percentage:.0f}%, {state}", file=sys.stderr, flush=True)
 
-    if live:
-        bar.start()
-    try:
+    with bar if live else nullcontext():
         yield update
-    finally:
-        if live:
-            bar.stop()

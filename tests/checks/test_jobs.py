@@ -2,13 +2,14 @@ import os
 import runpy
 import subprocess
 import sys
+import time
 
 import numpy as np
 import pytest
 from pydantic import BaseModel
 from threadpoolctl import threadpool_info
 
-from boundkit.api.progress import Clock
+from boundkit.api.progress import progress_bar
 from boundkit.checks import workers
 from boundkit.checks.jobs import Job, Runner, discard_jobs, run_jobs, seed_for
 
@@ -100,6 +101,7 @@ SHIFT = 1
 
 @dataclass(frozen=True)
 class Own(RCD):
+    name = "own"
     rate: int = 2
 
     def step(self):
@@ -192,9 +194,15 @@ def test_seeds_depend_on_the_seed_and_the_name_alone():
     assert all(0 <= seed < 2**63 for seed in seeds)
 
 
-def test_the_time_left_ignores_resumed_work():
-    clock = Clock()
-    assert clock.describe(50, 100, now=7) == "50%, resumed"
-    assert clock.describe(60, 100, now=37) == "60%, 0:02:00 left"
-    assert clock.describe(0, 10, now=200) == "0%"
-    assert clock.describe(5, 10, now=203) == "50%, 0:00:03 left"
+def test_the_time_left_ignores_resumed_work(monkeypatch, capsys):
+    now = 1
+    monkeypatch.setattr(time, "monotonic", lambda: now)
+    calls = [(7, 50, 100), (10, 51, 100), (37, 60, 100), (200, 0, 10), (203, 1, 10), (215, 5, 10)]
+    with progress_bar("verify") as update:
+        for now, done, total in calls:  # noqa: B007
+            update(done, total)
+    assert capsys.readouterr().err.splitlines() == [
+        "verify: 50%, resumed",
+        "verify: 60%, 0:02:00 left",
+        "verify: 50%, 0:00:15 left",
+    ]
