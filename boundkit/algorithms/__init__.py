@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable
 from dataclasses import fields
+from typing import Any
 
 from boundkit.algorithms.base import Algorithm
 from boundkit.algorithms.draws import Coordinate, Pairs, Pick, Points
@@ -68,7 +69,7 @@ def among(name: "str | Algorithm", allowed: Iterable[Algorithm]) -> Algorithm:
     return algorithm
 
 
-def _value(text: str) -> object:
+def _value(text: str) -> Any:
     try:
         return json.loads(text)
     except (ValueError, RecursionError):  # a word needs no quotes

@@ -44,6 +44,9 @@ class Algorithm(ABC):
 
     def __post_init__(self) -> None:
         choice("output", self.output, ("last", "average"))
+        for key, value in self.parameters.items():
+            if not isinstance(value, int | float | str | None):  # it could not be read back
+                raise InputError(f"`{key}` of {self.name} must be a number, a boolean or text")
 
     @property
     def picks(self) -> tuple[Pick, ...]:

@@ -15,8 +15,8 @@ class GD(Algorithm):
     momentum: float = 0.0
 
     def __post_init__(self) -> None:
-        super().__post_init__()
         object.__setattr__(self, "momentum", real("momentum", self.momentum, least=0, most=1))
+        super().__post_init__()
 
     def start(self, w: Vector) -> State:
         return (w, 0 * w) if self.momentum else (w,)

@@ -19,8 +19,8 @@ class SGD(Algorithm):
     output: str = field(default="average", kw_only=True)
 
     def __post_init__(self) -> None:
-        super().__post_init__()
         object.__setattr__(self, "batch", whole("batch", self.batch, least=1, most=MOST_BATCH))
+        super().__post_init__()
 
     @property
     def picks(self) -> tuple[Pick, ...]:

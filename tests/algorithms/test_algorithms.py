@@ -68,6 +68,7 @@ def test_defaults_are_not_spelt():
         ("sgd(batch=0)", "`batch` must be at least 1"),
         ("rcd(output=best)", "`output` must be one of last, average"),
         ("doubly", "label"),
+        ("doubly(label=[1])", "`label` of doubly must be a number"),
     ],
 )
 def test_a_bad_spelling_is_refused(text, cause):

@@ -27,7 +27,7 @@ MAX_STEPS = 10**18
 
 Swap = tuple[int, int]  # the replaced point, and the point that replaces it
 # Its chance, and a drawn loss's gradient as a map of a block, or a drawn coordinate's mask of one.
-Outcome = tuple[Any, Numbers | None]
+Outcome = tuple[Any, Any]
 
 
 @dataclass(frozen=True)
