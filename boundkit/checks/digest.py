@@ -52,7 +52,7 @@ def _parts(x: object, pickler: cloudpickle.Pickler) -> list[object]:
         return [x.__name__, Path(file).read_bytes() if (file := vars(x).get("__file__")) else None]
     if isinstance(x, type | FunctionType):
         reduced = pickler.reducer_override(x)
-        name = [x.__module__, x.__qualname__]
+        name: list[object] = [x.__module__, x.__qualname__]
         if reduced is NotImplemented or len(reduced) < 3:  # it is imported by its name
             own = x.__module__.partition(".")[0] == "boundkit"  # workers.fingerprint covers these
             return name if own else [*name, sys.modules.get(x.__module__)]

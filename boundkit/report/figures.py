@@ -148,7 +148,7 @@ def _draw_on(ax: Axes | Sequence[Axes], figure: Figure) -> matplotlib.figure.Fig
     for axes, panel in zip(given, panels, strict=True):
         if lines := _draw_panel(axes, panel):
             with matplotlib.rc_context({"text.parse_math": False}):
-                axes.legend(lines, [line.get_label() for line in lines], fontsize="small")
+                axes.legend(lines, [str(line.get_label()) for line in lines], fontsize="small")
     return cast(matplotlib.figure.Figure, given[0].get_figure(root=True))
 
 
@@ -242,7 +242,7 @@ def _arrange(axes: Axes, panel: Panel, lines: list[Line2D]) -> None:
     if lines:
         axes.legend(
             lines,
-            [line.get_label() for line in lines],
+            [str(line.get_label()) for line in lines],
             loc="upper left",
             bbox_to_anchor=((0.2 - _LEFT) / inner, -_BELOW / _HEIGHT),
             ncols=_legend_shape(panel)[1],
