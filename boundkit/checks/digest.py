@@ -8,6 +8,8 @@ import hashlib
 import io
 import sys
 from collections.abc import Iterator
+from dataclasses import is_dataclass
+from functools import cached_property
 from pathlib import Path
 from types import FunctionType, ModuleType
 
@@ -57,6 +59,9 @@ def _parts(x: object, pickler: cloudpickle.Pickler) -> list[object]:
             own = x.__module__.partition(".")[0] == "boundkit"  # workers.fingerprint covers these
             return name if own else [*name, sys.modules.get(x.__module__)]
         return [*name, x.__bases__ if isinstance(x, type) else x.__code__, reduced[2]]
+    if is_dataclass(x) and hasattr(x, "__dict__"):  # whatever it has cached, however it pickles
+        cached = {k for k in vars(x) if isinstance(getattr(type(x), k, None), cached_property)}
+        return [type(x), {k: item for k, item in vars(x).items() if k not in cached}]
     reduce = pickler.dispatch_table.get(type(x))
     reduced = reduce(x) if reduce else x.__reduce_ex__(4)
     if isinstance(reduced, str):  # a global's name, such as a compiled function's

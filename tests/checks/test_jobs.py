@@ -94,6 +94,7 @@ def test_a_value_is_rebuilt_by_its_return_annotation(runner):
 PAPER = """
 from dataclasses import dataclass
 import sympy
+from boundkit import Statement, symbols
 from boundkit.algorithms import RCD
 import helper
 
@@ -108,14 +109,15 @@ class Own(RCD):
         return helper.twice(self.rate + SHIFT) + 100
 
 right = 7 / sympy.Symbol("n", positive=True) + sympy.Function("f", real=True)(sympy.Dummy("j"))
-paper = {"algorithm": Own(), "names": {"u", "v", "w"}, "right": right}
+bound = Statement("mine", "Mine", "Theorem 1", symbols.gap, right, algorithms=(Own(),))
+paper = {"bound": bound, "names": {"u", "v", "w"}}
 """
 HELPER = "def twice(x):\n    return 2 * x\n"
 
 
 def stepped(paper):
     calls.append(paper)
-    return paper["algorithm"].step()
+    return paper["bound"].algorithms[0].step()
 
 
 @pytest.fixture
@@ -132,7 +134,7 @@ def paper_file(tmp_path, monkeypatch):
     [
         ("paper.py", "+ 100", "+ 101"),
         ("paper.py", "SHIFT = 1", "SHIFT = 2"),
-        ("paper.py", "Own()", "Own(3)"),
+        ("paper.py", "Own()", "Own(rate=3)"),
         ("paper.py", "7 /", "8 /"),
         ("paper.py", "positive", "real"),
         ("helper.py", "2 * x", "3 * x"),
@@ -152,7 +154,8 @@ def test_a_saved_job_does_not_outlive_a_users_code(runner, paper_file, name, old
 def test_a_users_code_has_one_digest_in_every_process(paper_file):
     program = (
         "import runpy; from boundkit.checks.digest import digest;"
-        "print(digest(runpy.run_path('paper.py')['paper']))"
+        "from boundkit.api.papers import BUILT_IN;"
+        "print(digest([BUILT_IN, runpy.run_path('paper.py')['paper']]))"
     )
     printed = {
         subprocess.check_output(
