@@ -39,6 +39,9 @@ class Claim:
     def margin(self) -> Expr:
         return self.right - self.left
 
+    def __str__(self) -> str:
+        return f"{self.left} {self.relation} {self.right}"
+
     def has(self, *symbols: Symbol) -> bool:
         return bool(self.left.has(*symbols) or self.right.has(*symbols))
 

@@ -26,7 +26,7 @@ from boundkit.theory.proofs.algebra import (
 from boundkit.theory.proofs.facts import FACTS
 from boundkit.theory.proofs.reading import Known, Reading, Rejected, as_claim, require
 from boundkit.theory.proofs.steps import Combine, Fact, Premise, Step, Use
-from boundkit.theory.statement import Definition, Recurrence, Statement
+from boundkit.theory.statement import Definition, Statement
 
 Open = frozenset[Claim]
 _CLOSED: Open = frozenset()
@@ -67,7 +67,7 @@ class Checker:
         ends = isinstance(last, Combine) and last.claim is None
         require(ends, "the last step must be the statement: end with `conclude`")
         require(not self.show(last).open, "the statement: a hypothesis is still open")
-        self._require_values()
+        self._reading.require_values(self.signs)
         return list(dict.fromkeys(self._used))
 
     @property
@@ -215,13 +215,7 @@ class Checker:
             needed = {"<": Sign.POSITIVE, "<=": Sign.NONNEGATIVE}.get(wanted.relation)
             shown = any(x.gives(wanted) for x in known)
             shown = shown or (needed and sign(wanted.margin, known) >= needed)
-            require(
-                shown,
-                "its proviso {} {} {} is not shown",
-                proviso.left,
-                proviso.relation,
-                proviso.right,
-            )
+            require(shown, "its proviso {} is not shown", proviso)
         return reading.read_claim(claim.replace(values))  # it has a value wherever it holds
 
     def _unfold(self, step: steps.Unfold, known: Known) -> Claim:
@@ -265,33 +259,3 @@ class Checker:
             raise Rejected(str(error)) from error
         for weight in coefficients:
             self._reading.value(weight, known)
-
-    def _require_values(self) -> None:
-        """Each definition has a value, and the sign that sympy has taken its symbol to have."""
-        reading, where = self._reading, list(self._reading.where.values())
-        known = list(self.signs)
-        for place, part in enumerate(where):
-            symbol, pool = part.symbol, tuple(dict.fromkeys(known))
-            time = t if any(isinstance(x, Recurrence) for x in where[place:]) else sym.T
-            try:
-                self._require_value(part, pool, time)
-            except Rejected as error:
-                raise Rejected(f"the definition of {symbol}: {error}") from error
-            if symbol.is_nonnegative:
-                shown = Claim(
-                    0, "<" if symbol.is_positive else "<=", reading.read(defined(symbol, time))
-                )
-                known += [shown, shown.at(sym.T)]
-
-    def _require_value(self, part: Definition | Recurrence, known: Known, time: Expr) -> None:
-        reading, symbol = self._reading, part.symbol
-        if isinstance(part, Recurrence):
-            for x in 1 - part.decay, part.cross, part.noise, part.drive:
-                require(sign(reading.value(x, known, t), known), "{} may be negative", x)
-            fits = may_stand_for(sym.v_T, symbol)
-        else:
-            cases = list(reading.cases(symbol, known, time))
-            fits = may_stand_for(reading.read(defined(symbol, time)), symbol, known) or all(
-                may_stand_for(x, symbol, known + case) for case, terms in cases for x in terms
-            )
-        require(fits, "it is not shown to have its declared sign; put that among a `given`")

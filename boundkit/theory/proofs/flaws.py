@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from sympy import Expr, Rel, S, Symbol, count_ops, expand_log, limit, oo, true
 
 from boundkit.theory.notation import text
-from boundkit.theory.proofs.algebra import Claim, is_zero
+from boundkit.theory.proofs.algebra import Claim, is_zero, may_stand_for
 
 # Values may depend on this. They are then a counter-instance for every m that is large enough.
 m = Symbol("m", positive=True, integer=True)
@@ -28,6 +28,8 @@ class Flaw:
 
     def is_confirmed(self) -> bool:
         """The premises certainly hold at the values, and the conclusion certainly fails."""
+        if not all(may_stand_for(S(value), symbol) for symbol, value in self.values.items()):
+            return False
         for claim in map(self.instance, self.premises):
             tight = claim.relation != "<" and is_zero(claim.margin)
             if not tight and Rel(claim.left, claim.right, claim.relation) is not true:

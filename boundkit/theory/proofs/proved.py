@@ -76,7 +76,9 @@ def _require_default(statement: Statement, default: Definition, cited: list[Fact
         margin = condition.margin.xreplace({symbol: value})
         fails = sign(-margin) is Sign.POSITIVE or (condition.relation == "<" and is_zero(margin))
         require(not fails, "it does not meet the conditions")
-    for fact in cited:
+    touched = [fact for fact in cited if any(x.has(symbol) for x in (fact.claim, *fact.provided))]
+    require(touched or symbol not in sym.GIVEN, "no fact says that it is valid")
+    for fact in touched:
         wanted = fact.claim.replace(chosen), tuple(x.replace(chosen) for x in fact.provided)
         listed = [x for x in FACTS if (x.claim, x.provided) == wanted and not reading.misfit(x)]
         require(listed, "no fact says that it is valid ({})", fact.name)

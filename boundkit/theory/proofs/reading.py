@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from sympy import Expr, Indexed, Integer, Min, Piecewise, Symbol, Tuple, true
+from sympy import Dummy, Expr, Indexed, Integer, Min, Piecewise, Symbol, Tuple, true
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
@@ -11,7 +11,7 @@ from boundkit.algorithms import GD
 from boundkit.terms import Assumption, InputError, Quantity
 from boundkit.theory import symbols as sym
 from boundkit.theory.paper import Paper
-from boundkit.theory.proofs.algebra import Claim, defined, t, undefined
+from boundkit.theory.proofs.algebra import Claim, defined, may_stand_for, sign, t, undefined
 from boundkit.theory.proofs.facts import UNKNOWNS
 from boundkit.theory.proofs.steps import Fact
 from boundkit.theory.statement import Definition, Recurrence, Statement, Steps
@@ -109,6 +109,33 @@ class Reading:
             terms = value.args if isinstance(value, Min) else [value]
             yield case, [self.value(term, known + case, time) for term in terms]
 
+    def require_values(self, known: Known) -> None:
+        """Each definition has a value, and the sign that sympy has taken its symbol to have."""
+        parts = list(self.where.values())
+        for place, part in enumerate(parts):
+            time = t if any(isinstance(x, Recurrence) for x in parts[place:]) else sym.T
+            try:
+                self._require_value(part, tuple(dict.fromkeys(known)), time)
+            except Rejected as error:
+                raise Rejected(f"the definition of {part.symbol}: {error}") from error
+            if part.symbol.is_nonnegative:
+                value = self.read(defined(part.symbol, time))
+                shown = Claim(0, "<" if part.symbol.is_positive else "<=", value)
+                known += (shown, shown.at(sym.T))
+
+    def _require_value(self, part: Definition | Recurrence, known: Known, time: Expr) -> None:
+        symbol = part.symbol
+        if isinstance(part, Recurrence):
+            for x in 1 - part.decay, part.cross, part.noise, part.drive:
+                require(sign(self.value(x, known, t), known), "{} may be negative", x)
+            fits = may_stand_for(Dummy(nonnegative=True), symbol)
+        else:
+            cases = list(self.cases(symbol, known, time))
+            fits = may_stand_for(self.read(defined(symbol, time)), symbol, known) or all(
+                may_stand_for(x, symbol, known + case) for case, terms in cases for x in terms
+            )
+        require(fits, "it is not shown to have its declared sign; put that among a `given`")
+
     def misfit(self, source: Fact | Statement) -> str | None:
         """Why something that holds in the setting of `source` need not hold in this one."""
         assumed, about = set(self.statement.assumptions), set(self.statement.algorithms)
@@ -158,4 +185,6 @@ def _require_well_formed(statement: Statement) -> None:
         require(symbol.is_real, "{} must be declared real, nonnegative or positive", symbol)
     require(not whole.atoms(AppliedUndef), "the statement applies a function that has no meaning")
     require(sym.path_risk.label not in where, "the name F is taken; choose another")
-    require(not set(statement.free) & (sym.GIVEN | where), "only a parameter can be free")
+    for symbol in statement.free:
+        free = symbol not in sym.GIVEN | where and may_stand_for(Dummy(positive=True), symbol)
+        require(free, "only a parameter that may be any positive number can be free")

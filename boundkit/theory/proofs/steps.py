@@ -49,6 +49,10 @@ class Step:
     _: KW_ONLY
     given: tuple["Premise", ...] = ()
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.given, tuple | list):
+            raise TypeError("`given` must be a tuple of steps")
+
 
 Premise = Fact | Step
 Multiples = Mapping[Premise, Expr]
@@ -149,6 +153,11 @@ class Combine(Step):
     by: Multiples = field(default_factory=dict)
     slack: Expr = 0
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not isinstance(self.by, Mapping):
+            raise TypeError("the premises must be a dict that gives each its multiple")
+
 
 @dataclass(frozen=True, eq=False)
 class Induction(Step):
@@ -222,7 +231,7 @@ def describe(step: Premise) -> str:
         case Use():
             return describe(step.source) if isinstance(step.source, Fact) else step.source.id
         case Condition():
-            return f"the condition {step.claim.left} {step.claim.relation} {step.claim.right}"
+            return f"the condition {step.claim}"
         case Unfold() | AtMost():
             return f"the definition of {step.symbol}"
     return type(step).__name__.lower()

@@ -1,12 +1,13 @@
 from dataclasses import replace
 
 import pytest
-from sympy import Integer, Min, Piecewise
+from sympy import Integer, Min, Piecewise, sqrt
 
 from boundkit.algorithms import GD, RCD, SGD
 from boundkit.api.papers import BUILT_IN
 from boundkit.terms import Assumption
 from boundkit.theory import symbols as sym
+from boundkit.theory.proofs import Claim, Flaw, dot, facts, norm2
 from boundkit.theory.proofs.checker import Checker, Rejected, check
 from boundkit.theory.proofs.facts import FACTS
 from boundkit.theory.proofs.proved import facts_among, why_unproved
@@ -80,7 +81,7 @@ def halved(expression):
             yield expression.func(*parts, evaluate=False)
 
 
-@each_certificate
+@pytest.mark.parametrize("name", [x for x in CERTIFICATES if STATEMENTS[x].where])
 def test_it_fails_when_any_definition_changes(name):
     statement = STATEMENTS[name]
     for i, part in enumerate(statement.where):
@@ -166,3 +167,21 @@ def test_a_counter_instance_must_meet_the_premises_and_break_the_conclusion(name
     flaw = FLAWS[name]
     assert not replace(flaw, conclusion=flaw.premises[0]).is_confirmed()
     assert not replace(flaw, premises=(*flaw.premises, flaw.conclusion)).is_confirmed()
+
+
+def test_a_counter_instance_must_respect_the_symbols_signs():
+    flaw = Flaw("squaring", (), Claim(0, "<=", sym.gap * sym.L), {sym.gap: -1, sym.L: 1})
+    assert flaw.is_confirmed()
+    assert not replace(flaw, values={sym.gap: 1, sym.L: -1}).is_confirmed()
+
+
+def test_the_lemmas_among_the_facts_are_the_proved_ones():
+    values = {sym.change: sqrt(norm2(facts.a)), sym.alignment: dot(facts.delta, facts.a)}
+    values |= {sym.gradient: sqrt(facts.noise), sym.value: facts.F}
+    for name, fact in (
+        ("lemma3.convex", facts.drawn_co_coercive),
+        ("lemma4", facts.noise_self_bounding),
+    ):
+        assert (
+            Claim(STATEMENTS[name].left, "<=", STATEMENTS[name].right).replace(values) == fact.claim
+        )

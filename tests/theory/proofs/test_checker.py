@@ -157,6 +157,7 @@ def test_a_root_cannot_cancel_in_a_square():
         check(stated(stability, 0), last)
 
 
+ABOVEWHOLE = Symbol("whole", positive=True, integer=True)
 ABOVE_ONE = Combine("x", Claim(1, "<", n), {facts.two_points: 1}, 1)
 X, Y = Symbol("X", real=True), Symbol("Y", real=True)
 
@@ -185,6 +186,7 @@ def test_a_constant_is_the_same_at_every_time_whatever_its_name():
 
 _MINUS = Symbol("sigma", negative=True)
 _ONE = Integer(1)
+WHOLE = Symbol("whole", positive=True, integer=True)
 
 
 @pytest.mark.parametrize(
@@ -211,6 +213,7 @@ _ONE = Integer(1)
         (stated(0, X**2, where=Recurrence(X, 1 / T, _ONE, _ONE, _ONE)), "varies"),
         (stated(0, X**2, where=Recurrence(X, _ONE, _ONE, _ONE, sym.risk)), "measurement"),
         (stated(0, L + 1 / L, free=L), "only a parameter"),
+        (stated(0, WHOLE + 1 / WHOLE, free=WHOLE), "any positive number"),
         (stated(0, 1, sound=False), "marked as false"),
     ],
 )
@@ -236,3 +239,12 @@ def test_the_sign_of_a_fraction_of_whole_numbers_is_not_guessed():
 def test_no_fact_is_about_an_algorithm_with_other_parameters(algorithm):
     with pytest.raises(Rejected, match="another algorithm"):
         check(stated(2, n, algorithms=algorithm), conclude({facts.two_points: 1}))
+
+
+def test_a_slip_in_writing_a_step_is_named_at_once():
+    with pytest.raises(TypeError, match="tuple of steps"):
+        conclude({}, given=TRUE)
+    with pytest.raises(TypeError, match="dict"):
+        conclude([TRUE])
+    with pytest.raises(ValueError, match="relation"):
+        Claim(0, ">", 1)

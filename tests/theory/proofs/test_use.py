@@ -123,6 +123,7 @@ def test_defining_a_parameter_is_choosing_it():
         (LEMMA2, sym.L_coordinate, L / sym.d, "no fact"),
         (LEMMA2, sym.radius, 0, "no fact"),
         (S1, stability, 0, "no fact"),
+        (LEMMA2, sym.risk_sum, 0, "no fact"),
         (THEOREM4, sym.beta, sym.eta_max * L / 2, "conditions"),
         (THEOREM4, sym.beta, 1, "conditions"),
         (THEOREM4, sym.beta, sigma - 1, "declared sign"),
