@@ -23,7 +23,7 @@ _KINDS = {
 def proof_findings(statements: Iterable[Statement], library: Library) -> list[Finding]:
     """A rejected certificate, a failed fact and a faulty step are inconclusive: none refutes."""
     direct = [check for paper in library.papers for check in paper.direct_checks]
-    found = []
+    found: list[Finding] = []
     for statement in statements:
         found += _findings(statement, library.forms(statement))
         found += [direct_finding(check) for check in direct if check.statement is statement]

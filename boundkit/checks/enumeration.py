@@ -4,9 +4,10 @@ Nothing is sampled. Sums are in floats, so a claim may miss by `TOLERANCE`.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import product
+from typing import Any
 
 import numpy as np
 from sympy import Add, Expr, Mul, Pow
@@ -25,7 +26,11 @@ from boundkit.theory.statement import Statement, Steps
 
 TOLERANCE = 1e-11
 
-_OPERATIONS = {Add: math.fsum, Mul: math.prod, Pow: lambda pair: math.pow(*pair)}
+_OPERATIONS: dict[type, Callable[[list[float]], float]] = {
+    Add: math.fsum,
+    Mul: math.prod,
+    Pow: lambda pair: math.pow(*pair),
+}
 
 
 def facts_finding(statement: Statement, cited: Sequence[Fact]) -> Finding:
@@ -77,7 +82,7 @@ def direct_finding(check: DirectCheck) -> Finding:
     )
 
 
-def _finding(statement: Statement, verdict: Verdict, summary: str, **more: float) -> Finding:
+def _finding(statement: Statement, verdict: Verdict, summary: str, **more: Any) -> Finding:
     return Finding(
         statement=statement.id, method="enumeration", verdict=verdict, summary=summary, **more
     )

@@ -83,7 +83,8 @@ class TwoPoints:
 
     @property
     def population(self) -> Floats:
-        return np.outer(*[[1 - self.chance, self.chance]] * 2)
+        chances = np.array([1 - self.chance, self.chance])
+        return np.outer(chances, chances)
 
     def at(self, w: Floats, weights: Floats) -> tuple[Floats, Floats]:
         """The sum of weights[z, z'] f(w; z, z'), and its gradient, for each row of w."""

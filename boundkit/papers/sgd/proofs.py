@@ -4,8 +4,6 @@ from sympy import E, Expr, Sum
 
 from boundkit.algorithms import SGD, Algorithm, PointwiseSGD
 from boundkit.papers.sharp.proofs.estimation import sharp_gap
-from boundkit.papers.wu_hu_lei.proofs.estimation import excess_risk
-from boundkit.papers.wu_hu_lei.proofs.optimization import small_step
 from boundkit.theory import symbols as sym
 from boundkit.theory.proofs import (
     At,
@@ -23,6 +21,7 @@ from boundkit.theory.proofs import (
     norm2,
     t,
 )
+from boundkit.theory.proofs.common import excess_risk, small_step
 from boundkit.theory.proofs.facts import F, a, best, delta, e, eta, hit, x
 from boundkit.theory.symbols import L, T, j, path_risk, risk, risk_sum, stability, step
 

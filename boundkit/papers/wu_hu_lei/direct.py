@@ -17,10 +17,10 @@ def _deviation_of_descent() -> dict[str, float]:
 
     # One row for each kind of pair: 00, 01, 10, 11. The last costs much more than the others.
     x, y = np.array([[0.9, -0.3], [0.2, 0.8], [-0.7, 0.5], [0.4, 0.6]]) / 4, np.array([0, 0, 0, 4])
-    chance, ones = 0.7, np.arange(_N + 1.0)
+    kinds, ones = np.array([0.3, 0.7]), np.arange(_N + 1.0)
     zeros = _N - ones
     pairs = np.column_stack([zeros * (zeros - 1), zeros * ones, zeros * ones, ones * (ones - 1)])
-    empirical, population = pairs / (_N * (_N - 1)), np.outer(*[[1 - chance, chance]] * 2).ravel()
+    empirical, population = pairs / (_N * (_N - 1)), np.kron(kinds, kinds)
 
     def gradient(w: Floats, *, on: None = None, along: None = None) -> Floats:
         return np.asarray(empirical * (w @ x.T - y) @ x + w)
@@ -30,7 +30,7 @@ def _deviation_of_descent() -> dict[str, float]:
         state = GD().step(state, (), gradient, 1 / (1 + (x**2).sum(axis=1).max()))
     losses = ((state[0] @ x.T - y) ** 2 + (state[0] ** 2).sum(axis=1, keepdims=True)) / 2
     deviations = np.abs(((population - empirical) * losses).sum(axis=1))
-    chances = binom.pmf(ones, _N, chance)
+    chances = binom.pmf(ones, _N, kinds[1])
     quantile = np.quantile(deviations, 1 - _DELTA, weights=chances, method="inverted_cdf")
     return {
         "n": _N,

@@ -96,11 +96,11 @@ class Checker:
         match step:
             case Fact():
                 return Shown(self._fact(step, Use(step), known))
-            case Use(source=Fact()):
-                return Shown(self._fact(step.source, step, known))
-            case Use(source=Statement()):
+            case Use(source=Fact() as fact):
+                return Shown(self._fact(fact, step, known))
+            case Use(source=Statement() as source):
                 require(not supposed, "a hypothesis is still open")
-                return Shown(self._cited(step.source, step, known))
+                return Shown(self._cited(source, step, known))
             case steps.Condition():
                 claim = reading.claim(step.claim, known)
                 require(any(x.gives(claim) for x in reading.conditions), "the statement lacks it")
@@ -214,7 +214,7 @@ class Checker:
             wanted = reading.claim(proviso.replace(values), known)
             needed = {"<": Sign.POSITIVE, "<=": Sign.NONNEGATIVE}.get(wanted.relation)
             shown = any(x.gives(wanted) for x in known)
-            shown = shown or (needed and sign(wanted.margin, known) >= needed)
+            shown = shown or (needed is not None and sign(wanted.margin, known) >= needed)
             require(shown, "its proviso {} is not shown", proviso)
         return reading.read_claim(claim.replace(values))  # it has a value wherever it holds
 

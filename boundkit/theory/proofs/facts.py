@@ -354,7 +354,7 @@ drawn_hit, drawn_jensen = (
         ),
     )
 )
-drawn_chance = {
+drawn_chance: dict[Algorithm, Fact] = {
     algorithm: _fact(
         (algorithm,),
         f"the replaced point is drawn with chance {points / n}",

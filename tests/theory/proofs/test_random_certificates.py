@@ -46,8 +46,8 @@ class Maker:
     def __init__(self, seed):
         self.rng, self.where, self.conditions, self.given = random.Random(seed), [], [], []
 
-    def number(self):
-        x, y = (self.rng.choice(TRICKY if self.rng.random() < 0.15 else PLAIN) for _ in range(2))
+    def number(self, tricky=0.15):
+        x, y = (self.rng.choice(TRICKY if self.rng.random() < tricky else PLAIN) for _ in range(2))
         return self.rng.choice([x, x, x * y, x + y])
 
     def name(self):
@@ -55,14 +55,14 @@ class Maker:
         return Symbol(f"x{len(self.where)}{self.rng.choice(['', '_T'])}", **{sign: True})
 
     def vector(self):
-        x = self.number()
+        x = self.number(0.4)
         return {
             At(Square(x * facts.delta), T): 1,
             facts.output_stability: -(x**2),
         }, x**2 * stability
 
     def root(self):
-        x = self.number()
+        x = self.number(0.4)
         return {Root(Square(x)): 1}, self.rng.choice([sqrt(x**2), x])
 
     def condition(self):
@@ -76,7 +76,7 @@ class Maker:
         return {self.rng.choice([step, At(step, T)]): 1}, claim.margin
 
     def definition(self):
-        symbol, value = self.name(), self.number()
+        symbol, value = self.name(), self.number(0.5) * self.rng.choice([1, T])
         self.where.append(Definition(symbol, value))
         return self.rng.choice(
             [
@@ -91,12 +91,12 @@ class Maker:
         self.where.append(Recurrence(symbol, Integer(0), Integer(0), noise, drive))
         claim = Claim(0, "<=", defined(symbol))
         following, gain = Unfold(symbol, t + 1, given=(Suppose(claim),)), noise * drive
-        if self.rng.random() < 0.3:
-            return {following: -1}, -gain
         slack = gain.subs(T, t)
         grows = induction(
             "grows", claim, base={Unfold(symbol, 0): -1}, step={following: -1}, slack=slack
         )
+        if self.rng.random() < 0.4:  # as if it did not vary
+            return {Unfold(symbol, t + 1, given=(grows,)): -1}, -gain
         return {At(grows, T): 1}, symbol
 
     def statement(self):
@@ -154,7 +154,7 @@ def fails_somewhere(statement, rng):
 @pytest.mark.parametrize("first", [0, 1000])
 def test_no_false_statement_is_accepted(first):
     accepted = false = 0
-    for seed in range(first, first + 200):
+    for seed in range(first, first + 300):
         statement = Maker(seed).statement()
         proved, fails = (
             why_unproved(statement) is None,

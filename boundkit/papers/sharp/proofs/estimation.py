@@ -1,7 +1,7 @@
 """S1, and Remark 1 of Wu, Hu and Lei, which follows from it."""
 
-from boundkit.papers.wu_hu_lei.proofs.estimation import SLOPE_BOUND, expansion, gap_claim
 from boundkit.theory.proofs import Combine, conclude, facts, schwarz
+from boundkit.theory.proofs.common import SLOPE_BOUND, expansion, gap_claim
 from boundkit.theory.proofs.facts import own, pair_slope
 from boundkit.theory.symbols import L, stability
 

@@ -1,6 +1,5 @@
 """S2, and the upper bound on the training risk that it gives."""
 
-from boundkit.papers.wu_hu_lei.proofs.optimization import SMOOTH, H
 from boundkit.theory import symbols as sym
 from boundkit.theory.proofs import (
     At,
@@ -14,6 +13,7 @@ from boundkit.theory.proofs import (
     norm2,
     t,
 )
+from boundkit.theory.proofs.common import SMOOTH, H
 from boundkit.theory.proofs.facts import F, best, eta, x
 from boundkit.theory.proofs.start import trivial
 from boundkit.theory.symbols import T, d, radius

@@ -4,9 +4,6 @@ from sympy import Expr, Rational, sqrt
 
 from boundkit.papers.sharp.proofs.estimation import sharp_gap
 from boundkit.papers.sharp.proofs.optimization import sharp_error, sharp_risk
-from boundkit.papers.wu_hu_lei.proofs.estimation import excess_risk
-from boundkit.papers.wu_hu_lei.proofs.optimization import SMOOTH
-from boundkit.papers.wu_hu_lei.proofs.theorems import replaced_pairs, three_points
 from boundkit.theory import symbols as sym
 from boundkit.theory.proofs import (
     At,
@@ -31,6 +28,7 @@ from boundkit.theory.proofs import (
     schwarz,
     t,
 )
+from boundkit.theory.proofs.common import SMOOTH, excess_risk, replaced_pairs, three_points
 from boundkit.theory.proofs.facts import F, a, best, delta, e, shared_sigma
 from boundkit.theory.symbols import L, T, d, eta, n, risk, risk_start, sigma, stability
 

@@ -2,8 +2,8 @@
 
 from sympy import Expr, Integer, Product, Rational, Sum
 
-from boundkit.papers.wu_hu_lei.proofs.estimation import best_gap, excess_risk
-from boundkit.papers.wu_hu_lei.proofs.optimization import SMOOTH, Descent
+from boundkit.papers.wu_hu_lei.proofs.estimation import best_gap
+from boundkit.papers.wu_hu_lei.proofs.optimization import last_iterate, weighted_sum
 from boundkit.theory import symbols as sym
 from boundkit.theory.proofs import (
     At,
@@ -23,18 +23,9 @@ from boundkit.theory.proofs import (
     norm2,
     t,
 )
+from boundkit.theory.proofs.common import SMOOTH, Descent, excess_risk, replaced_pairs, three_points
 from boundkit.theory.proofs.facts import F, a, best, delta, e, eta, shared_sigma
 from boundkit.theory.symbols import L, T, d, j, k, n, risk, risk_start, sigma, stability, step
-
-replaced_pairs = Combine(
-    "the size of the replaced pairs' gradients",
-    Claim(norm2(e), "<=", 32 * L * F / n**2),
-    {
-        facts.replaced_jensen: 1,
-        facts.replaced_self_bounding: 16 / n**2,
-        facts.replaced_symmetry: 32 * L / n**2,
-    },
-)
 
 _scale = 128 * L * (t + d) / (n * d) ** 2
 _last_scale = _scale.xreplace({t: T})
@@ -139,14 +130,11 @@ def _strongly_convex_excess_risk() -> Combine:
     )
 
 
-three_points = Combine(
-    "the coupled runs share a pair", Claim(2, "<", n), {Condition(Claim(3, "<=", n)): 1}, 1
-)
 _convex = _Coupled(Integer(1), SMOOTH.small, evident("beta is 1", Claim(1, "<=", 1)))
 
 THEOREM3_STABILITY = conclude(_convex.stability)
 THEOREM3_EXCESS_RISK = _excess_risk(
-    {SMOOTH.last_iterate(): 1}, {**_convex.stability, SMOOTH.weighted_sum(): _last_scale / 2}
+    {last_iterate(SMOOTH): 1}, {**_convex.stability, weighted_sum(SMOOTH): _last_scale / 2}
 )
 THEOREM4_STABILITY = _strongly_convex()
 THEOREM4_EXCESS_RISK = _strongly_convex_excess_risk()
