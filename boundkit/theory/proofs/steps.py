@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from enum import StrEnum
 
-from sympy import Dummy, Expr, Symbol, sqrt
+from sympy import Expr, Symbol, sqrt
 
 from boundkit.algorithms import Algorithm
 from boundkit.terms import Assumption
@@ -12,7 +12,7 @@ from boundkit.theory.proofs.algebra import Claim, dot, t
 from boundkit.theory.statement import Statement, Steps
 
 # As a slack: whatever the premises leave over.
-REST = Dummy("rest")
+REST = Symbol("the rest")
 
 
 class Kind(StrEnum):

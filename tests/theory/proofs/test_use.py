@@ -1,6 +1,8 @@
 """Proofs that use a proved statement, and what else `why_unproved` asks of a statement."""
 
 import pickle
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
@@ -43,13 +45,12 @@ def corollary(source, step=None, **changes):
     )
 
 
-def test_a_short_proof_with_a_parameter_also_holds_in_a_worker():
+def test_a_short_proof_with_a_parameter():
     young = Square(sqrt(L * risk) - a * sqrt(2 * stability))
     proof = conclude({Use(S1): 1, young: 1 / (2 * a), facts.two_points: 1})
     right = L * risk / (2 * a) + (L + a) * stability + n - 2
     mine = Statement("mine", "", "", gap, right, assumptions=Assumption.SMOOTH, free=a, proof=proof)
     assert why_unproved(mine) is None
-    assert why_unproved(pickle.loads(pickle.dumps(mine))) is None
     assert "identity" in why_unproved(replace(mine, right=right - a * stability / 2))
 
 
@@ -162,3 +163,16 @@ def test_a_closed_form_may_not_lose_an_absolute_value():
     swings = Sum(Product(1 - 3 * sym.step[k], (k, j + 1, T)) * sym.path_risk[j], (j, 1, T))
     mine = Statement("mine", "", "", 0, Abs(swings), proof=conclude({}, Abs(swings)))
     assert "may be negative" in why_unproved(mine)
+
+
+def test_a_proof_that_is_sent_to_another_process_still_holds():
+    """With facts, inner products, a defined symbol, a statement and `REST` in it."""
+    sent = corollary(replace(LEMMA2, proof=LEMMA2.certificate), right=LEMMA2.right + 1)
+    code = (
+        "import pickle, sys; from boundkit.theory.proofs import check;"
+        "check(pickle.load(sys.stdin.buffer))"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", code], input=pickle.dumps(sent), capture_output=True, check=False
+    )
+    assert done.returncode == 0, done.stderr.decode()
