@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Protocol
 
 import numpy as np
 
-from boundkit.algorithms.draws import Coordinate, Ints, Outcome, Pairs, Pick, Points
+from boundkit.algorithms.draws import Ints, Outcome, Pairs, Pick, Points
 from boundkit.terms import InputError, choice
 
 Vector = Any  # an array, a point of PEPit's, or a formal linear combination
@@ -99,11 +99,6 @@ class Algorithm(ABC):
     @property
     def averages(self) -> bool:
         return self.output == "average"
-
-    @property
-    def coordinatewise(self) -> bool:
-        """Whether it draws coordinates."""
-        return any(isinstance(pick, Coordinate) for pick in self.picks)
 
     @property
     def stochastic(self) -> bool:

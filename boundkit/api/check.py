@@ -17,10 +17,10 @@ from boundkit.checks.jobs import Runner
 from boundkit.checks.results import Finding, PaperRecord, jsonable, parse, versions
 from boundkit.checks.search.answer import of_judgement, of_search
 from boundkit.checks.search.claim import has_constant, parse_claim, stated
-from boundkit.checks.search.results import Answer, CheckResults, CheckStudy, Question, read_witness
+from boundkit.checks.search.results import CheckResults, CheckStudy, Question, read_witness
 from boundkit.checks.search.run import BUDGET, search
 from boundkit.checks.search.witness import judge
-from boundkit.engine.exact.precision import DOUBLE, precision
+from boundkit.engine.exact.arithmetic import DOUBLE, precision
 from boundkit.report import check as layout
 from boundkit.report.document import Document
 from boundkit.terms import InputError, Verdict
@@ -195,7 +195,15 @@ def _run(study: CheckStudy, claim: Statement, out: PathLike | None, progress: bo
 
 
 def _results(study: CheckStudy, claim: Statement, runner: Runner) -> CheckResults:
-    answer = _answer(study, claim, runner)
+    with precision(DOUBLE):
+        if study.problem is None:
+            outcome = search(claim, study.seed or 0, study.budget or BUDGET, runner.progress)
+            answer = of_search(claim, study.claim, outcome)
+        else:
+            constant = exact_number(study.constant) if has_constant(claim) else None
+            problem, run = from_record(study.problem, (*BUILT_IN, *claim.algorithms))
+            judgement = judge(claim, problem, run, constant)
+            answer = of_judgement(claim, study.claim, judgement, constant)
     finding = Finding(
         statement=claim.id,
         method="exact" if study.problem else "search",
@@ -213,14 +221,3 @@ def _results(study: CheckStudy, claim: Statement, runner: Runner) -> CheckResult
         checks=[finding],
         answer=answer,
     )
-
-
-@precision(DOUBLE)
-def _answer(study: CheckStudy, claim: Statement, runner: Runner) -> Answer:
-    if study.problem is None:
-        outcome = search(claim, study.seed or 0, study.budget or BUDGET, runner.progress)
-        return of_search(claim, study.claim, outcome)
-    constant = exact_number(study.constant) if has_constant(claim) else None
-    problem, run = from_record(study.problem, (*BUILT_IN, *claim.algorithms))
-    judgement = judge(claim, problem, run, constant)
-    return of_judgement(claim, study.claim, judgement, constant)

@@ -73,13 +73,8 @@ def _problem(answer: Answer) -> Parts:
     problem = answer.problem
     if not problem:
         return []
-    lead = (
-        "Counterexample."
-        if answer.witness
-        else "Closest approach."
-        if answer.search
-        else "Problem."
-    )
+    lead = "Closest approach." if answer.search else "Problem."
+    lead = "Counterexample." if answer.witness else lead
     chances = [(f"{z} with chance ", _value(p)) for z, p in enumerate(problem.chances)]
     # A witness file may hold a pairwise loss for a pointwise claim. It then has no sides.
     by_point = bool(answer.pointwise and problem.left)
@@ -95,12 +90,8 @@ def _problem(answer: Answer) -> Parts:
     losses = _of_points(problem.losses) if by_point else _of_pairs(problem.losses)
     rows = [[z, *map(_value, (x.hessian, x.centre, x.floor))] for z, x in losses.items()]
     table = Table([points if by_point else f"({points})", "A", "c", "b"], rows, name="losses")
-    return [
-        setting,
-        table,
-        _run(problem, _title(answer, problem.algorithm)),
-        _sides(answer, problem),
-    ]
+    run = _run(problem, _title(answer, problem.algorithm))
+    return [setting, table, run, _sides(answer, problem)]
 
 
 def _of_points(losses: list[list[LossRecord]]) -> dict[Text, LossRecord]:
@@ -150,13 +141,8 @@ def _sides(answer: Answer, problem: EvaluatedProblem) -> list[Text]:
     elif answer.search:
         lines.append("These are floating-point values.")
     if answer.witness and answer.pointwise is False:
-        lines.append(
-            (
-                "The same bound for losses of one point is a weaker claim: ask with ",
-                Code("--pointwise"),
-                ".",
-            )
-        )
+        weaker = "The same bound for losses of one point is a weaker claim: ask with "
+        lines.append((weaker, Code("--pointwise"), "."))
     return lines
 
 
@@ -207,6 +193,5 @@ def _value(value: Any) -> Math:
     entries = list(map(_value, value))
     if len(entries) == 1:
         return entries[0]
-    return Math(
-        *(f"({', '.join(getattr(x, kind) for x in entries)})" for kind in ("latex", "text"))
-    )
+    latex, text = ", ".join(x.latex for x in entries), ", ".join(x.text for x in entries)
+    return Math(f"({latex})", f"({text})")

@@ -16,7 +16,7 @@ from boundkit.theory.paper import HardProblem
 from boundkit.theory.statement import Statement
 
 
-class _Case(NamedTuple):
+class _Tried(NamedTuple):
     problem: HardProblem
     trial: Trial
     sides: Sides
@@ -73,7 +73,7 @@ def _trial(algorithm: Algorithm, **design: float) -> Trial:
     return Trial(*build(design, algorithm))
 
 
-def _cases(statement: Statement, library: Library) -> list[_Case]:
+def _cases(statement: Statement, library: Library) -> list[_Tried]:
     pointwise = {"additive": 1} if Assumption.POINTWISE in statement.assumptions else {}
     cases = []
     for algorithm in statement.algorithms:
@@ -81,15 +81,15 @@ def _cases(statement: Statement, library: Library) -> list[_Case]:
         for problem in (*near_worst(algorithm), *own):
             trial = _trial(algorithm, **checked_design(problem) | pointwise)
             if not trial.obstacle(statement):
-                cases.append(_Case(problem, trial, trial.compare(statement)))
+                cases.append(_Tried(problem, trial, trial.compare(statement)))
     return cases
 
 
-def _worst(cases: list[_Case]) -> _Case:
+def _worst(cases: list[_Tried]) -> _Tried:
     return max(cases, key=lambda x: (x.sides.violated, x.sides.ratio is not None, x.sides.ratio))
 
 
-def _refutation(statement: Statement, case: _Case) -> Finding:
+def _refutation(statement: Statement, case: _Tried) -> Finding:
     left, right = (side.str(10, radius=False) for side in (case.sides.left, case.sides.right))
     return Finding(
         statement=statement.id,

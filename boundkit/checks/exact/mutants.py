@@ -1,10 +1,9 @@
 """Mechanical changes that make a statement stronger, and most often false."""
 
 from dataclasses import replace
-from functools import reduce
 
 import sympy
-from sympy import Basic, Piecewise, Rational, sqrt
+from sympy import Piecewise, Rational, sqrt
 from sympy.core.relational import Relational
 
 from boundkit.checks.exact.trial import TYPED, names
@@ -64,18 +63,15 @@ def restated(statement: Statement) -> Restatement | None:
     """
     form = statement.constant_step.at_best
     strong = Assumption.STRONGLY_CONVEX in form.assumptions
-    values = []
+    definitions = []
     for part in (*form.defaults, *form.where):
         if not isinstance(part, Definition):
             return None
         value = part.expression
         if isinstance(value, Piecewise) and value.args[0].cond == (sigma > 0):
             value, strong = value.args[0].expr, True
-        values.append({part.symbol: value})
-
-    def unfolded(expression: Basic) -> Basic:
-        return reduce(lambda x, value: x.xreplace(value), reversed(values), expression)
-
+        definitions.append(Definition(part.symbol, value))
+    unfolded = replace(form, defaults=(), where=tuple(definitions)).unfolded
     left, right = unfolded(form.left), unfolded(form.right)
     conditions = [c.func(*map(unfolded, c.args), evaluate=False) for c in form.conditions]
     whole = sympy.Tuple(left, right, *conditions)

@@ -14,9 +14,9 @@ from boundkit.calculator.arithmetic import BALL, formula
 from boundkit.calculator.evaluate import scope, sides, unmet
 from boundkit.checks.exact.ties import TIES
 from boundkit.engine.exact import moments
+from boundkit.engine.exact.arithmetic import precision
 from boundkit.engine.exact.expectations import Expectations
 from boundkit.engine.exact.moments import ExactRun
-from boundkit.engine.exact.precision import precision
 from boundkit.engine.exact.problem import Constant, QuadraticProblem
 from boundkit.terms import Assumption, Quantity
 from boundkit.theory import symbols as sym

@@ -47,13 +47,13 @@ def search_summary(claim: Statement, outcome: SearchOutcome) -> str:
         return f"For {losses}, no problem that was tried gives both sides a value."
     if has_constant(claim):
         return f"For {losses}, no positive value of C was ruled out, which is no proof."
-    reached = (
-        "" if outcome.ratio is None else f" The left side reached {outcome.ratio:.3g} of the right."
-    )
-    return (
+    summary = (
         f"No counterexample was found in {outcome.evaluations} evaluations, which is no proof of "
-        f"the claim for {losses}.{reached}"
+        f"the claim for {losses}."
     )
+    if outcome.ratio is not None:
+        summary += f" The left side reached {outcome.ratio:.3g} of the right."
+    return summary
 
 
 def of_search(claim: Statement, question: Question, outcome: SearchOutcome) -> Answer:
@@ -123,17 +123,15 @@ def _answer(
 
 
 def _evaluated(claim: Statement, trial: Trial, sides: Sides | None) -> EvaluatedProblem:
-    record = dict(to_record(trial.problem, trial.run))
     shown = [x for x in trial.constants if x != "L_coordinate" or x in names(claim)]
     constants = {name: _short(trial.constants[name]) for name in shown}
+    problem = EvaluatedProblem(**dict(to_record(trial.problem, trial.run)), constants=constants)
     if sides is None:
-        return EvaluatedProblem(**record, constants=constants)
-    used = sorted(x for x in QUANTITIES if x in names(claim))
-    measured = {name: _short(trial.values(used)[name]) for name in used}
+        return problem
+    values = trial.values(names(claim))
+    measured = {name: _short(values[name]) for name in sorted(QUANTITIES) if name in values}
     left, right = _told_apart(sides)
-    return EvaluatedProblem(
-        **record, constants=constants, measured=measured, left=left, right=right
-    )
+    return problem.model_copy(update={"measured": measured, "left": left, "right": right})
 
 
 def _told_apart(sides: Sides) -> tuple[str, str]:

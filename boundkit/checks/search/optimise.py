@@ -97,7 +97,7 @@ class Optimiser:
 
 
 def _varied(candidates: list[Candidate]) -> list[Candidate]:
-    """Best first, but last if a better one has almost the same score: they share a plateau."""
+    """Best first, but last if a better one has almost the same score: they are on one plateau."""
     distinct: list[Candidate] = []
     alike: list[Candidate] = []
     for found in sorted(candidates, key=attrgetter("score"), reverse=True):

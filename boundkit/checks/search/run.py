@@ -17,8 +17,8 @@ from boundkit.checks.search.optimise import Candidate, Optimiser, best_of
 from boundkit.checks.search.score import FAR, INAPPLICABLE, Scorer
 from boundkit.checks.search.space import RANGES, edges, region
 from boundkit.checks.search.witness import Judgement, judge
+from boundkit.engine.exact.arithmetic import DOUBLE, precision
 from boundkit.engine.exact.counts import TooLarge
-from boundkit.engine.exact.precision import DOUBLE, precision
 from boundkit.engine.exact.problem import rational
 from boundkit.theory.statement import Statement
 
@@ -80,10 +80,9 @@ def search(
     outcome = _outcome(seen, rejected.total())
     if not outcome.applicable:
         return replace(outcome, obstacle=_obstacle(target, seen))
-    ranked = sorted((x for x in seen if x.score > FAR), key=lambda x: -x.score)
     # What floats put above 0 and balls did not confirm is rounding, and no approach.
     most = math.inf if free else 0
-    ranked = [x for x in ranked if x.score <= most]
+    ranked = sorted((x for x in seen if FAR < x.score <= most), key=lambda x: -x.score)
     if not ranked:
         return outcome
     simple = optimiser.simplified(ranked[0], ranked[0].score - _SIMPLICITY, most)

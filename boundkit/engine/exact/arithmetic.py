@@ -1,14 +1,26 @@
 """The few operations in which floats and balls differ. All else is written once, on arrays."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from threading import RLock
 from typing import Any
 
 import numpy as np
-from flint import arb, arb_mat
+from flint import arb, arb_mat, ctx
 from numpy.typing import NDArray
 
 Numbers = NDArray[Any]  # of floats, or of balls
+
+DOUBLE = 53  # flint's default precision. Work that must repeat to the last digit asks for it.
+_LOCK = RLock()
+
+
+@contextmanager
+def precision(bits: int) -> Iterator[None]:
+    """Work at `bits`. flint keeps one precision for all threads, so they take turns."""
+    with _LOCK, ctx.workprec(bits):
+        yield
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from itertools import islice
 
 from flint import arb, fmpq
 
-from boundkit.engine.exact.precision import precision
+from boundkit.engine.exact.arithmetic import precision
 from boundkit.terms import InputError
 
 MAX_COUNTS = 100_000

@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 from flint import arb
 
-from boundkit.engine.exact.arithmetic import BALLS, FLOATS, Numbers
+from boundkit.engine.exact.arithmetic import BALLS, FLOATS, Numbers, precision
 from boundkit.engine.exact.counts import TooLarge, likely_counts
 from boundkit.engine.exact.moments import ExactRun, System, state_size
-from boundkit.engine.exact.precision import precision
 from boundkit.engine.exact.problem import QuadraticProblem
 from boundkit.engine.exact.reach import reach
 from boundkit.terms import Assumption, InputError, Quantity

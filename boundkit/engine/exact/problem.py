@@ -11,7 +11,7 @@ import numpy as np
 from flint import arb, fmpq, fmpq_mat
 from numpy.typing import NDArray
 
-from boundkit.engine.exact.precision import precision
+from boundkit.engine.exact.arithmetic import precision
 from boundkit.terms import Assumption, InputError, whole
 
 MAX_SUPPORT = 8
