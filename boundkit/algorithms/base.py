@@ -33,16 +33,14 @@ class Algorithm(ABC):
     """
 
     name: ClassVar[str]  # as typed, and as stored
-    words: ClassVar[str] = ""  # the name within a sentence
+    words: ClassVar[str]  # the name within a sentence, if it differs; never inherited
 
     output: str = field(default="last", kw_only=True)  # w_{T+1}, or the "average" of w_1 .. w_T
 
-    def __init_subclass__(cls) -> None:
-        if "name" not in vars(cls):
-            raise InputError(f"the algorithm {cls.__name__} needs a `name` of its own")
-        cls.words = vars(cls).get("words", cls.name)
-
     def __post_init__(self) -> None:
+        # Not when the class is made: cloudpickle rebuilds a user's class from an empty one.
+        if "name" not in vars(type(self)):
+            raise InputError(f"the algorithm {type(self).__name__} needs a `name` of its own")
         choice("output", self.output, ("last", "average"))
         for key, value in self.parameters.items():
             if not isinstance(value, int | float | str | None):  # it could not be read back
@@ -94,7 +92,8 @@ class Algorithm(ABC):
     @property
     def title(self) -> str:
         given = ", ".join(f"{key} = {value}" for key, value in self.parameters.items())
-        return f"{self.words} ({given})" if given else self.words
+        words: str = vars(type(self)).get("words", self.name)
+        return f"{words} ({given})" if given else words
 
     @property
     def averages(self) -> bool:

@@ -1,9 +1,12 @@
 """Names and parameters, draws against their outcomes, and what is worked out from a step."""
 
 import pickle
+import subprocess
+import sys
 from collections import Counter
 from dataclasses import dataclass
 
+import cloudpickle
 import numpy as np
 import pytest
 
@@ -83,11 +86,24 @@ def test_among_takes_no_other_parameters(other):
         among(other, [RCD(), GD()])
 
 
-def test_a_subclass_inherits_neither_a_name_nor_a_promise():
-    with pytest.raises(InputError, match="`name` of its own"):
+def test_an_algorithm_of_ones_own_reaches_another_process():
+    class Heavy(GD):
+        name = "heavy"
 
-        class Nameless(GD):
-            pass
+    code = "import pickle, sys; print(pickle.load(sys.stdin.buffer).title, end='')"
+    sent = cloudpickle.dumps(Heavy(momentum=0.5))
+    assert (
+        subprocess.check_output([sys.executable, "-c", code], input=sent)
+        == b"heavy (momentum = 0.5)"
+    )
+
+
+def test_a_subclass_inherits_neither_a_name_nor_a_promise():
+    class Nameless(GD):
+        pass
+
+    with pytest.raises(InputError, match="`name` of its own"):
+        Nameless()
 
     class Ascent(GD):
         name = "ascent"
