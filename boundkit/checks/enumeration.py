@@ -135,12 +135,3 @@ def _number(expression: Expr, values: Values) -> float:
     if expression.func in _OPERATIONS:
         return float(_OPERATIONS[expression.func]([_number(x, values) for x in expression.args]))
     return float(expression if expression.is_Number else values[expression])
-
-
-def enumeration_checks() -> list[dict[str, object]]:
-    """For `checks.verify.plan`, until it calls `proof_findings`."""
-    from boundkit.checks.certificates import proof_findings
-    from boundkit.theory.catalog import LIBRARY
-
-    found = proof_findings(LIBRARY.statements.values(), LIBRARY)
-    return [x.model_dump(mode="json") for x in found if x.method == "enumeration"]

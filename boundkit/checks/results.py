@@ -3,7 +3,7 @@
 import json
 import math
 import platform
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from importlib import metadata
 from pathlib import Path, PurePath
 from typing import Annotated, Any, Literal, TypeVar
@@ -16,7 +16,6 @@ from boundkit.algorithms import Algorithm
 from boundkit.terms import InputError, Verdict, suggestion
 
 FORMAT_VERSION = 1
-Record = dict[str, Any]  # one entry of a list in the results
 
 # The packages that a number can depend on.
 _PACKAGES = (
@@ -269,20 +268,3 @@ def to_json(results: Model | Mapping[str, Any]) -> str:
         return f" {write(key)}: {write(value)}"
 
     return "{\n" + ",\n".join(entry(*item) for item in jsonable(results).items()) + "\n}\n"
-
-
-def envelope(
-    kind: str,
-    title: str,
-    study: Mapping[str, Any],
-    *,
-    data: Sequence[Mapping[str, Any]] = (),
-    statements: Sequence[Mapping[str, Any]] = (),
-    checks: Sequence[Mapping[str, Any]] = (),
-    **own: Any,
-) -> Record:
-    """The results of a study, just as they will be read back; `own` are the keys of its kind."""
-    head = {"format_version": FORMAT_VERSION, "kind": kind, "title": title, "study": study}
-    body = {"versions": versions(), "data": data, "statements": statements, "checks": checks}
-    results: Record = jsonable(head | body | own)
-    return results

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from boundkit.checks.exact.record import LossRecord
-from boundkit.checks.results import jsonable
 from boundkit.checks.search.results import Answer, CheckResults, EvaluatedProblem
 from boundkit.report.document import Block, Document, Heading, Paragraph, VerdictLine
 from boundkit.report.statements import statement_blocks
@@ -36,7 +35,7 @@ def compose(results: CheckResults) -> Document:
         VerdictLine(answer.verdict, answer.summary, "search"),
         Heading("The claim"),
     ]
-    blocks += statement_blocks(jsonable(answer.record), [])
+    blocks += statement_blocks(answer.record, [])
     blocks.append(Paragraph(("The verdict is for ", _algorithms(answer), ".")))
     for title, parts in (("The problem", _problem(answer)), ("The search", [_search(answer)])):
         blocks += [Heading(title)] if any(parts) else []

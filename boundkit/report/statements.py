@@ -2,8 +2,8 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
+from boundkit.checks.results import Finding, ProofLine, StatementRecord
 from boundkit.report.document import (
     Beside,
     Block,
@@ -20,8 +20,6 @@ from boundkit.report.table import Table
 from boundkit.report.text import Badge, Code, Link, Math, Span, Strong, Text, joined
 from boundkit.terms import Verdict
 
-Record = Mapping[str, Any]
-
 # Strongest first.
 EVIDENCE = {
     "certificate": "each algebraic step of the proof is checked in exact arithmetic, "
@@ -36,7 +34,13 @@ EVIDENCE = {
     "sampled": "the algorithm is run many times, and a confidence limit is compared with the bound",
     "experiment": "measured on a data set",
 }
-_EDITIONS = {"repaired": "repaired", "sharp": "this project's own", "claim": "a user's claim"}
+_EDITIONS = {
+    "printed": "as printed",
+    "weakened": "weaker than printed",
+    "repaired": "repaired",
+    "sharp": "this project's own",
+    "claim": "a user's claim",
+}
 _UNFOLDED = 2  # checks of one kind
 
 
@@ -45,73 +49,77 @@ def anchor(statement_id: str) -> str:
 
 
 def statement_blocks(
-    statement: Record, checks: Sequence[Record], figures: Sequence[Figure] = ()
+    statement: StatementRecord,
+    checks: Sequence[Finding],
+    figures: Sequence[Figure] = (),
+    origin: str = "",
 ) -> list[Block]:
     """The section on `statement`; of `checks`, it takes those that are about it."""
-    edition = _EDITIONS.get(statement["edition"], "as printed")
-    source = statement["source"] + (", repaired" if statement["edition"] == "repaired" else "")
-    heading = (source, ": ", statement["title"], " ", Badge(statement["verdict"]))
+    edition = origin or _EDITIONS.get(statement.edition, statement.edition)
+    source = statement.source + (", repaired" if statement.edition == "repaired" else "")
+    heading = (source, ": ", statement.title, " ", Badge(statement.verdict))
     blocks: list[Block] = [
-        Heading(heading, 3, anchor(statement["id"])),
-        Paragraph((Code(statement["id"]), " · ", edition), aside=True),
-        Formula(statement["formula"], statement["text"]),
+        Heading(heading, 3, anchor(statement.id)),
+        Paragraph((Code(statement.id), " · ", edition), aside=True),
+        Formula(statement.formula, statement.text),
     ]
-    if statement["where"]:
-        blocks += [Paragraph("where"), *map(Formula, statement["where"])]
-    needs = [*statement["assumptions"], *map(Math, statement["conditions"])]
+    if statement.where:
+        blocks += [Paragraph("where"), *map(Formula, statement.where)]
+    needs: list[Span] = [*statement.assumptions, *map(Math, statement.conditions)]
     if needs:
         blocks.append(Paragraph((Strong("Needs"), " ", *joined(needs, "; "), ".")))
-    if statement["erratum"]:
-        blocks.append(Note("Erratum", statement["erratum"]))
-    groups = by_method(about(statement["id"], checks)).items()
+    if statement.note:
+        blocks.append(Note("Note", statement.note))
+    if statement.erratum:
+        blocks.append(Note("Erratum", statement.erratum))
+    groups = by_method(about(statement.id, checks)).items()
     evidence = [block for method, group in groups for block in _evidence(method, group)]
     return [*blocks, Beside([*evidence, *figures])] if figures else blocks + evidence
 
 
-def link(statement_id: str, statements: Iterable[Record]) -> Span:
+def link(statement_id: str, statements: Sequence[StatementRecord]) -> Span:
     """The statement's name, as a link if the report has a section on it."""
     for statement in statements:
-        if statement["id"] == statement_id:
+        if statement.id == statement_id:
             return Link(name(statement, statements), anchor(statement_id))
     return statement_id
 
 
-def name(statement: Record, statements: Iterable[Record]) -> str:
+def name(statement: StatementRecord, statements: Sequence[StatementRecord]) -> str:
     """Its source, and where others share that, what tells it from them."""
-    twins = [other for other in statements if other["source"] == statement["source"]]
-    if len(twins) == 1:
-        return str(statement["source"])
-    if sum(other["edition"] == statement["edition"] for other in twins) == 1:
-        return f"{statement['source']}, {_EDITIONS.get(statement['edition'], 'as printed')}"
-    tail = statement["id"].partition(".")[2].replace(".", " ").replace("_", " ")
-    return f"{statement['source']}, {tail}" if tail else str(statement["id"])
+    alike = [other for other in statements if other.source == statement.source]
+    if len(alike) == 1 or not statement.source:
+        return statement.source or statement.id
+    if sum(other.edition == statement.edition for other in alike) == 1:
+        return f"{statement.source}, {_EDITIONS.get(statement.edition, statement.edition)}"
+    return f"{statement.source}, {statement.id}"
 
 
-def about(statement_id: str, checks: Iterable[Record]) -> list[Record]:
-    return [check for check in checks if check["statement"] == statement_id]
+def about(statement_id: str, checks: Iterable[Finding]) -> list[Finding]:
+    return [check for check in checks if check.statement == statement_id]
 
 
-def by_method(checks: Sequence[Record]) -> dict[str, list[Record]]:
-    methods = dict.fromkeys([*EVIDENCE, *(check["method"] for check in checks)])
-    groups = {method: [c for c in checks if c["method"] == method] for method in methods}
+def by_method(checks: Sequence[Finding]) -> dict[str, list[Finding]]:
+    methods = dict.fromkeys([*EVIDENCE, *(check.method for check in checks)])
+    groups = {method: [c for c in checks if c.method == method] for method in methods}
     return {method: group for method, group in groups.items() if group}
 
 
-def _evidence(method: str, checks: list[Record]) -> list[Block]:
+def _evidence(method: str, checks: list[Finding]) -> list[Block]:
     """Of many checks, those that decide: a refutation, or else the closest approach."""
     weight = {Verdict.REFUTED: 2, Verdict.NOT_APPLICABLE: 0}
-    ranked = sorted(checks, key=lambda c: (-weight.get(c["verdict"], 1), -(c.get("share") or 0)))
+    ranked = sorted(checks, key=lambda c: (-weight.get(c.verdict, 1), -(c.share or 0)))
     shown = checks if len(checks) <= _UNFOLDED else ranked[:1]
     blocks: list[Block] = []
     for check in shown:
-        blocks.append(VerdictLine(check["verdict"], check["summary"], method))
-        if check.get("steps"):
-            blocks.append(_steps(check["steps"]))
-        if check.get("witness"):
-            blocks.append(Details("The witness", [Listing(settings(check["witness"]))]))
+        blocks.append(VerdictLine(check.verdict, check.summary, method))
+        if check.steps:
+            blocks.append(_steps(check.steps))
+        if check.witness:
+            blocks.append(Details("The witness", [Listing(settings(check.witness))]))
     if len(shown) < len(checks):
-        rows: list[list[Text]] = [[Badge(check["verdict"]), check["summary"]] for check in ranked]
-        verdicts = [check["verdict"] for check in ranked]
+        rows: list[list[Text]] = [[Badge(check.verdict), check.summary] for check in ranked]
+        verdicts = [check.verdict for check in ranked]
         tally = ", ".join(
             f"{verdict} {verdicts.count(verdict)}" for verdict in dict.fromkeys(verdicts)
         )
@@ -120,14 +128,14 @@ def _evidence(method: str, checks: list[Record]) -> list[Block]:
     return blocks
 
 
-def _steps(steps: Sequence[Record]) -> Details:
+def _steps(steps: Sequence[ProofLine]) -> Details:
     fault = Badge(Verdict.REFUTED, "does not follow")
     rows = [
-        [str(place), step["name"], step["kind"], "yes" if step["follows"] else fault]
+        [str(place), step.name, step.kind, "yes" if step.follows else fault]
         for place, step in enumerate(steps, 1)
     ]
     return Details("The proof, line by line", [Table(["", "Step", "Kind", "Follows"], rows)])
 
 
-def settings(values: Record) -> str:
+def settings(values: Mapping[str, object]) -> str:
     return "\n".join(f"{key} = {json.dumps(v, ensure_ascii=False)}" for key, v in values.items())

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from boundkit.checks.results import Results
+from boundkit.checks.results import Finding, StatementRecord
+from boundkit.checks.verify.results import Meaning, MeasuredCurve, Sharpness, VerifyResults
 from boundkit.report import verify_studies
 from boundkit.report.document import (
     Block,
@@ -21,7 +22,6 @@ from boundkit.report.document import (
 )
 from boundkit.report.statements import (
     EVIDENCE,
-    Record,
     about,
     by_method,
     link,
@@ -29,26 +29,24 @@ from boundkit.report.statements import (
     statement_blocks,
 )
 from boundkit.report.table import Table
-from boundkit.report.text import Badge, Math, Strong, joined, number, plain
+from boundkit.report.text import Badge, Math, Strong, Text, joined, number, plain
 from boundkit.terms import Verdict
 
-_SECTIONS = {
-    "claim": "Your claims",
-    "printed": "The paper's statements",
-    "repaired": "The paper's statements",
-    "sharp": "Sharper bounds",
-}
+MODEL = VerifyResults
+_OF_THE_PAPER = "The paper's statements"
+_SECTIONS = {"claim": "Your claims", "printed": _OF_THE_PAPER, "sharp": "Sharper bounds"}
 _VERDICTS = {
     Verdict.PROVED: "a certificate covers every algebraic step; steps that it takes from "
     "probability or from the literature are listed as such",
     Verdict.HOLDS: "it passed the checks that were tried, which is not a proof",
-    Verdict.INCONCLUSIVE: "the evidence decides neither way",
+    Verdict.INCONCLUSIVE: "the evidence decides neither way; a statement of yours needs a proof "
+    "for more",
     Verdict.NOT_APPLICABLE: "an assumption or a condition is not met",
     Verdict.REFUTED: "a counterexample was found; one decides, whatever else held",
 }
 
 
-def compose(results: Results) -> Document:
+def compose(results: VerifyResults) -> Document:
     blocks = [
         *_summary(results),
         *_verdicts(results),
@@ -57,63 +55,65 @@ def compose(results: Results) -> Document:
         *verify_studies.exponents(results),
         *verify_studies.stopping(results),
     ]
-    return Document(blocks, title=results["title"])
+    return Document(blocks, title=results.title)
 
 
-def overview(results: Results) -> str:
+def overview(results: VerifyResults) -> str:
     """The verdicts, for a terminal."""
-    rows, mutants = [], results["mutants"]
-    for statement in results["statements"]:
-        kinds, share = _evidence(statement, results["checks"])
-        rows.append([statement["id"], statement["verdict"], kinds, share])
-    lines = [Table(["statement", "verdict", "evidence", "largest share"], rows).text(), ""]
+    rows, mutants = [], results.mutants
+    for statement in results.statements:
+        kinds, ratio = _evidence(statement, results.checks)
+        rows.append([statement.id, statement.verdict, kinds, ratio])
+    lines = [Table(["statement", "verdict", "evidence", "largest ratio"], rows).text(), ""]
     if mutants:
-        caught = sum(mutant["verdict"] == Verdict.REFUTED for mutant in mutants)
+        caught = sum(mutant.verdict == Verdict.REFUTED for mutant in mutants)
         lines.append(f"{caught} of {len(mutants)} mutants are refuted; the report lists the rest.")
+    if any(x.verdict is Verdict.INCONCLUSIVE and x.method == "search" for x in results.checks):
+        lines.append("A search that finds no counterexample is no proof.")
     passed = "Passed: nothing is refuted but what is known to be false as printed."
-    return "\n".join(lines + ([plain(f"FAILED: {why}") for why in results["failures"]] or [passed]))
+    return "\n".join(lines + ([plain(f"FAILED: {why}") for why in results.failures] or [passed]))
 
 
-def _summary(results: Results) -> list[Block]:
-    statements = results["statements"]
+def _summary(results: VerifyResults) -> list[Block]:
+    statements = results.statements
     blocks: list[Block] = []
-    if not results["passed"]:
-        blocks += [Note("This run failed", why) for why in results["failures"]]
-    blocks.append(Cards([*_counts(statements), *_gain(results.get("sharpness", []))]))
+    if not results.passed:
+        blocks += [Note("This run failed", why) for why in results.failures]
+    blocks.append(Cards([*_counts(statements), *_gain(results.sharpness)]))
     for statement in statements:
-        lead = (link(statement["id"], statements), ". ")
-        checks = about(statement["id"], results["checks"])
-        refutations = [check for check in checks if check["verdict"] == Verdict.REFUTED]
-        if statement["verdict"] == Verdict.REFUTED:
-            why = refutations[0]["summary"] if refutations else ""
+        lead = (link(statement.id, statements), ". ")
+        checks = about(statement.id, results.checks)
+        refutations = [check for check in checks if check.verdict == Verdict.REFUTED]
+        if statement.verdict == Verdict.REFUTED:
+            why = refutations[0].summary if refutations else ""
             # An erratum explains a statement that is known to be false, and no other.
-            why = why if statement["sound"] else statement["erratum"] or why
+            why = why if statement.sound else statement.erratum or why
             blocks.append(
                 VerdictLine(Verdict.REFUTED, (*lead, why), ", ".join(by_method(refutations)))
             )
     faulty = [
-        link(statement["id"], statements)
+        link(statement.id, statements)
         for statement in statements
-        if statement["verdict"] != Verdict.REFUTED
-        for check in about(statement["id"], results["checks"])
-        if not all(step["follows"] for step in check.get("steps", []))
+        if statement.verdict != Verdict.REFUTED
+        for check in about(statement.id, results.checks)
+        if not all(step.follows for step in check.steps or ())
     ]
     if faulty:
         names = joined(dict.fromkeys(faulty), "; ")
         blocks.append(
             Paragraph((Strong("Not refuted, but a step does not follow:"), " ", *names, "."))
         )
-    blocks += _sharpness(results.get("sharpness", []))
+    blocks += _sharpness(results.sharpness)
     credit = (
-        "The paper is Wu, Hu and Lei, “Stability-based Generalization Analysis of Randomized "
-        "Coordinate Descent for Pairwise Learning”, AAAI 2025. The sharper bounds and the errata "
+        "The paper is the one that boundkit's README cites. The sharper bounds and the errata "
         "are this project's own work and are not peer reviewed; their evidence is below."
     )
-    return [*blocks, Paragraph(credit, aside=True)]
+    built_in = any(not x.paper and x.edition != "claim" for x in statements)
+    return [*blocks, Paragraph(credit, aside=True)] if built_in else blocks
 
 
-def _counts(statements: Sequence[Record]) -> list[Card]:
-    having = {verdict: [s for s in statements if s["verdict"] == verdict] for verdict in Verdict}
+def _counts(statements: Sequence[StatementRecord]) -> list[Card]:
+    having = {verdict: [s for s in statements if s.verdict == verdict] for verdict in Verdict}
     proved, held, false = (having[v] for v in (Verdict.PROVED, Verdict.HOLDS, Verdict.REFUTED))
     undecided = len(statements) - len(proved) - len(held) - len(false)
     standing = f"{len(proved)} proved by certificate, {len(held)} by other checks"
@@ -130,31 +130,30 @@ def _counts(statements: Sequence[Record]) -> list[Card]:
     ]
 
 
-def _ratio(row: Record) -> float | None:
-    return float(row["paper"] / row["sharp"]) if row["paper"] and row["sharp"] else None
+def _ratio(row: Sharpness) -> float | None:
+    return row.paper / row.sharp if row.paper and row.sharp else None
 
 
-def _gain(rows: Sequence[Record]) -> list[Card]:
+def _gain(rows: Sequence[Sharpness]) -> list[Card]:
     ratios = sorted(filter(None, map(_ratio, rows)))
     if not ratios:
         return []
     span = " to ".join(dict.fromkeys(f"{number(ratio, 2)}×" for ratio in (ratios[0], ratios[-1])))
-    text = "The paper's bound on the excess risk over ours, in the settings below."
+    text = "The best earlier bound on the excess risk over the new one, in the settings below."
     return [Card(f"{span} sharper" if ratios[0] >= 1 else span, text, Verdict.PROVED)]
 
 
-def _sharpness(rows: Sequence[Record]) -> list[Block]:
-    def bound(row: Record, key: str) -> str:
-        vacuous = row[key] is not None and row[key] >= row["trivial"]
-        return number(row[key], up=True) + (" (vacuous)" if vacuous else "")
+def _sharpness(rows: Sequence[Sharpness]) -> list[Block]:
+    def bound(row: Sharpness, value: float) -> str:
+        return number(value, up=True) + " (vacuous)" * (value >= row.trivial)
 
-    lines = [
+    lines: list[list[Text]] = [
         [
-            row["setting"],
-            (bound(row, "paper"), ", ", row["paper_bound"]),
-            Strong(bound(row, "sharp")),
+            row.setting,
+            (bound(row, row.paper), ", ", row.paper_bound),
+            Strong(bound(row, row.sharp)),
             number(_ratio(row), 2) + "×" * bool(_ratio(row)),
-            number(row["trivial"], up=True),
+            number(row.trivial, up=True),
         ]
         for row in rows
     ]
@@ -162,78 +161,77 @@ def _sharpness(rows: Sequence[Record]) -> list[Block]:
         "Guaranteed excess risk, in expectation. "
         "A bound is vacuous unless it is below the trivial one, had by not training."
     )
-    headers = ["Setting", "The paper's", "Ours", "Ratio", "Trivial"]
+    headers = ["Setting", "Earlier", "New", "Ratio", "Trivial"]
     return [Table(headers, lines, caption, "sharpness")] if rows else []
 
 
-def _evidence(statement: Record, checks: Sequence[Record]) -> tuple[str, str]:
-    """The kinds of evidence that back the verdict, and the largest share that any reached."""
-    own, verdict = about(statement["id"], checks), statement["verdict"]
+def _evidence(statement: StatementRecord, checks: Sequence[Finding]) -> tuple[str, str]:
+    """The kinds of evidence that back the verdict, and the largest ratio that any reached."""
+    own, verdict = about(statement.id, checks), statement.verdict
     backing = {verdict, Verdict.HOLDS} if verdict == Verdict.PROVED else {verdict}
-    kinds = by_method([check for check in own if check["verdict"] in backing])
-    shares = [check["share"] for check in own if check.get("share") is not None]
-    return ", ".join(kinds), number(max(shares, default=None))
+    kinds = by_method([check for check in own if check.verdict in backing])
+    ratios = [check.share for check in own if check.share is not None]
+    return ", ".join(kinds), number(max(ratios, default=None))
 
 
-def _verdicts(results: Results) -> list[Block]:
-    statements, rows = results["statements"], []
+def _verdicts(results: VerifyResults) -> list[Block]:
+    statements, rows = results.statements, []
     for statement in statements:
         rows.append(
             [
-                link(statement["id"], statements),
-                Badge(statement["verdict"]),
-                *_evidence(statement, results["checks"]),
-                statement["title"],
+                link(statement.id, statements),
+                Badge(statement.verdict),
+                *_evidence(statement, results.checks),
+                statement.title,
             ]
         )
-    used = by_method(results["checks"])
+    used = by_method(results.checks)
     key: list[Block] = [
         Bullets([(Badge(verdict), " ", meaning, ".") for verdict, meaning in _VERDICTS.items()]),
         Paragraph("The kinds of evidence:"),
         Bullets([(Strong(kind), ": ", EVIDENCE[kind], ".") for kind in EVIDENCE if kind in used]),
     ]
     caption = (
-        "The share is the largest ratio of left side to right side that any check reached: "
+        "The ratio is the largest left side over right side that any check reached: "
         "1 is tight, and above 1 is a violation."
     )
     if "sampled" in used:
-        caption += (
-            f" Sampled checks have an error rate of {results['error_rate']:g} over the study."
-        )
+        caption += f" Sampled checks have an error rate of {results.error_rate:g} over the study."
     return [
         Heading("Verdicts"),
-        Table(["Statement", "Verdict", "Evidence", "Share", "About"], rows, caption, "verdicts"),
+        Table(["Statement", "Verdict", "Evidence", "Ratio", "About"], rows, caption, "verdicts"),
         Details("What the verdicts and the kinds of evidence mean", key),
-        *_notation(results.get("notation", [])),
+        *_notation(results.notation),
     ]
 
 
-def _notation(symbols: Sequence[Record]) -> list[Block]:
-    rows = [[Math(symbol["latex"]), symbol["meaning"]] for symbol in symbols]
+def _notation(symbols: Sequence[Meaning]) -> list[Block]:
+    rows: list[list[Text]] = [[Math(symbol.latex), symbol.meaning] for symbol in symbols]
     return [Details("What the symbols mean", [Table(["Symbol", "Meaning"], rows)])] if rows else []
 
 
-def _statements(results: Results) -> list[Block]:
-    statements = results["statements"]
+def _statements(results: VerifyResults) -> list[Block]:
+    statements = results.statements
     sections: dict[str, list[Block]] = {title: [] for title in _SECTIONS.values()}
     for statement in statements:
-        own = statement["id"]
         caption = "The measured mean, with its interval shaded, against the bounds (dashed)."
         figures = [
-            Figure(curve["statements"][0], [_panel(curve, statements)], caption)
-            for curve in results.get("curves", [])
-            if own in curve["statements"]
+            Figure(curve.statements[0], [_panel(curve, statements)], caption)
+            for curve in results.curves
+            if statement.id in curve.statements
         ]
-        section = sections[_SECTIONS[statement["edition"]]]
-        section += statement_blocks(statement, results["checks"], figures)
+        title = statement.paper or _SECTIONS.get(statement.edition, _OF_THE_PAPER)
+        origin = "from your paper" if statement.paper else ""
+        section = sections.setdefault(title, [])
+        section += statement_blocks(statement, results.checks, figures, origin)
     return [block for title, own in sections.items() if own for block in (Heading(title), *own)]
 
 
-def _panel(curve: Record, statements: Sequence[Record]) -> Panel:
-    names = {statement["id"]: name(statement, statements) for statement in statements}
-    x = curve["x"]
-    series = [Series("measured", x, curve["mean"], curve["low"], curve["high"], "line-points")]
+def _panel(curve: MeasuredCurve, statements: Sequence[StatementRecord]) -> Panel:
+    names = {statement.id: name(statement, statements) for statement in statements}
+    x = curve.x
+    series = [Series("measured", x, curve.mean, curve.low, curve.high, "line-points")]
     # The bounds that the plot is about come first, and so always have the same colours.
-    for bound in sorted(curve["bounds"], key=lambda bound: bound not in curve["statements"]):
-        series.append(Series(names.get(bound, bound), x, curve["bounds"][bound], style="dashed"))
-    return Panel(curve["x_label"], curve["y_label"], series, curve["title"])
+    for bound in sorted(curve.bounds, key=lambda bound: bound not in curve.statements):
+        series.append(Series(names.get(bound, bound), x, curve.bounds[bound], style="dashed"))
+    return Panel(curve.x_label, curve.y_label, series, curve.title)

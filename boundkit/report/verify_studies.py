@@ -2,34 +2,35 @@
 
 from collections.abc import Sequence
 
-from boundkit.checks.results import Results
+from boundkit.checks.exact.mutants import Mutant
+from boundkit.checks.verify.results import Exponent, VerifyResults
 from boundkit.report.document import Block, Details, Figure, Heading, Panel, Paragraph, Series
-from boundkit.report.statements import Record, about, link
+from boundkit.report.statements import link
 from boundkit.report.table import Table
 from boundkit.report.text import Badge, Code, Text, joined, number
 from boundkit.terms import Verdict
 
 
-def mutations(results: Results) -> list[Block]:
-    mutants, statements = results.get("mutants", []), results["statements"]
+def mutations(results: VerifyResults) -> list[Block]:
+    mutants, statements = results.mutants, results.statements
     if not mutants:
         return []
     rows: list[list[Text]] = []
-    for original in dict.fromkeys(mutant["statement"] for mutant in mutants):
-        own = about(original, mutants)
-        refuted = [_change(m) for m in own if m["verdict"] == Verdict.REFUTED]
-        surviving = [_change(m) for m in own if m["verdict"] != Verdict.REFUTED]
+    for original in dict.fromkeys(mutant.statement for mutant in mutants):
+        own = [mutant for mutant in mutants if mutant.statement == original]
+        refuted = [_change(m) for m in own if m.verdict == Verdict.REFUTED]
+        surviving = [_change(m) for m in own if m.verdict != Verdict.REFUTED]
         rows.append([link(original, statements), joined(refuted, "; "), joined(surviving, "; ")])
     every: list[list[Text]] = [
         [
-            link(mutant["statement"], statements),
+            link(mutant.statement, statements),
             _change(mutant),
-            Badge(mutant["verdict"]),
-            number(mutant["share"]),
+            Badge(mutant.verdict),
+            number(mutant.share),
         ]
         for mutant in mutants
     ]
-    caught = sum(mutant["verdict"] == Verdict.REFUTED for mutant in mutants)
+    caught = sum(mutant.verdict == Verdict.REFUTED for mutant in mutants)
     return [
         Heading("Mutations"),
         Paragraph(
@@ -42,32 +43,32 @@ def mutations(results: Results) -> list[Block]:
             ["Statement", "Refuted", "Surviving"], rows, "Changes to the right side.", "mutations"
         ),
         Details(
-            "Every mutant, with the largest share of it that was reached",
-            [Table(["Statement", "Mutation", "Verdict", "Share"], every, name="mutants")],
+            "Every mutant, with the largest ratio that was reached",
+            [Table(["Statement", "Mutation", "Verdict", "Ratio"], every, name="mutants")],
         ),
     ]
 
 
-def _change(mutant: Record) -> Code:
-    return Code(mutant["mutation"].replace(" ", "\N{NO-BREAK SPACE}"))
+def _change(mutant: Mutant) -> Code:
+    return Code(mutant.mutation.replace(" ", "\N{NO-BREAK SPACE}"))
 
 
-def exponents(results: Results) -> list[Block]:
-    fits = results.get("exponents", [])
+def exponents(results: VerifyResults) -> list[Block]:
+    fits = results.exponents
     if not fits:
         return []
     rows = [
         [
-            fit["family"],
-            _words(fit["quantity"]),
-            number(fit["measured"]),
-            f"{number(fit['low'])} to {number(fit['high'])}",
-            fit["paper"] if isinstance(fit["paper"], str) else number(fit["paper"]),
+            fit.family,
+            _words(fit.quantity),
+            number(fit.measured),
+            f"{number(fit.low)} to {number(fit.high)}",
+            number(fit.paper),
         ]
         for fit in fits
     ]
     headers = ["Problems", "Quantity", "Measured", "Interval", "The paper's"]
-    quantities = dict.fromkeys(fit["quantity"] for fit in fits)
+    quantities = dict.fromkeys(fit.quantity for fit in fits)
     return [
         Heading("Exponents"),
         Paragraph(
@@ -88,27 +89,27 @@ def _words(quantity: str) -> str:
     return quantity.replace("_", " ")
 
 
-def _decay(quantity: str, fits: Sequence[Record]) -> Panel:
+def _decay(quantity: str, fits: Sequence[Exponent]) -> Panel:
     series = [
-        Series(fit["family"], fit["n"], fit["mean"], style="line-points")
+        Series(fit.family, fit.n, fit.mean, style="line-points")
         for fit in fits
-        if fit["quantity"] == quantity
+        if fit.quantity == quantity
     ]
     return Panel("sample size n", _words(quantity), series, x_scale="log", y_scale="log")
 
 
-def stopping(results: Results) -> list[Block]:
+def stopping(results: VerifyResults) -> list[Block]:
     rows = [
         [
-            row["problem"],
-            number(row["n"]),
-            number(row["recommended_T"]),
-            number(row["best_T"]),
-            number(row["excess_at_recommended"]),
-            number(row["excess_at_best"]),
-            number(row["guarantee"], up=True),
+            row.problem,
+            number(row.n),
+            number(row.recommended_T),
+            number(row.best_T),
+            number(row.excess_at_recommended),
+            number(row.excess_at_best),
+            number(row.guarantee, up=True),
         ]
-        for row in results.get("stopping", [])
+        for row in results.stopping
     ]
     if not rows:
         return []

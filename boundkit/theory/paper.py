@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
+from typing import Literal
 
 from sympy import Symbol
 
 from boundkit.algorithms import Algorithm
+from boundkit.terms import Assumption, choice
 from boundkit.theory.orders import Order, OrderTable
 from boundkit.theory.statement import Statement
 from boundkit.theory.symbols import excess_risk
@@ -57,12 +59,31 @@ class DirectCheck:
 
 
 @dataclass(frozen=True, eq=False)
+class Property:
+    """A statement about a function g at two points, which `verify` tests on the built-in losses.
+
+    of: g is the loss of one "pair", the empirical "risk", or that risk along one "coordinate".
+    states: the assumption that it spells out. It is then tested where a problem claims that.
+    """
+
+    statement: Statement
+    of: Literal["pair", "risk", "coordinate"] = "risk"
+    states: Assumption | None = None
+
+    def __post_init__(self) -> None:
+        choice("of", self.of, ("pair", "risk", "coordinate"))
+
+
+@dataclass(frozen=True, eq=False)
 class Paper:
     """What `--paper FILE.py` looks for in the file.
 
     parameters: the meaning of each symbol of its own.
     bounds: what `rate` shows; by default, each statement whose left side is the excess risk.
     hard_problems: problems on which its bounds are nearly attained, or fail.
+    properties: what `verify` tests on losses; by default, each statement with no algorithm.
+    regimes: the rates whose exponents `verify` measures, each under a name.
+    showcase: inputs of `rate` at which `verify` sets its bounds beside those of earlier papers.
     file, checksum: the name and the SHA-256 of the file that it was loaded from.
     """
 
@@ -76,6 +97,9 @@ class Paper:
     bounds: tuple[RiskBound, ...] | None = None
     hard_problems: tuple[HardProblem, ...] = ()
     direct_checks: tuple[DirectCheck, ...] = ()
+    properties: tuple[Property, ...] | None = None
+    regimes: Mapping[str, Order] = field(default_factory=dict)
+    showcase: tuple[Mapping[str, float], ...] = ()
     file: str | None = None
     checksum: str | None = None
 
@@ -84,6 +108,16 @@ class Paper:
         if self.bounds is not None:
             return tuple(self.bounds)
         return tuple(RiskBound.of(x) for x in self.statements if x.left == excess_risk)
+
+    @property
+    def ids(self) -> list[str]:
+        return [x.id for x in self.statements] + [x.id for x in self.rates]
+
+    @property
+    def tested_properties(self) -> tuple[Property, ...]:
+        if self.properties is not None:
+            return tuple(self.properties)
+        return tuple(Property(x) for x in self.statements if not x.algorithms)
 
     def __repr__(self) -> str:
         return f"<paper {self.id}>"

@@ -4,10 +4,11 @@ from dataclasses import replace
 import pytest
 
 import boundkit
-from boundkit.checks.verify.study import checked, read_study
-from boundkit.theory.catalog import STATEMENTS
-from boundkit.theory.rates import RATES
+from boundkit.api.papers import BUILT_IN
+from boundkit.checks.results import jsonable
+from boundkit.checks.verify.study import VerifyStudy, read_study
 
+STATEMENTS, RATES = BUILT_IN.statements, BUILT_IN.rates
 SMALL = {
     "examples": 6,
     "sampled": [{"family": "strongly-convex", "task": "auc", "n": 20, "d": 2, "eta": 0.5, "T": 30}],
@@ -52,6 +53,7 @@ def test_a_claim_gets_checks_a_plot_and_a_replay(cli, tmp_path):
     results = json.loads((tmp_path / "out/results.json").read_text())
     assert {(x["method"], x["verdict"]) for x in results["checks"]} == {
         ("exact", "refuted"),
+        ("search", "refuted"),
         ("sampled", "refuted"),
     }
     assert results["curves"][0]["statements"] == ["<b>mine</b>"]
@@ -65,10 +67,14 @@ def test_a_false_statement_that_escapes_fails_the_run(cli, tmp_path):
     assert run(cli, tmp_path, text.format("exact")).status == 0
 
 
-def test_a_statement_that_no_longer_fits_its_certificate_fails_the_run(monkeypatch):
+def test_a_statement_that_no_longer_fits_its_certificate_fails_the_run():
     true = STATEMENTS["sharp.estimation"]
-    monkeypatch.setitem(STATEMENTS, true.id, replace(true, right=true.right / 2))
-    found = boundkit.verify({"statements": [true.id], "evidence": ["certificate"]}, workers=1)
+    edited = replace(
+        true,
+        right=true.right * 0.999,
+        assumptions=(*true.assumptions, boundkit.Assumption.LIPSCHITZ),
+    )
+    found = boundkit.verify({"statements": [edited], "evidence": ["certificate"]}, workers=1)
     assert not found.passed
     assert found.verdicts[true.id] == "inconclusive"
 
@@ -77,13 +83,13 @@ def test_a_statement_that_no_longer_fits_its_certificate_fails_the_run(monkeypat
     ("text", "named"),
     [
         ("sed = 1", "'sed' seed"),
-        ("[[sampled]]\ntrails = 50", "sampled.trails trials"),
-        ("[[sampled]]\nn = [1]", "sampled.n 1"),
-        ("[[sampled]]\nloss = 'huber'", "sampled.loss huber"),
+        ("[[sampled]]\ntrails = 50", "sampled 'trails' trials"),
+        ("[[sampled]]\nn = [1]", "sampled[0].n 1"),
+        ("[[sampled]]\nloss = 'huber'", "sampled[0].loss huber"),
         ("[scaling]\nn = 50", "scaling.n"),
         ("statements = ['theorem5']", "theorem5"),
         ("statements = []", "no statements"),
-        ("[[claim]]\nname = 'a'", "claim.claim"),
+        ("[[claim]]\nname = 'a'", "claim[0].claim"),
         ("[[claim]]\nclaim = 'stabilty <= 1'", "stabilty stability"),
         ("[[claim]]\nclaim = 'gap <= 1'\nname = 'lemma1b'", "claim.name"),
         ("include = 'absent.json'", "absent.json"),
@@ -94,6 +100,18 @@ def test_a_statement_that_no_longer_fits_its_certificate_fails_the_run(monkeypat
             "proved",
         ),
         ("seed = ", "study.toml"),
+        ("seed = true", "study.toml seed"),
+        ("evidence = 'exakt'", "evidence exakt"),
+        ("evidence = []", "evidence empty"),
+        ("sampled = {algorithm = 'adam'}", "algorithm adam"),
+        ("sampled = {algorithm = 'pointwise-sgd'}", "sampled.algorithm pointwise"),
+        ("sampled = {trials = 2e6}", "sampled[0].trials"),
+        (f"sampled = {{n = {[*range(2, 600)]}}}", "sampled 20000"),
+        ("title = 3", "title"),
+        (
+            "outside = {statement='lema4', method='pepit', verdict='holds', summary='', share=1}",
+            "outside.statement lemma4",
+        ),
     ],
 )
 def test_a_bad_study_gets_one_line(cli, tmp_path, text, named):
@@ -104,4 +122,5 @@ def test_a_bad_study_gets_one_line(cli, tmp_path, text, named):
 
 def test_a_study_saved_on_windows_reads_the_same(tmp_path):
     (tmp_path / "a.toml").write_bytes(b"\xef\xbb\xbfseed = 3\r\n[[sampled]]\r\nn = 1e2\r\n")
-    assert read_study(tmp_path / "a.toml") == checked({"seed": 3, "sampled": [{"n": [100]}]})
+    same = VerifyStudy(seed=3, sampled=[{"n": [100]}])
+    assert jsonable(read_study(tmp_path / "a.toml")) == jsonable(same)

@@ -1,7 +1,8 @@
 import pytest
 
-from boundkit.checks.results import envelope
-from boundkit.theory.catalog import STATEMENTS
+from boundkit.api.papers import BUILT_IN
+from boundkit.checks.results import jsonable, versions
+from boundkit.checks.verify.results import VerifyResults
 from boundkit.theory.printing import record
 
 
@@ -10,7 +11,7 @@ def invented():
     verdicts = {"lemma1c": "holds", "remark1.probability": "inconclusive"}
     statements = [
         record(s) | {"verdict": verdicts.get(s.id, "proved" if s.sound else "refuted")}
-        for s in STATEMENTS.values()
+        for s in BUILT_IN.statements.values()
     ]
 
     def check(statement, method, verdict, summary, **more):
@@ -44,17 +45,18 @@ def invented():
         for k, verdict in [(2, "inconclusive"), *((k, "refuted") for k in range(5, 40))]
     ]
     fit = {"family": "convex", "quantity": "excess_risk", "measured": -1.0, "paper": -0.5}
-    times = {"recommended_T": 120, "best_T": 450, "guarantee": 0.2341}
+    times = {"recommended_T": 120, "best_T": 450, "longest_T": 9000, "guarantee": 0.2341}
     risks = {"excess_at_recommended": 0.012, "excess_at_best": 0.004}
     sharpness = {"paper": 1.64239, "paper_bound": "Theorem 3", "sharp": 0.0959084, "trivial": 1.0}
-    return envelope(
-        "verify",
-        "Verification",
-        {"seed": 0},
+    results = VerifyResults(
+        title="Verification",
+        study={"seed": 0},
+        versions=versions(),
+        data=[],
         statements=statements,
         checks=checks,
         curves=[curve],
-        mutants=mutants,
+        mutants=[row | {"claim": None, "check": None} for row in mutants],
         exponents=[fit | {"low": -1.1, "high": -0.9, "n": [10, 100], "mean": [0.1, 0.01]}],
         stopping=[{"problem": "convex", "n": 100} | times | risks],
         sharpness=[{"setting": "n = 1000, sigma = 0.1"} | sharpness],
@@ -63,6 +65,7 @@ def invented():
         passed=True,
         failures=[],
     )
+    return jsonable(results)
 
 
 @pytest.fixture
@@ -102,7 +105,7 @@ def drawn_with_markup(tmp_path_factory, markup):
             return {name: fill(item, name) for name, item in value.items()}
         if isinstance(value, list):
             return [fill(item, key) for item in value]
-        fixed = ("id", "statement", "statements", "edition")
+        fixed = ("id", "statement", "statements", "edition", "verdict")
         return markup if isinstance(value, str) and key not in fixed else value
 
     results = invented() | {"passed": False, "failures": ["x"]}

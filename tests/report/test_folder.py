@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 from boundkit.api.report import draw_report, read_results, study_runner
-from boundkit.checks.results import envelope, to_json
+from boundkit.checks.results import to_json, versions
 from boundkit.report import markdown, page
 from boundkit.report.render import compose
 from boundkit.terms import InputError
@@ -37,7 +37,7 @@ def test_the_results_file_alone_gives_the_same_bytes(cli, drawn, tmp_path):
 
 def test_results_are_strict_json_without_paths(tmp_path):
     study = {"file": tmp_path / "a.csv", "seed": np.int64(3)}
-    results = envelope("check", "t", study, shares=np.array([np.inf, np.nan, 0.5]))
+    results = {"study": study, "versions": versions(), "shares": np.array([np.inf, np.nan, 0.5])}
     read = json.loads(to_json(results), parse_constant=pytest.fail)
     assert read["study"] == {"file": "a.csv", "seed": 3} and read["shares"] == [None, None, 0.5]
     assert read["versions"]["numpy"] == np.__version__

@@ -5,13 +5,13 @@ import subprocess
 import pytest
 from markdown_it import MarkdownIt
 
-from boundkit.api.report import draw_report, report_html
+from boundkit.api.report import draw_report, read_results, report_html
 from boundkit.report import markdown
 from boundkit.report.render import compose
 
 
 def first_screen(results):
-    return markdown.page(compose(results), "").split("## Verdicts")[0]
+    return markdown.page(compose(read_results(results)), "").split("## Verdicts")[0]
 
 
 def test_the_summary_says_what_holds_what_is_false_and_how_much_sharper(results):
@@ -69,7 +69,7 @@ def test_markup_in_the_results_stays_text_in_markdown(drawn_with_markup):
 
 
 def test_a_notebook_gets_the_report_with_a_style_of_its_own(results):
-    piece = report_html(results)
+    piece = report_html(read_results(results))
     assert "<math" in piece and "data:image/svg+xml" in piece and "<html" not in piece
     selectors = re.findall(r"^\s*([^\s@}][^{}\n]*) \{", piece.split("</style>")[0], re.MULTILINE)
     assert selectors and all(selector.startswith(".boundkit") for selector in selectors)

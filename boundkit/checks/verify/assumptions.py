@@ -1,27 +1,100 @@
-"""Property tests of Assumptions 1-5 and Lemmas 3-4, for one task and loss with its constants."""
+"""Property tests of statements about a function at two points, on each task and loss."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import permutations
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import permutations, product
 from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
 
-from boundkit.calculator.evaluate import sides
+from boundkit.calculator.evaluate import sides, unmet
+from boundkit.checks.exact.trial import names
+from boundkit.checks.jobs import Job
+from boundkit.checks.results import Finding
+from boundkit.checks.verify.evidence import Contribution, Evidence, failures_among
 from boundkit.checks.verify.falsify import falsify
-from boundkit.papers.wu_hu_lei import functions
+from boundkit.problems.losses import HINGE, LOSSES
 from boundkit.problems.problem import Problem, Task
-from boundkit.terms import Floats, Verdict
+from boundkit.terms import Assumption, Floats, Verdict
+from boundkit.theory.paper import Property
 from boundkit.theory.statement import Statement
 
-_ASSUMED = {statement.id: assumption for assumption, statement in functions.ASSUMPTIONS.items()}
-_OF_ONE_PAIR = ("assumption1", "assumption2", "lemma4")
-TESTED = tuple(statement for statement in functions.STATEMENTS if statement.sound)
+TASKS = (Task.AUC, Task.RANKING, Task.METRIC)
+RIDGES = (0.0, 0.25)
+CLAIMED_SMOOTHNESS = 1000.0
+_OF_POINTS = ("value", "rise", "linear", "distance", "gradient", "change", "alignment", "beta")
+_PROBLEMS = {"/".join(map(str, x)): Problem(*x) for x in product(TASKS, LOSSES, RIDGES)}
+_NEEDS = {"L": Assumption.SMOOTH, "L_coordinate": Assumption.SMOOTH, "G": Assumption.LIPSCHITZ}
+
+
+class _PropertyEvidence(Evidence[list[Finding]]):
+    name = "property"
+
+    @property
+    def properties(self) -> list[Property]:
+        listed = (x for paper in self.library.papers for x in paper.tested_properties)
+        return [x for x in listed if x.statement in self.tested]
+
+
+class LossEvidence(_PropertyEvidence):
+    def subjects(self) -> list[Statement]:
+        return [x for x in self.scope.selected if not x.algorithms]
+
+    def unsupported(self, statement: Statement) -> str | None:
+        if unknown := names(statement) - {*_OF_POINTS, *_NEEDS, "sigma"}:
+            return f"a function at two points has no value for {', '.join(sorted(unknown))}"
+        return None
+
+    def jobs(self) -> Iterator[Job[list[Finding]]]:
+        examples, properties = self.study.examples, self.properties
+        for name, problem in _PROBLEMS.items() if properties else ():
+            arguments = {"problem": problem, "properties": properties, "examples": examples}
+            yield self.seeded(f"loss/{name}", check_loss, examples / 300, **arguments)
+
+    def conclude(self, values: list[list[Finding]]) -> Contribution:
+        """One finding for each failure, and one for all the problems on which a statement held."""
+        findings = []
+        for column in zip(*values, strict=True):
+            for name, x in zip(_PROBLEMS, column, strict=True):
+                if x.verdict is Verdict.REFUTED:
+                    summary = f"For {name} (task/loss/ridge): {x.summary}"
+                    findings.append(x.model_copy(update={"summary": summary}))
+            if held := [x for x in column if x.verdict is Verdict.HOLDS]:
+                scope = f"For each of the {len(held)} tasks, losses and ridges that state it"
+                summary = f"{scope}: {held[0].summary.lower()}"
+                findings.append(held[0].model_copy(update={"summary": summary}))
+            elif all(x.verdict is Verdict.NOT_APPLICABLE for x in column):
+                findings.append(column[0])
+        return Contribution(self.noting_defaults(findings))
+
+
+class KinkEvidence(_PropertyEvidence):
+    """The test of smoothness must have teeth: it has to catch a hinge that claims to be smooth."""
+
+    def jobs(self) -> Iterator[Job[list[Finding]]]:
+        if smooth := [x for x in self.properties if x.states is Assumption.SMOOTH]:
+            yield self.seeded("hinge", hinge_is_not_smooth, 1, smoothness=smooth[0])
+
+    def conclude(self, values: list[list[Finding]]) -> Contribution:
+        findings = [x for found in values for x in found]
+        return Contribution(findings, failures=failures_among(findings))
+
+
+def hinge_is_not_smooth(smoothness: Property, seed: int) -> list[Finding]:
+    pretender = Problem(Task.AUC, replace(HINGE, smoothness=CLAIMED_SMOOTHNESS))
+    (found,) = check_loss(pretender, [smoothness], 5000, seed)
+    caught = found.verdict is Verdict.REFUTED
+    summary = (
+        f"The hinge loss is {'found not smooth' if caught else 'wrongly passed as smooth'}: "
+        f"it was tested with a claimed curvature of {CLAIMED_SMOOTHNESS:g}."
+    )
+    verdict = Verdict.NOT_APPLICABLE if caught else Verdict.INCONCLUSIVE
+    return [found.model_copy(update={"verdict": verdict, "summary": summary})]
 
 
 @dataclass(frozen=True)
-class Case:
+class _Case:
     """A sample, and the models w and w + move."""
 
     X: list[list[float]]
@@ -32,7 +105,7 @@ class Case:
 
 
 @st.composite
-def _cases(draw: st.DrawFn, problem: Problem) -> Case:
+def _cases(draw: st.DrawFn, problem: Problem) -> _Case:
     def vector(size: int, unit: float) -> list[float]:
         return [draw(st.integers(-8, 8)) * unit for _ in range(size)]
 
@@ -55,11 +128,11 @@ def _cases(draw: st.DrawFn, problem: Problem) -> Case:
             move = move / 2
             first, second = np.diff([slope(w + i * move) for i in range(3)], axis=0)
             w = w + move if second @ second > first @ first else w
-    return Case(rows, labels, w.tolist(), move.tolist(), draw(st.integers(1, 9)) / 10)
+    return _Case(rows, labels, w.tolist(), move.tolist(), draw(st.integers(1, 9)) / 10)
 
 
 def _two_points(
-    problem: Problem, case: Case, pairs: list[tuple[int, int]], move: Floats
+    problem: Problem, case: _Case, pairs: list[tuple[int, int]], move: Floats
 ) -> dict[str, Any]:
     """The symbols of a function g, here the mean loss of the pairs, at w + move and at w."""
     X, base = np.array(case.X), np.array(case.w)
@@ -84,54 +157,77 @@ def _two_points(
     }
 
 
-def _violations(problem: Problem, case: Case, tested: list[Statement]) -> dict[str, Any]:
+def _at_margins(problem: Problem, margins: tuple[float, float]) -> list[_Case]:
+    """Two rows on which the loss of a pair is that of one margin, moved both ways."""
+    X = [[1.0], [-1.0 if problem.task is Task.POINTWISE else 0.0]]
+    a, b = (margin + (problem.task is Task.METRIC) for margin in margins)
+    return [_Case(X, [1.0, -1.0], [w], [move], 0.5) for w, move in ((a, b - a), (b, a - b))]
+
+
+def _violations(problem: Problem, case: _Case, tested: list[Property]) -> dict[str, Any]:
     known = problem.constants(np.array(case.X), np.array(case.y))
     if known.L == 0:  # the loss is constant on these rows
         return {}
-    constants = {name: getattr(known, name) for name in ("L", "L_coordinate", "G", "sigma")}
+    constants = {name: getattr(known, name) for name in (*_NEEDS, "sigma")}
     every, move = list(permutations(range(len(case.y)), 2)), np.array(case.move)
     along = np.where(np.arange(len(move)) == np.argmax(np.abs(move)), move, 0)
-    found = {}
+    ways = {"pair": ([(0, 1)], move), "risk": (every, move), "coordinate": (every, along)}
     with np.errstate(all="ignore"):
-        pair, sample, axis = (
-            _two_points(problem, case, *how)
-            for how in (([(0, 1)], move), (every, move), (every, along))
-        )
-    for statement in tested:
-        points = pair if statement.id in _OF_ONE_PAIR else sample
-        points = axis if statement.id == "assumption3" else points
-        left, right = sides(statement, points | constants | {"beta": case.beta})
-        if left - right > 1e-9 * (abs(left) + abs(right)) + points["blur"]:
-            other = np.array(case.w) + (along if points is axis else move)
+        points = {of: _two_points(problem, case, *way) | constants for of, way in ways.items()}
+    found = {}
+    for statement, of in ((x.statement, x.of) for x in tested):
+        drawn = all(x.symbol.name != "beta" for x in statement.defaults)
+        values = points[of] | ({"beta": case.beta} if drawn else {})
+        left, right = sides(statement, values)
+        blur = 1e-9 * (abs(left) + abs(right)) + values["blur"]
+        if left - right > blur and not unmet(statement, values):
+            other = np.array(case.w) + ways[of][1]
             inputs = {"X": case.X, "y": case.y, "w": other.tolist(), "w'": case.w}
             found[statement.id] = inputs | {"left": float(left), "right": float(right)}
     return found
 
 
 def check_loss(
-    problem: Problem, examples: int, seed: int, statements: Sequence[Statement] = TESTED
-) -> list[dict[str, Any]]:
-    """A record for each statement. A refuted one has a small failing input as its "witness"."""
-    records, tested = {}, []
-    for statement in statements:
-        needs = [_ASSUMED[statement.id]] if statement.id in _ASSUMED else statement.assumptions
-        absent = [x for x in needs if x not in problem.assumptions]
-        if absent:
+    problem: Problem,
+    properties: Sequence[Property],
+    examples: int,
+    seed: int,
+    suspect: tuple[float, float] | None = None,
+) -> list[Finding]:
+    """A finding for each. A refuted one has a small failing input as its witness.
+
+    suspect: two margins to try after the random inputs.
+    """
+    findings = {}
+
+    def record(id: str, verdict: Verdict, summary: str, **more: Any) -> None:
+        findings[id] = Finding(
+            statement=id, method="property", verdict=verdict, summary=summary, **more
+        )
+
+    def refute(case: _Case) -> None:
+        for id, witness in _violations(problem, case, left()).items():
+            summary = f"Fails: {witness['left']:.6g} is above {witness['right']:.6g}."
+            record(id, Verdict.REFUTED, summary, witness=witness)
+
+    def left() -> list[Property]:
+        return [x for x in properties if x.statement.id not in findings]
+
+    for x in properties:
+        needs = [x.states] if x.states else list(x.statement.assumptions)
+        needs += [need for name, need in _NEEDS.items() if name in names(x.statement)]
+        if absent := [need for need in needs if need not in problem.assumptions]:
             summary = f"The problem does not state {absent[0].description}."
-            records[statement.id] = {"verdict": Verdict.NOT_APPLICABLE, "summary": summary}
-        else:
-            tested.append(statement)
+            record(x.statement.id, Verdict.NOT_APPLICABLE, summary)
     # Each search stops at its first failure, so search again for the statements that are left.
-    while tested and (
+    while left() and (
         case := falsify(
-            _cases(problem), lambda x: bool(_violations(problem, x, tested)), examples, seed
+            _cases(problem), lambda x: bool(_violations(problem, x, left())), examples, seed
         )
     ):
-        for id, witness in _violations(problem, case, tested).items():
-            summary = f"Fails: {witness['left']:.6g} is above {witness['right']:.6g}."
-            records[id] = {"verdict": Verdict.REFUTED, "summary": summary, "witness": witness}
-        tested[:] = [statement for statement in tested if statement.id not in records]
-    held = {"verdict": Verdict.HOLDS, "summary": f"No violation in up to {examples} inputs."}
-    return [
-        {"statement": x.id, "method": "property", **records.get(x.id, held)} for x in statements
-    ]
+        refute(case)
+    for case in _at_margins(problem, suspect) if suspect else ():
+        refute(case)
+    for x in left():
+        record(x.statement.id, Verdict.HOLDS, f"No violation in up to {examples} inputs.")
+    return [findings[x.statement.id] for x in properties]

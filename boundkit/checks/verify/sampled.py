@@ -1,36 +1,76 @@
-"""Sampled checks: run the algorithm on one synthetic problem, and test every statement on it."""
+"""Sampled checks: run the algorithm on synthetic problems, and test every statement on each."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from boundkit.algorithms import named
-from boundkit.calculator.evaluate import sides, unmet
-from boundkit.checks.intervals import is_seen, jackknife_interval, leave_one_out
-from boundkit.checks.results import Record
-from boundkit.checks.verify import study as studies
-from boundkit.engine.measure import STABILITIES, Measurement, measure
+from boundkit.calculator.evaluate import unmet
+from boundkit.checks.exact.trial import CONSTANTS, for_conditions, is_measured, names
+from boundkit.checks.jobs import Job
+from boundkit.checks.results import Finding
+from boundkit.checks.verify.comparison import SampledSides, compare, needs_path
+from boundkit.checks.verify.evidence import Contribution, Evidence
+from boundkit.checks.verify.results import MeasuredCurve
+from boundkit.checks.verify.study import GridPoint
+from boundkit.engine.measure import measure
 from boundkit.engine.population import Population, family
-from boundkit.terms import Assumption, Floats, Quantity, Verdict, geometric
-from boundkit.theory import symbols as sym
+from boundkit.terms import Assumption, InputError, Quantity, Verdict, geometric
 from boundkit.theory.printing import text
 from boundkit.theory.statement import Statement
 
 CHECKPOINTS = 8
 # Without strong convexity there may be no minimiser; w* is then the best model within this.
 SEARCH_RADIUS = 50.0
-# The fast risks are right to about 1e-11, so a smaller difference than this is no violation.
-_RESOLUTION = 1e-9
+
+_OnProblem = dict[str, SampledSides | str]  # for each id, its sides or why it is left out
+_Run = tuple[GridPoint, _OnProblem]
 
 
-def is_sampled(statement: Statement) -> bool:
-    """Whether it is about the expectations of a run, which Lemma 1(c) is not."""
-    return bool(statement.algorithms) and not statement.left.has(sym.deviation)
+class SampledEvidence(Evidence[_OnProblem]):
+    name = "sampled"
+
+    def unsupported(self, statement: Statement) -> str | None:
+        if not statement.algorithms:
+            return "it is about a function, and not about a run"
+        if unknown := names(statement) - {*CONSTANTS, "G", *Quantity}:
+            return f"a sampled run has no value for {', '.join(sorted(unknown))}"
+        if any(is_measured(x) for y in statement.conditions for x in statement.needed_for(y)):
+            return "one of its conditions is on a measured quantity"
+        return None
+
+    def jobs(self) -> Iterator[Job[_OnProblem]]:
+        # Bonferroni: the study's error rate is shared among all its comparisons.
+        count = len(self.scope.problems) * len(self.tested) * CHECKPOINTS
+        for problem in self._problems():
+            yield self.seeded(
+                "sampled/" + "/".join(map(str, problem)),
+                check_problem,
+                problem.trials * problem.T * (problem.d + 2) ** 2 / 5e6,
+                problem=problem,
+                statements=[x for x in self.tested if problem.algorithm in x.algorithms],
+                error_rate=self.study.error_rate / count,
+            )
+
+    def conclude(self, values: list[_OnProblem]) -> Contribution:
+        runs = list(zip(self._problems(), values, strict=True))
+        findings = [finding for x in self.tested for finding in summarise(x.id, runs)]
+        run = {x.statement for x in findings}
+        remarks = [
+            _finding(x.id, Verdict.NOT_APPLICABLE, "Not tried: no grid runs its algorithm.")
+            for x in self.tested
+            if x.id not in run and x in self.scope.own
+        ]
+        curves = [curve for x in self.tested for curve in _curve(x, self.tested, runs)]
+        return Contribution(self.noting_defaults(findings), remarks, tables={"curves": curves})
+
+    def _problems(self) -> list[GridPoint]:
+        algorithms = {algorithm for x in self.tested for algorithm in x.algorithms}
+        return [x for x in self.scope.problems if x.algorithm in algorithms]
 
 
-def constants(population: Population, n: int, step: float) -> dict[str, Any]:
+def constants(population: Population, n: int, step: float) -> dict[str, float]:
     """The inputs of a statement on this population, with eta = step / L."""
     known = population.constants
     best = population.best(None if known.sigma else SEARCH_RADIUS)
@@ -52,179 +92,114 @@ def constants(population: Population, n: int, step: float) -> dict[str, Any]:
 
 
 def check_problem(
-    problem: Mapping[str, Any], scope: Mapping[str, Any], seed: int, error_rate: float
-) -> dict[str, Record]:
-    """For each statement about this algorithm, its "obstacle" or its comparison at each T.
-
-    `scope` has a study's "statements" and "claim"; `error_rate` is that of one interval.
-    """
-    population = family(problem["family"], problem["task"], problem["loss"], problem["d"], seed)
-    values = constants(population, problem["n"], problem["eta"])
-    stops = geometric(problem["T"], CHECKPOINTS)
-    found, covered = {}, {}
-    for statement in studies.statements(scope):
-        if is_sampled(statement) and named(problem["algorithm"]) in statement.algorithms:
-            obstacles = [_obstacle(statement, population, values | {"T": int(T)}) for T in stops]
-            if all(obstacles):
-                found[statement.id] = {"obstacle": obstacles[-1]}
-            else:
-                covered[statement] = np.array([x is None for x in obstacles])
+    problem: GridPoint, statements: Sequence[Statement], seed: int, error_rate: float
+) -> _OnProblem:
+    """`error_rate` is that of one interval."""
+    population = family(problem.family, problem.task, problem.loss, problem.d, seed)
+    values = constants(population, problem.n, problem.eta)
+    stops = geometric(problem.T, CHECKPOINTS)
+    found: _OnProblem = {}
+    covered = {}
+    for statement in statements:
+        obstacles = [_obstacle(statement, population, values | {"T": int(T)}) for T in stops]
+        if all(obstacles):
+            found[statement.id] = str(obstacles[-1])
+        else:
+            covered[statement] = np.array([False, *(x is None for x in obstacles)])
     if not covered:
         return found
-    discounted = any(x.constant_step.right.has(sym.discounted_risk_sum) for x in covered)
-    measured = measure(
-        population,
-        problem["algorithm"],
-        problem["n"],
-        problem["T"],
-        values["eta"],
-        trials=problem["trials"],
-        neighbours=problem["neighbours"],
-        checkpoints=np.append(0, stops),
-        quantities=frozenset().union(*(x.measured for x in covered)),
-        radius=None if values["sigma"] else SEARCH_RADIUS,
-        risk_path=discounted,
-        seed=seed,
-    )
-    for statement, kept in covered.items():
-        if measured.diverged.any():
-            found[statement.id] = {"obstacle": "needs runs that do not diverge"}
-        else:
-            found[statement.id] = compare(
-                statement, values, measured, np.append(False, kept), error_rate
-            )
-    return found
+    try:
+        measured = measure(
+            population,
+            problem.algorithm,
+            problem.n,
+            problem.T,
+            values["eta"],
+            trials=problem.trials,
+            neighbours=problem.neighbours,
+            checkpoints=np.append(0, stops),
+            quantities=frozenset().union(*(x.measured for x in covered)),
+            radius=None if values["sigma"] else SEARCH_RADIUS,
+            risk_path=any(map(needs_path, covered)),
+            seed=seed,
+        )
+    except InputError as error:
+        return found | {x.id: f"cannot be run ({error})".replace("`", "") for x in covered}
+    if measured.diverged.any():
+        return found | {x.id: "needs runs that do not diverge" for x in covered}
+    return found | {x.id: compare(x, values, measured, at, error_rate) for x, at in covered.items()}
 
 
-def _obstacle(statement: Statement, population: Population, values: Record) -> str | None:
+def _obstacle(statement: Statement, population: Population, values: dict[str, float]) -> str | None:
     needs = list(statement.assumptions)
     if Quantity.RISK_LEAST in statement.measured:
-        needs.append(Assumption.STRONGLY_CONVEX)
+        needs += [Assumption.STRONGLY_CONVEX, Assumption.SMOOTH]
     for assumption in needs:
         if assumption not in population.constants.assumptions:
             return f"needs {assumption.description}"
-    return unmet(statement, values)
+    if absent := names(statement) - {*values, *Quantity}:
+        return f"needs a loss with a constant {min(absent)}"
+    return unmet(for_conditions(statement), values)
 
 
-def trials_of(measured: Measurement, quantity: Quantity) -> Floats:
-    """The gap before any update has mean 0 and shares most of the later gaps' noise: remove it."""
-    values = measured.values[quantity]
-    if quantity is not Quantity.GAP:
-        return values
-    start = values[:, :1]
-    if start.std() <= _RESOLUTION * values.std(axis=0).max():  # it is all rounding
-        return values
-    return np.asarray(values - start @ np.linalg.lstsq(start - start.mean(), values)[0])
-
-
-def compare(
-    statement: Statement, values: Record, measured: Measurement, kept: Any, error_rate: float
-) -> Record:
-    """Both sides at the `kept` checkpoints, and a verdict at each from right - left's limits."""
-    stops = measured.checkpoints[kept]
-    means = {str(q): leave_one_out(trials_of(measured, q)[:, kept]) for q in statement.measured}
-
-    def discounted(rate: float) -> Floats:
-        path = np.asarray(measured.risk_path)
-        sums = [path[:, :T] @ (1 - rate) ** np.arange(T - 1, -1, -1) for T in stops]
-        return leave_one_out(np.column_stack(sums))
-
-    known = values | means | {"T": stops.astype(float), "discounted_risk_sum": discounted}
-    shape = (len(measured.diverged) + 1, len(stops))
-    left, right = (np.broadcast_to(side, shape) for side in sides(statement, known))
-    with np.errstate(all="ignore"):
-        room = jackknife_interval(right - left, error_rate)
-        own = jackknife_interval(left, error_rate)
-        blur = _RESOLUTION * (np.abs(left[0]) + np.abs(right[0]))
-        if {x.name for x in statement.left.free_symbols} - STABILITIES:
-            blur = blur + _RESOLUTION * values["risk_start"]
-        for quantity in statement.measured & STABILITIES:
-            blur = np.where(is_seen(measured.values[quantity][:, kept]), blur, np.nan)
-        # A share of a bound that is lost in the noise says nothing.
-        resolved = right[0] > np.maximum(1000 * blur, room["high"] - room["low"])
-        shares = np.where(resolved, left[0] / right[0], np.nan)
-    verdicts = np.select(
-        [room["high"] < -blur, room["low"] >= -blur],
-        [Verdict.REFUTED.value, Verdict.HOLDS.value],
-        Verdict.INCONCLUSIVE.value,
-    )
-    return own | {
-        "T": stops,
-        "right": right[0],
-        "verdicts": verdicts,
-        "shares": np.where(verdicts == Verdict.INCONCLUSIVE, np.nan, shares),
-        "leans_false": bool(np.any(room["mean"] + room["high"] < -2 * blur)),
-    }
-
-
-def describe(problem: Mapping[str, Any]) -> str:
-    return (
-        "{algorithm} on {family} {task}, {loss} loss, n = {n}, {d} features, eta L = {eta:g}"
-    ).format(**problem)
-
-
-def summarise(id: str, outcomes: Sequence[tuple[Record, Record]]) -> list[Record]:
-    """The check records of one statement, from its outcome on each problem."""
-    head, records = {"statement": id, "method": "sampled"}, []
-    tried = [(problem, found) for problem, found in outcomes if "obstacle" not in found]
-    if tried:
-        counts = Counter(verdict for _, found in tried for verdict in found["verdicts"])
-        total = f"{counts.total()} comparisons on {len(tried)} problem{'s' * (len(tried) > 1)}"
-        shares = [share for _, found in tried for share in found["shares"] if share is not None]
-        if counts[Verdict.REFUTED]:
-            failing = [x for x in tried if Verdict.REFUTED in x[1]["verdicts"]]
-            problem, found = max(failing, key=lambda x: _reach(x[1]))
-            at = found["verdicts"].index(Verdict.REFUTED)
-            verdict = Verdict.REFUTED
-            summary = (
-                f"Violated beyond the confidence limits in {counts[verdict]} of {total}, such as "
-                f"{describe(problem)}, T = {found['T'][at]}: the left side is "
-                f"{found['mean'][at]:.3g} and the right side {found['right'][at]:.3g}."
-            )
-        else:
-            # Most are too close to call, or one is over half of the way to a refutation.
-            doubt = 2 * counts[Verdict.HOLDS] < counts.total()
-            doubt |= any(found["leans_false"] for _, found in tried)
-            verdict = Verdict.INCONCLUSIVE if doubt else Verdict.HOLDS
-            close = counts[Verdict.INCONCLUSIVE]
-            summary = f"Within the bound, at the confidence limit, in {counts[Verdict.HOLDS]} of "
-            summary += f"{total}{f'; {close} too close to call' if close else ''}."
-        records.append(
-            head | {"verdict": verdict, "summary": summary, "share": max(shares, default=None)}
-        )
-    obstacles = Counter(found["obstacle"] for _, found in outcomes if "obstacle" in found)
-    if obstacles:
+def summarise(id: str, runs: Sequence[_Run]) -> Iterator[Finding]:
+    if tried := _tried(id, runs):
+        ratios = [ratio for _, found in tried for ratio in found.ratios if ratio is not None]
+        yield _finding(id, *_judged(tried), share=max(ratios, default=None))
+    if obstacles := Counter(x for _, found in runs if isinstance(x := found.get(id), str)):
         reasons = "; ".join(f"{count} where it {why}" for why, count in obstacles.items())
-        summary = f"Problems left out: {reasons}."
-        records.append(head | {"verdict": Verdict.NOT_APPLICABLE, "summary": summary})
-    return records
+        yield _finding(id, Verdict.NOT_APPLICABLE, f"Problems left out: {reasons}.")
 
 
-def curve(
-    statement: Statement, peers: Sequence[Statement], runs: Sequence[tuple[Record, Record]]
-) -> list[Record]:
+def _finding(id: str, verdict: Verdict, summary: str, **more: Any) -> Finding:
+    return Finding(statement=id, method="sampled", verdict=verdict, summary=summary, **more)
+
+
+def _tried(id: str, runs: Sequence[_Run]) -> list[tuple[GridPoint, SampledSides]]:
+    return [(x, y) for x, found in runs if isinstance(y := found.get(id), SampledSides)]
+
+
+def _judged(tried: list[tuple[GridPoint, SampledSides]]) -> tuple[Verdict, str]:
+    counts = Counter(verdict for _, found in tried for verdict in found.verdicts)
+    total = f"{counts.total()} comparisons on {len(tried)} problem{'s' * (len(tried) > 1)}"
+    if counts[Verdict.REFUTED]:
+        problem, found = max(tried, key=lambda x: x[1].reach)
+        at = found.verdicts.index(Verdict.REFUTED)
+        return Verdict.REFUTED, (
+            f"Violated beyond the confidence limits in {counts[Verdict.REFUTED]} of {total}, such "
+            f"as {problem}, T = {found.T[at]}: the left side is {found.mean[at]:.3g} and the "
+            f"right side {found.right[at]:.3g}."
+        )
+    undefined = sum(found.undefined for _, found in tried)
+    close = counts[Verdict.INCONCLUSIVE] - undefined
+    summary = f"Within the bound, at the confidence limit, in {counts[Verdict.HOLDS]} of {total}"
+    summary += f"; {close} too close to call" * bool(close)
+    summary += f"; in {undefined} a side has no certain value" * bool(undefined)
+    # Most are too close to call, or one is over half of the way to a refutation.
+    doubt = 2 * counts[Verdict.HOLDS] < counts.total() or any(x.leans_false for _, x in tried)
+    return Verdict.INCONCLUSIVE if doubt or undefined else Verdict.HOLDS, f"{summary}."
+
+
+def _curve(
+    statement: Statement, peers: Sequence[Statement], runs: Sequence[_Run]
+) -> Iterator[MeasuredCurve]:
     """The measurement on the problem that came closest, against every bound on the same thing."""
-    tried = [run for run in runs if "T" in run[1].get(statement.id, {})]
+    tried = [(x, y) for x, y in _tried(statement.id, runs) if y.undefined < len(y.T)]
     if not tried:
-        return []
-    problem, found = max(tried, key=lambda run: _reach(run[1][statement.id]))
-    own = found[statement.id]
-    left = statement.constant_step.left
-    alike = [x.id for x in peers if x.constant_step.left == left and x.id in found]
-    return [
-        {
-            "statements": [statement.id],
-            "title": describe(problem),
-            "x_label": "updates T",
-            "y_label": text(left).replace("_", " ") if left.count_ops() < 3 else "left side",
-            "x": own["T"],
-            **{key: own[key] for key in ("mean", "low", "high")},
-            "bounds": {id: found[id]["right"] for id in alike if found[id].get("T") == own["T"]},
-        }
-    ]
-
-
-def _reach(found: Record) -> tuple[bool, float]:
-    """Any violation first; then the mean share, as one checkpoint can be tight for no reason."""
-    shares = [share or 0.0 for share in found["shares"]]
-    return Verdict.REFUTED in found["verdicts"], sum(shares) / len(shares)
+        return
+    problem, own = max(tried, key=lambda run: run[1].reach)
+    found, left = dict(runs)[problem], statement.constant_step.left
+    alike = {x.id: found.get(x.id) for x in peers if x.constant_step.left == left}
+    yield MeasuredCurve(
+        statements=[statement.id],
+        title=str(problem),
+        x_label="updates T",
+        y_label=text(left).replace("_", " ") if left.count_ops() < 3 else "left side",
+        x=own.T,
+        mean=own.mean,
+        low=own.low,
+        high=own.high,
+        bounds={
+            id: x.right for id, x in alike.items() if isinstance(x, SampledSides) and x.T == own.T
+        },
+    )

@@ -1,44 +1,105 @@
 """How stability and excess risk really fall with n, and which T is really best."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from scipy.special import ndtri
 
 from boundkit.calculator.arithmetic import FLOAT, formula
-from boundkit.calculator.bounds import Bound, bound
+from boundkit.calculator.bounds import bound
 from boundkit.calculator.setting import INPUTS, Setting, make_setting
+from boundkit.checks.jobs import Job, seed_for
+from boundkit.checks.verify.evidence import Contribution, Evidence
+from boundkit.checks.verify.results import Exponent, StoppingRow
 from boundkit.checks.verify.sampled import SEARCH_RADIUS, constants
+from boundkit.checks.verify.scope import Scope
 from boundkit.engine.measure import Measurement, measure
 from boundkit.engine.population import Population, family
-from boundkit.terms import Quantity, geometric
-from boundkit.theory import rates
+from boundkit.problems.families import Family
+from boundkit.terms import Assumption, Floats, Quantity, geometric
+from boundkit.theory.orders import Order
+from boundkit.theory.paper import RiskBound
+from boundkit.theory.statement import Statement
 
-# Each family, and the row of Table 1 that is about it.
-REGIMES = {
-    "convex": rates.convex,
-    "low-noise": rates.low_noise,
-    "strongly-convex": rates.strongly_convex,
-}
 _QUANTITIES = (Quantity.STABILITY, Quantity.EXCESS_RISK)
 _FEATURES, _STEP = 3, 0.5
+_Means = dict[Quantity, tuple[float, float]]  # each with its standard error
 
 
-def _population(name: str, n: int, seed: int) -> tuple[Population, Setting]:
-    """Low noise means F(w*) of order 1/n, so its labels slip with chance 1/n."""
-    noise = 1 / n if name == "low-noise" else None
-    population = family(name, "auc", "squared_hinge", _FEATURES, seed, noise=noise)
-    values = constants(population, n, _STEP)
-    return population, make_setting(**{key: values[key] for key in INPUTS})
+@dataclass(frozen=True)
+class Regime:
+    """A rate, and the problems on which it is measured: AUC with the squared hinge."""
+
+    name: str
+    rate: Order
+    statement: Statement
+    trials: int
+    seed: int
+
+    @property
+    def strong(self) -> bool:
+        return Assumption.STRONGLY_CONVEX in self.statement.assumptions
+
+    def problem(self, n: int) -> tuple[Population, Setting]:
+        """Low noise means F(w*) of order 1/n, so its labels slip with chance 1/n."""
+        low = self.rate.low_noise
+        kind = Family.STRONGLY_CONVEX if self.strong else Family.LOW_NOISE if low else Family.CONVEX
+        noise = 1 / n if low else None
+        population = family(kind, "auc", "squared_hinge", _FEATURES, self.seed, noise=noise)
+        values: dict[str, Any] = constants(population, n, _STEP)
+        inputs = {key: values[key] for key in INPUTS}
+        return population, make_setting(**inputs, algorithm=self.statement.algorithms[0])
+
+    def updates(self, setting: Setting) -> int:
+        """The printed order of T, with the factor 1/eta that it leaves out."""
+        scaled = setting.inputs | {"L": 1.0, "sigma": setting.sigma / setting.L}
+        return max(1, round(formula(self.rate.printed_updates, FLOAT)(scaled) / _STEP))
 
 
-def _updates(name: str, setting: Setting) -> int:
-    """The paper's order of T, with the factor 1/eta that it leaves out."""
-    scaled = setting.inputs | {"L": 1.0, "sigma": setting.sigma / setting.L}
-    return max(1, round(formula(REGIMES[name].printed_updates, FLOAT)(scaled) / _STEP))
+def _regimes(scope: Scope) -> list[Regime]:
+    named = {
+        name: x for y in scope.library.papers for name, x in y.regimes.items() if x in scope.rates
+    }
+    trials, seed = scope.study.scaling.trials, scope.study.seed
+    return [
+        Regime(name, rate, rate.statement, trials, seed_for(seed, name))
+        for name, rate in named.items()
+        if rate.statement
+    ]
+
+
+class ExponentEvidence(Evidence[_Means]):
+    name = "scaling"
+
+    def jobs(self) -> Iterator[Job[_Means]]:
+        for regime in _regimes(self.scope):
+            for n in dict.fromkeys(self.study.scaling.n):
+                cost = n * regime.trials / 1e5
+                yield self.seeded(f"size/{regime.name}/{n}", _at_size, cost, regime=regime, n=n)
+
+    def conclude(self, values: list[_Means]) -> Contribution:
+        sizes, means = list(dict.fromkeys(self.study.scaling.n)), iter(values)
+        rows: list[Exponent] = []
+        for regime in _regimes(self.scope):
+            rows += _exponents(regime, sizes, [next(means) for _ in sizes], self.study.error_rate)
+        return Contribution(tables={"exponents": rows})
+
+
+class StoppingEvidence(Evidence[StoppingRow | None]):
+    name = "scaling"
+
+    def jobs(self) -> Iterator[Job[StoppingRow | None]]:
+        bounds = [x for paper in self.library.built_in for x in paper.risk_bounds]
+        for regime in _regimes(self.scope):
+            for n in min(self.study.scaling.n), max(self.study.scaling.n):
+                name, cost = f"stop/{regime.name}/{n}", regime.trials / 200
+                yield self.seeded(name, _stopping, cost, regime=regime, n=n, bounds=bounds)
+
+    def conclude(self, values: list[StoppingRow | None]) -> Contribution:
+        return Contribution(tables={"stopping": [row for row in values if row]})
 
 
 def _measure(
@@ -46,7 +107,7 @@ def _measure(
 ) -> Measurement:
     return measure(
         population,
-        "rcd",
+        setting.algorithm,
         setting.n,
         int(stops[-1]),
         _STEP / setting.L,
@@ -59,65 +120,71 @@ def _measure(
     )
 
 
-def at_size(name: str, n: int, trials: int, problem_seed: int, seed: int) -> dict[str, Any]:
-    """Each quantity's mean and standard error, after the paper's number of updates."""
-    population, setting = _population(name, n, problem_seed)
+def _at_size(regime: Regime, n: int, seed: int) -> _Means:
+    population, setting = regime.problem(n)
     # With few slipped labels, the rare trial in which a replaced label differs decides the mean.
-    trials *= math.isqrt(n) // 2 if name == "low-noise" and n >= 16 else 1
-    found = _measure(population, setting, [_updates(name, setting)], trials, seed, _QUANTITIES)
-    return {q: [found.mean(q)[0], found.standard_error(q)[0]] for q in _QUANTITIES}
+    trials = regime.trials * (math.isqrt(n) // 2 if regime.rate.low_noise and n >= 16 else 1)
+    found = _measure(population, setting, [regime.updates(setting)], trials, seed, _QUANTITIES)
+    return {q: (found.mean(q)[0], found.standard_error(q)[0]) for q in _QUANTITIES}
 
 
-def exponents(
-    name: str, sizes: Sequence[int], found: Sequence[dict[str, Any]], error_rate: float
-) -> list[dict[str, Any]]:
+def _exponents(
+    regime: Regime, sizes: list[int], found: Sequence[_Means], error_rate: float
+) -> Iterator[Exponent]:
     """Least-squares slopes in log-log scale; the interval covers the sampling error alone."""
     centred = np.log(sizes) - np.mean(np.log(sizes))
-    weights, rows = centred / (centred @ centred), []
-    for quantity, paper in zip(_QUANTITIES, _paper_exponents(name), strict=True):
+    weights = centred / (centred @ centred)
+    for quantity, paper in zip(_QUANTITIES, _paper_exponents(regime), strict=True):
         means, errors = np.array([x[quantity] for x in found]).T
         if np.all(means > 0):
             slope = weights @ np.log(means)
             reach = -ndtri(error_rate / 2) * np.linalg.norm(weights * errors / means)
-            fit = {"measured": slope, "low": slope - reach, "high": slope + reach, "paper": paper}
-            rows.append({"family": name, "quantity": quantity, **fit, "n": sizes, "mean": means})
-    return rows
+            yield Exponent(
+                family=regime.name,
+                quantity=quantity.value,
+                measured=slope,
+                low=slope - reach,
+                high=slope + reach,
+                paper=paper,
+                n=sizes,
+                mean=means.tolist(),
+            )
 
 
-def _paper_exponents(name: str) -> list[float]:
-    """The slopes of the paper's explicit bounds at its T, to the nearest half: logs drop out."""
+def _paper_exponents(regime: Regime) -> Floats:
+    """The slopes of the explicit bounds at the printed T, to the nearest half: logs drop out."""
     ends = []
     for n in 10**10, 10**14:
-        sigma = 0.1 if name == "strongly-convex" else 0
-        setting = make_setting(n, sigma=sigma, risk_best=1 / n if name == "low-noise" else 1)
-        found = _bound(REGIMES[name].id.split(".")[0], replace(setting, T=_updates(name, setting)))
-        ends.append(np.log10([getattr(found, quantity) for quantity in _QUANTITIES]))
-    return [round(2 * slope) / 2 for slope in (ends[1] - ends[0]) / 4]
+        setting = make_setting(
+            n,
+            sigma=0.1 * regime.strong,
+            risk_best=1 / n if regime.rate.low_noise else 1,
+            algorithm=regime.statement.algorithms[0],
+        )
+        x = bound(RiskBound.of(regime.statement), replace(setting, T=regime.updates(setting)))
+        ends.append([x.stability or np.nan, x.excess_risk] if x.applies else [np.nan] * 2)
+    return np.asarray(np.round(np.diff(np.log10(ends), axis=0)[0] / 2) / 2)
 
 
-def stopping(name: str, n: int, trials: int, problem_seed: int, seed: int) -> dict[str, Any]:
-    """The sharp bound's T, from the problem's own constants, against a far longer grid."""
-    population, setting = _population(name, n, problem_seed)
-    advice = _bound("sharp", setting)
+def _stopping(regime: Regime, n: int, bounds: list[RiskBound], seed: int) -> StoppingRow | None:
+    """The T of the least guarantee, from the problem's own constants, against a far longer grid."""
+    population, setting = regime.problem(n)
+    guarantees = [x for source in bounds if (x := bound(source, setting)).applies]
+    if not guarantees:
+        return None
+    advice = min(guarantees, key=lambda x: x.excess_risk)
     stops = np.union1d(geometric(max(30 * advice.T, 10_000), 60), advice.T)
     wanted = Quantity.EXCESS_RISK
-    excess = _measure(population, setting, stops, trials, seed, [wanted]).mean(wanted)
+    excess = _measure(population, setting, stops, regime.trials, seed, [wanted]).mean(wanted)
     # The same rule as for the bound: the fewest updates within the tolerance of the least.
     best = np.argmax(excess <= excess.min() + setting.tolerance * abs(excess.min()))
-    return {
-        "problem": f"{name} AUC, squared hinge",
-        "n": n,
-        "recommended_T": advice.T,
-        "best_T": stops[best],
-        "longest_T": stops[-1],
-        "excess_at_recommended": excess[np.searchsorted(stops, advice.T)],
-        "excess_at_best": excess[best],
-        "guarantee": advice.excess_risk,
-    }
-
-
-def _bound(name: str, setting: Setting) -> Bound:
-    found = bound(rates.LIBRARY.bounds[name], setting)
-    if not found.applies:
-        raise ValueError(f"{name} {found.reason}")
-    return found
+    return StoppingRow(
+        problem=f"{regime.name} AUC, squared hinge",
+        n=n,
+        recommended_T=advice.T,
+        best_T=int(stops[best]),
+        longest_T=int(stops[-1]),
+        excess_at_recommended=excess[np.searchsorted(stops, advice.T)],
+        excess_at_best=excess[best],
+        guarantee=advice.excess_risk,
+    )

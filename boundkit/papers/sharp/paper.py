@@ -8,4 +8,5 @@ PAPER = Paper(
     "Sharper bounds for RCD and gradient descent",
     statements.STATEMENTS,
     bounds=(RiskBound("sharp", "sharp", _EXCESS, "the sharp bound"),),
+    showcase=({"n": 1000, "sigma": 0.1}, {"n": 10**6, "sigma": 0.1}, {"n": 1000}, {"n": 10**6}),
 )

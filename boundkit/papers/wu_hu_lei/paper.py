@@ -1,5 +1,8 @@
 from boundkit.papers.wu_hu_lei import counterexamples, direct, functions, lemmas, rates, theorems
-from boundkit.theory.paper import Paper, RiskBound
+from boundkit.terms import Assumption
+from boundkit.theory.paper import Paper, Property, RiskBound
+
+_ASSUMED = functions.ASSUMPTIONS
 
 PAPER = Paper(
     "wu-hu-lei",
@@ -7,6 +10,23 @@ PAPER = Paper(
     (*functions.STATEMENTS, *lemmas.STATEMENTS, *theorems.STATEMENTS),
     rates=tuple(row for row in rates.TABLE1.rows if row.derive),
     tables=(rates.TABLE1,),
+    properties=(
+        Property(_ASSUMED[Assumption.LIPSCHITZ], "pair", Assumption.LIPSCHITZ),
+        Property(_ASSUMED[Assumption.SMOOTH], "pair", Assumption.SMOOTH),
+        Property(
+            _ASSUMED[Assumption.COORDINATE_SMOOTH], "coordinate", Assumption.COORDINATE_SMOOTH
+        ),
+        Property(_ASSUMED[Assumption.CONVEX], "risk", Assumption.CONVEX),
+        Property(_ASSUMED[Assumption.STRONGLY_CONVEX], "risk", Assumption.STRONGLY_CONVEX),
+        Property(functions.lemma3_convex),
+        Property(functions.lemma3_strong),
+        Property(functions.lemma4, "pair"),
+    ),
+    regimes={
+        "convex": rates.convex,
+        "low-noise": rates.low_noise,
+        "strongly-convex": rates.strongly_convex,
+    },
     hard_problems=(counterexamples.ROTATED, counterexamples.ON_A_LINE),
     direct_checks=direct.CHECKS,
     bounds=tuple(

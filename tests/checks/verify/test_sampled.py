@@ -2,19 +2,20 @@ import numpy as np
 import pytest
 
 import boundkit
+from boundkit.api.papers import BUILT_IN
 from boundkit.calculator.evaluate import sides
 from boundkit.checks.intervals import jackknife_interval, leave_one_out
-from boundkit.checks.results import jsonable
-from boundkit.checks.verify.calculus import check_calculator
+from boundkit.checks.results import Finding, jsonable
+from boundkit.checks.verify.comparison import trials_of
 from boundkit.checks.verify.run import decide
-from boundkit.checks.verify.sampled import check_problem, summarise, trials_of
-from boundkit.checks.verify.study import checked, problems
+from boundkit.checks.verify.sampled import check_problem, summarise
+from boundkit.checks.verify.scope import scope_of
+from boundkit.checks.verify.study import VerifyStudy
 from boundkit.engine.exact.expectations import Expectations
 from boundkit.engine.exact.moments import ExactRun
 from boundkit.engine.exact.square_loss import square_loss_problem
 from boundkit.engine.measure import Measurement, measure
 from boundkit.terms import Quantity
-from boundkit.theory.catalog import STATEMENTS
 
 X, Y, CHANCES = np.array([[0.5, 0.25], [-0.5, 0.5], [0.25, -0.5]]), [1, -1, -1], [0.25, 0.5, 0.25]
 WANTED = [Quantity.STABILITY, Quantity.GAP, Quantity.RISK, Quantity.EXCESS_RISK]
@@ -41,7 +42,7 @@ def test_the_limits_cover_the_exact_expectations(algorithm):
     )
 
     def targets(values):
-        left, right = sides(STATEMENTS["sharp.estimation"], values | {"L": 3.0})
+        left, right = sides(BUILT_IN.statements["sharp.estimation"], values | {"L": 3.0})
         return [*values.values(), right - left]
 
     misses = np.zeros((2, len(WANTED) + 1))
@@ -59,10 +60,10 @@ def test_the_limits_cover_the_exact_expectations(algorithm):
 
 def outcome(claim, algorithm="rcd", **grid):
     claims, grids = [{"claim": claim, "algorithm": algorithm}], [grid | {"algorithm": algorithm}]
-    study = checked({"statements": [], "claim": claims, "sampled": grids})
-    problem = problems(study)[0]
-    found = jsonable(check_problem(problem, study, 1, 1e-4))
-    return summarise("claim1", [(problem, found["claim1"])])[0]
+    scope = scope_of(VerifyStudy(statements=[], claim=claims, sampled=grids), BUILT_IN)
+    problem = scope.problems[0]
+    found = check_problem(problem, scope.claims, 1, 1e-4)
+    return jsonable(next(summarise("claim1", [(problem, found)])))
 
 
 @pytest.mark.parametrize(
@@ -73,6 +74,13 @@ def outcome(claim, algorithm="rcd", **grid):
         ("excess_risk <= risk_start/T^3", "refuted"),
         ("excess_risk >= 0", "holds"),
         ("excess_risk <= L/(n*sigma)", "not applicable"),
+        ("discounted_risk_sum(0.25) <= 2*risk_sum", "holds"),
+        ("discounted_risk_sum(1/(T + 1)) <= risk_sum/9", "refuted"),
+        ("2*risk_sum <= discounted_risk_sum(0.25)", "refuted"),
+        ("sqrt(-excess_risk)^2 >= 0", "inconclusive"),
+        ("sqrt(-excess_risk)^2 <= 1", "inconclusive"),
+        ("log(-excess_risk) <= 0", "inconclusive"),
+        ("sqrt(excess_risk)^2 <= 0", "refuted"),
     ],
 )
 def test_sampled_verdicts(claim, verdict):
@@ -99,8 +107,11 @@ def test_an_event_that_few_trials_meet_decides_nothing(claim):
 
 
 def test_a_failed_fact_voids_a_proof_and_the_calculator_proves_nothing():
-    proof = {"method": "certificate", "verdict": "proved"}
-    assert decide([proof, {"method": "sampled", "verdict": "inconclusive"}]) == "proved"
-    assert decide([proof, {"method": "enumeration", "verdict": "inconclusive"}]) == "inconclusive"
-    assert decide([proof, {"method": "exact", "verdict": "refuted"}]) == "refuted"
-    assert decide(check_calculator("theorem3.excess_risk", 1, 0)) == "inconclusive"
+    def found(method, verdict, **more):
+        return Finding(statement="x", method=method, verdict=verdict, summary="", **more)
+
+    proof = found("certificate", "proved")
+    assert decide([proof, found("sampled", "inconclusive")]) == "proved"
+    assert decide([proof, found("enumeration", "inconclusive")]) == "inconclusive"
+    assert decide([proof, found("exact", "refuted")]) == "refuted"
+    assert decide([found("property", "holds", of_calculator=True)]) == "inconclusive"

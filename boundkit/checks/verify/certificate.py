@@ -1,0 +1,51 @@
+"""Evidence from algebra: certificates with the facts that they cite, faulty steps, and rates."""
+
+from collections.abc import Iterator
+
+from boundkit.checks.certificates import proof_findings
+from boundkit.checks.jobs import Job
+from boundkit.checks.results import Finding
+from boundkit.checks.verify.evidence import Contribution, Evidence, failures_among
+from boundkit.terms import Verdict
+from boundkit.theory.orders import Order
+from boundkit.theory.statement import Statement
+
+
+class CertificateEvidence(Evidence[list[Finding]]):
+    name = "certificate"
+
+    def subjects(self) -> list[Statement]:
+        return self.scope.selected
+
+    def unsupported(self, statement: Statement) -> str | None:
+        return "it has no proof" if statement.proof is None else None
+
+    def jobs(self) -> Iterator[Job[list[Finding]]]:
+        if statements := self.subjects():  # one with no proof may have a flaw, or a direct check
+            arguments = {"statements": statements, "library": self.library}
+            yield Job("certificate", proof_findings, arguments, 3)
+        if self.scope.rates:
+            yield Job("rates", derivations, {"rates": self.scope.rates})
+
+    def conclude(self, values: list[list[Finding]]) -> Contribution:
+        findings = [x for found in values for x in found]
+        return Contribution(findings, failures=failures_among(x for x in findings if not _flaw(x)))
+
+
+def _flaw(finding: Finding) -> bool:
+    """A confirmed fault in the source's derivation is inconclusive too, and is no failure."""
+    return finding.method == "derivation" and not all(x.follows for x in finding.steps or ())
+
+
+def derivations(rates: list[Order]) -> list[Finding]:
+    return [
+        Finding(
+            statement=rate.id,
+            method="derivation",
+            verdict=Verdict.HOLDS if rate.agrees_in_n else Verdict.INCONCLUSIVE,
+            summary=f"The derived T and rate, which sympy takes from {rate.statement.id} as n "
+            f"grows, {'have' if rate.agrees_in_n else 'do not have'} the printed orders in n.",
+        )
+        for rate in rates
+        if rate.statement and rate.derive
+    ]
