@@ -1,6 +1,7 @@
 """Running the study of a results file again, and comparing the numbers."""
 
 import hashlib
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
@@ -24,8 +25,8 @@ from boundkit.terms import InputError
 # Another processor sums in another order; on one machine the numbers repeat to the last bit.
 TOLERANCE = 1e-6
 _NOT_COMPARED = ("versions", "timings")
-# Sentences, which another version may word in another way.
-_WORDING = ("summary", "erratum", "meaning", "title")
+# The places of sentences, the list of symbols and a proof's lines, which vary by version.
+_WORDING = re.compile(r"(.*\.)?(summary|erratum|title)|notation|checks\[\d+\]\.steps")
 _Change = Literal["rounding", "wording", "value"]
 
 
@@ -129,7 +130,7 @@ def _changes(old: object, new: object, place: str) -> Iterator[tuple[_Change, st
             inner = f"{place}.{key}" if place else key
             if inner in _NOT_COMPARED:
                 continue
-            if key not in old or (key in _WORDING and old[key] != new.get(key)):
+            if key not in old or (_WORDING.fullmatch(inner) and old[key] != new.get(key)):
                 yield "wording", inner
             else:
                 yield from _changes(old[key], new.get(key, "absent"), inner)

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import os
+import pickle
 import signal
 import sys
 import threading
@@ -10,6 +11,7 @@ import warnings
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, as_completed
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from functools import cache, partial
 from importlib import import_module
 from importlib.util import find_spec
@@ -17,6 +19,7 @@ from multiprocessing import Pipe, resource_tracker
 from multiprocessing.connection import Connection
 from pathlib import Path
 
+import cloudpickle
 import joblib
 from threadpoolctl import threadpool_limits
 
@@ -69,6 +72,24 @@ def _perform(job: Job) -> bytes:
         return job()
 
 
+@dataclass
+class _Packed:
+    """Unpickled only when it is called: a pool would take an error there for a worker's death."""
+
+    job: Job
+
+    def __call__(self) -> bytes:
+        return self.job()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return partial, (_unpack_and_call, cloudpickle.dumps(self.job))
+
+
+def _unpack_and_call(packed: bytes) -> bytes:
+    job: Job = pickle.loads(packed)
+    return job()
+
+
 def _on_processes(jobs: Sequence[Job], count: int) -> Finished:
     # Unlike the standard pool, loky's does not import the user's script again in each worker.
     from joblib.externals.loky import ProcessPoolExecutor
@@ -81,7 +102,7 @@ def _on_processes(jobs: Sequence[Job], count: int) -> Finished:
         pool = ProcessPoolExecutor(count, initializer=_serve, initargs=(lifeline,), env=_ONE_THREAD)
         try:
             with _interrupts_blocked():
-                futures = {pool.submit(_perform, job): index for index, job in waiting.items()}
+                futures = {pool.submit(_perform, _Packed(job)): i for i, job in waiting.items()}
             for future in as_completed(futures):
                 yield futures[future], future.result()
                 del waiting[futures[future]]
@@ -135,7 +156,7 @@ def _on_cluster(jobs: Sequence[Job], address: str) -> Finished:
         if not client.nthreads():
             warnings.warn(f"the scheduler {address} has no workers; waiting for one", stacklevel=1)
         # Inside a partial, Dask cannot mistake a job's arguments for tasks or keys.
-        calls = [partial(_perform_as, fingerprint(), job) for job in jobs]
+        calls = [partial(_perform_as, fingerprint(), _Packed(job)) for job in jobs]
         futures = {client.submit(call, pure=False, priority=-i): i for i, call in enumerate(calls)}
         try:
             for future in distributed.as_completed(futures, loop=client.loop):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from importlib import import_module
 
-from boundkit.checks.results import Results, jsonable, parse_results, to_json
+from boundkit.checks.results import Results, jsonable, to_json
 from boundkit.report import figures, markdown, page
 from boundkit.report.document import (
     Beside,
@@ -29,7 +29,7 @@ _TEX_HEAD = f"% {SIGNATURE}. Needs \\usepackage{{amsmath,amssymb,array,booktabs,
 
 
 def models() -> dict[str, type[Results]]:
-    return {x: getattr(import_module(f"boundkit.report.{x}"), "MODEL", Results) for x in KINDS}
+    return {x: import_module(f"boundkit.report.{x}").MODEL for x in KINDS}
 
 
 def report_files(results: Results) -> dict[str, bytes]:
@@ -59,10 +59,7 @@ def notebook_html(results: Results) -> str:
 
 def compose(results: Results) -> Document:
     """The document of this kind of results, which ends with how to repeat them."""
-    if not isinstance(results, Results):
-        results = parse_results(results, "results", models())
-    kind = import_module(f"boundkit.report.{results.kind}")
-    document: Document = kind.compose(results if hasattr(kind, "MODEL") else jsonable(results))
+    document: Document = import_module(f"boundkit.report.{results.kind}").compose(results)
     return replace(document, blocks=_named([*document.blocks, *_provenance(results)], {}))
 
 

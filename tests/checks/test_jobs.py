@@ -175,6 +175,15 @@ def test_a_failing_job_raises_its_error_and_keeps_the_finished_ones(runner):
     assert run_jobs(jobs[:1], runner) == {"a": 1} and len(calls) == 2
 
 
+def test_an_error_as_a_job_reaches_its_worker_is_not_taken_for_a_death():
+    class Fragile:
+        def __reduce__(self):
+            return int, ("no number",)
+
+    with pytest.raises(ValueError, match="no number"):
+        run_jobs([Job(name, dict, {"x": Fragile()}) for name in "ab"], Runner(workers=2))
+
+
 def test_a_job_has_one_blas_thread(runner):
     assert set(run_jobs([Job("a", threads)], runner)["a"]) == {1}
 
