@@ -8,15 +8,16 @@ import re
 from pathlib import Path
 from typing import Any
 
+from boundkit.api.papers import BUILT_IN
 from boundkit.report.formula import for_github
 from boundkit.report.table import Table
 from boundkit.report.text import Code, Math, Strong, joined, markdown
 from boundkit.theory import printing
 from boundkit.theory import symbols as sym
-from boundkit.theory.catalog import STATEMENTS
 from boundkit.theory.proofs.facts import FACTS
 from boundkit.theory.proofs.steps import Kind
-from boundkit.theory.rates import RATES
+
+STATEMENTS, RATES = BUILT_IN.statements, BUILT_IN.rates
 
 FOLDER = Path(__file__).parent
 PAGES = (FOLDER / "theory.md", FOLDER / "errata.md")
@@ -47,6 +48,8 @@ def statements(*names: str) -> list[str]:
         blocks += [markdown(title), _math(record["formula"], *record["where"])]
         if needs := [*record["assumptions"], *map(Math, record["conditions"])]:
             blocks.append(markdown(("Setting: ", *joined(needs, "; "), ".")))
+        if "note" in record:
+            blocks.append(markdown(record["note"]))
     return blocks
 
 

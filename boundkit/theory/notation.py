@@ -1,6 +1,7 @@
 """Expressions as LaTeX, and as the plain text that people type."""
 
 from sympy import Basic, Expr
+from sympy.core.relational import Relational
 from sympy.printing.latex import LatexPrinter
 from sympy.printing.str import StrPrinter
 
@@ -19,6 +20,9 @@ class _Latex(_PlusFirst, LatexPrinter):  # type: ignore[misc]
 
 
 class _Text(_PlusFirst, StrPrinter):  # type: ignore[misc]
+    def _print_Relational(self, relation: Relational) -> str:
+        return f"{self._print(relation.lhs)} {relation.rel_op} {self._print(relation.rhs)}"
+
     def _print_Exp1(self, _: Expr) -> str:
         return "exp(1)"
 

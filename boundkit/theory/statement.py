@@ -166,6 +166,8 @@ class Statement:
             given = getattr(self, name)
             items = tuple(given) if isinstance(given, list | tuple) else (given,)
             object.__setattr__(self, name, items)
+        if self.terms and self.terms.optimization + self.terms.estimation != self.right:
+            object.__setattr__(self, "terms", None)  # as in a copy whose right side was edited
 
     @cached_property
     def certificate(self) -> Any:

@@ -54,10 +54,10 @@ def test_an_edited_copy_does_not_inherit_the_proof():
     assert found.best.name == "sharp"
 
 
-def test_a_bound_with_an_accepted_proof_can_be_the_advice():
+def test_a_bound_with_an_accepted_proof_is_a_guarantee():
     theorem = replace(BUILT_IN.statements["theorem3.excess_risk"], id="copy")
-    found = boundkit.rate(10**6, T=100, schedule=[0.5] * 99 + [0.4], paper=theorem)
-    assert found.to_dict()["bounds"]["copy"]["proved"] is True
+    assert boundkit.rate(10**6, paper=theorem).to_dict()["bounds"]["copy"]["proved"] is True
+    assert "guarantees" in str(boundkit.solve("n", 0.1, paper=theorem))
 
 
 def test_a_parameter_has_a_default_a_sign_and_a_sweep():

@@ -6,8 +6,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from boundkit.theory.catalog import STATEMENTS
-from boundkit.theory.rates import RATES
+from boundkit.api.papers import BUILT_IN
+
+STATEMENTS, RATES = BUILT_IN.statements, BUILT_IN.rates
 
 generate = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[2] / "docs/generate.py")))
 THEORY, ERRATA = (path.read_text(encoding="utf-8") for path in generate.PAGES)

@@ -82,7 +82,7 @@ def restated(statement: Statement) -> Restatement | None:
     arguments = Restatement(
         claim=f"{text(left)} <= {text(right)}",
         assume=str(Assumption.STRONGLY_CONVEX if strong else Assumption.CONVEX),
-        where=[condition_text(c) for c in conditions if not _trivial(c)],
+        where=[text(c) for c in conditions if not _trivial(c)],
         algorithm=str(algorithm),
     )
     if Assumption.POINTWISE not in form.assumptions or algorithm.pointwise:
@@ -93,7 +93,3 @@ def restated(statement: Statement) -> Restatement | None:
 
 def _trivial(condition: Relational) -> bool:
     return condition.rel_op in ("<=", ">=", "==") and condition.lhs == condition.rhs
-
-
-def condition_text(condition: Relational) -> str:
-    return f"{text(condition.lhs)} {condition.rel_op} {text(condition.rhs)}"

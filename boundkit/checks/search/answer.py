@@ -4,7 +4,6 @@ import math
 
 from flint import arb, fmpq
 
-from boundkit.checks.exact.mutants import condition_text
 from boundkit.checks.exact.record import exact_text, to_record
 from boundkit.checks.exact.trial import CONSTANTS, QUANTITIES, Sides, Trial, names
 from boundkit.checks.results import StatementText
@@ -115,7 +114,7 @@ def _answer(
             **printing.record(claim),
             algorithms=list(map(str, claim.algorithms)),
             where_text=printing.definitions(claim, as_latex=False),
-            conditions_text=list(map(condition_text, claim.conditions)),
+            conditions_text=list(map(printing.text, claim.conditions)),
         ),
         share=sides.ratio if sides else None,
         problem=_evaluated(claim, trial, sides) if trial else None,

@@ -12,10 +12,9 @@ from sympy.core.relational import Relational
 
 from boundkit.algorithms import RCD, SGD, Algorithm, PointwiseSGD, among, named
 from boundkit.calculator.grammar import Reader
-from boundkit.checks.exact.mutants import condition_text
 from boundkit.checks.exact.trial import CONSTANTS, TYPED, is_measured, unsupported
 from boundkit.terms import Assumption, InputError, choice, suggestion
-from boundkit.theory import printing
+from boundkit.theory import notation, printing
 from boundkit.theory import symbols as sym
 from boundkit.theory.library import Library
 from boundkit.theory.statement import Definition, Edition, Statement
@@ -183,7 +182,7 @@ def _require_compatible(claim: Statement) -> None:
     for (first, a), (second, b) in product(ratios, repeat=2):
         strict = bool({first.rel_op, second.rel_op} & {"<", ">"})
         if (a * b).is_Rational and (a * b > 1 or (strict and a * b == 1)):
-            both = " and ".join(dict.fromkeys(map(condition_text, (first, second))))
+            both = " and ".join(dict.fromkeys(map(notation.text, (first, second))))
             at = "".join(f", at {x} = {printing.text(value)}" for x, value in values.items())
             raise InputError(f"the claim's class of problems is empty: none has {both}{at}")
 

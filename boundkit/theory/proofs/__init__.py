@@ -29,6 +29,7 @@ from boundkit.theory.proofs.steps import (
     induction,
     nonnegative,
     schwarz,
+    sign_of,
 )
 
 __all__ = [
@@ -58,6 +59,7 @@ __all__ = [
     "nonnegative",
     "norm2",
     "schwarz",
+    "sign_of",
     "t",
     "why_unproved",
 ]

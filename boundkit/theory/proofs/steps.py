@@ -8,8 +8,9 @@ from sympy import Expr, Symbol, sqrt
 
 from boundkit.algorithms import Algorithm
 from boundkit.terms import Assumption
-from boundkit.theory.proofs.algebra import Claim, dot, t
+from boundkit.theory.proofs.algebra import Claim, defined, dot, t
 from boundkit.theory.statement import Statement, Steps
+from boundkit.theory.symbols import T
 
 # As a slack: whatever the premises leave over.
 REST = Symbol("the rest")
@@ -199,6 +200,13 @@ def evident(name: str, claim: Claim, *given: Premise) -> Combine:
 def nonnegative(name: str, small: Expr, large: Expr, premise: Premise) -> Combine:
     """0 <= large, from the premise small <= large, where `small` is plainly nonnegative."""
     return Combine(f"{name} is nonnegative", Claim(0, "<=", large), {premise: 1}, small)
+
+
+def sign_of(symbol: Symbol, *given: Premise) -> Combine:
+    """0 <= a defined symbol at time T, as its definition shows once the `given` signs are known."""
+    claim = Claim(0, "<=", defined(symbol, T))
+    by = {Unfold(symbol, T, given=given): -1}
+    return Combine(f"{symbol} is nonnegative", claim, by, REST, given=given)
 
 
 def schwarz(
