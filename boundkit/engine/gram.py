@@ -13,15 +13,15 @@ import numpy as np
 
 from boundkit.engine.kernels.compiling import interruptible
 from boundkit.engine.kernels.descent import descend
-from boundkit.engine.kernels.lanes import WIDTH
-from boundkit.engine.kernels.quadratic import Quadratic, Swap, descend_neighbours
+from boundkit.engine.kernels.quadratic import LANES, Gram, Swap, descend_neighbours
+from boundkit.engine.kernels.vectors import aligned
 from boundkit.engine.linear import leans_of
 from boundkit.engine.plan import LARGEST_WEIGHT, Ints, Paths, Plan
 from boundkit.terms import Floats
 
 MOST_LABELS = 16
 MOST_FEATURES = 2048
-_CELLS = 2**18
+_CHUNK = 2**18
 
 
 def pays(plan: Plan, rows: int, features: int, labels: int) -> bool:
@@ -36,28 +36,28 @@ def pays(plan: Plan, rows: int, features: int, labels: int) -> bool:
 
 class _Sample:
     def __init__(self, X: Floats, grades: Ints, members: Ints):
-        masses = np.bincount(members, minlength=len(X)).astype(np.float64)
-        self.n, self.counts = len(members), np.bincount(grades, masses).astype(np.float64)
-        self.centre = masses @ X / self.n
+        weights = np.bincount(members, minlength=len(X)).astype(np.float64)
+        self.n, self.counts = len(members), np.bincount(grades, weights).astype(np.float64)
+        self.centre = weights @ X / self.n
         labels, d = len(self.counts), X.shape[1]
         self.sums, self.squares = np.zeros((labels, d)), np.zeros((labels, d, d))
-        size = max(2 * d, _CELLS // d)
+        size = max(2 * d, _CHUNK // d)
         for grade in range(labels):
-            present = np.flatnonzero((grades == grade) & (masses > 0))
+            present = np.flatnonzero((grades == grade) & (weights > 0))
             for start in range(0, len(present), size):
                 rows = present[start : start + size]
-                part, roots = X.take(rows, axis=0), np.sqrt(masses[rows])
+                part, roots = X.take(rows, axis=0), np.sqrt(weights[rows])
                 part -= self.centre
                 if roots.max() > 1:
                     part *= roots[:, None]
                 self.sums[grade] += roots @ part
                 self.squares[grade] += part.T @ part
 
-    def quadratic(self, counts: Floats) -> tuple[Quadratic, Floats]:
+    def quadratic(self, counts: Floats) -> tuple[Gram, Floats]:
         """A and b for these counts of the labels, and the leans."""
         leans = leans_of(counts)
         matrix = np.einsum("g,gjk->jk", self.n - counts, self.squares) + self.sums.T @ self.sums
-        return Quadratic(matrix, leans @ self.sums), leans
+        return Gram(matrix, leans @ self.sums), leans
 
 
 def run(X: Floats, grades: Ints, plan: Plan, divisor: float, ridge: float, paths: Paths) -> bool:
@@ -72,8 +72,8 @@ def run(X: Floats, grades: Ints, plan: Plan, divisor: float, ridge: float, paths
         )
         model = sample.quadratic(sample.counts)[0]
         into = Paths(paths.last[one], paths.output[one], paths.halted[one])
-        arguments = model, single, divisor / 2, ridge, np.empty(len(X)), np.empty((2, d)), into
-        interruptible(descend, steps * d * (1 if plan.draws.shape[2] else d) / 8, *arguments)
+        work = steps * d * (1 if plan.draws.shape[2] else d) / 8
+        descend(model, len(X), single, divisor / 2, ridge, into, work)
     for trial in sorted(set(plan.trial[~alone].tolist())):
         sample = _Sample(X, grades, plan.members[trial])
         places = np.flatnonzero((plan.trial == trial) & ~alone)
@@ -83,13 +83,19 @@ def run(X: Floats, grades: Ints, plan: Plan, divisor: float, ridge: float, paths
             shared, swap = _swap(sample, *divmod(int(code), MOST_LABELS))
             shared.matrix[np.diag_indices(d)] += ridge * divisor / 2
             chosen, rates = runs[swaps == code], plan.etas * (2 / divisor)
-            walk = plan.draws[trial].ravel(), rates, plan.stops, np.empty((3, d, WIDTH)), paths.last
-            work = steps * d * max(len(chosen), WIDTH) / 8
+            walk = (
+                plan.draws[trial].ravel(),
+                rates,
+                plan.stops,
+                aligned(3 * d + 5, LANES),
+                paths.last,
+            )
+            work = steps * d * max(len(chosen), LANES) / 8
             interruptible(descend_neighbours, work, shared, swap, centred, chosen, *walk)
     return bool(abs(paths.last).max() <= LARGEST_WEIGHT)
 
 
-def _swap(sample: _Sample, g: int, h: int) -> tuple[Quadratic, Swap]:
+def _swap(sample: _Sample, g: int, h: int) -> tuple[Gram, Swap]:
     counts = sample.counts.copy()
     counts[g] -= 1
     counts[h] += 1

@@ -7,31 +7,33 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from boundkit.algorithms import BUILT_IN, GD, RCD, Algorithm
+from boundkit.algorithms import GD, RCD, SGD, Algorithm, PointwiseSGD
 from boundkit.engine import gram, linear, oracle
 from boundkit.engine.kernels.blocks import cut
 from boundkit.engine.kernels.compiling import interruptible
-from boundkit.engine.kernels.curves import Curve, curve_of
 from boundkit.engine.kernels.descent import descend
+from boundkit.engine.kernels.losses import Compiler, compiler
 from boundkit.engine.kernels.metric import evaluate_all, metric
-from boundkit.engine.kernels.scoring import Scoring, sweep_all, sweep_of
-from boundkit.engine.kernels.stochastic import TASKS, Examples, wander
+from boundkit.engine.kernels.scoring import Pairing, Scoring, pair_all, with_pairing
+from boundkit.engine.kernels.sgd import TASKS, Examples, sgd_loop
 from boundkit.engine.kernels.vectors import Lines, aligned, lines, transposed
-from boundkit.engine.plan import AVERAGED, LARGEST_WEIGHT, Ints, Paths, Plan
+from boundkit.engine.plan import LARGEST_WEIGHT, Ints, Paths, Plan
 from boundkit.problems.losses import HINGE, LOSSES, SQUARE
 from boundkit.problems.problem import Problem, Task
 from boundkit.problems.rows import Matrix, compact, dense, near_origin
 from boundkit.terms import Floats, InputError
 
 MOST_METRIC_FEATURES = 5000
-_CELLS = 2**20
+_CHUNK = 2**20  # scores
+_DESCENTS = RCD(), GD()
+_SGDS = SGD(), PointwiseSGD(), SGD(output="last"), PointwiseSGD(output="last")
 
 
 class Objective:
     """X and y are as `problems.rows.examples` returns them.
 
-    A sample is given by `masses`, how often each row occurs among its n examples. A population is
-    given by its probabilities, and n = None.
+    A sample is given by sample `weights`: how often each row occurs among its n examples. A
+    population is given by its probabilities, and n = None.
     """
 
     def __init__(self, problem: Problem, X: Matrix, y: Floats):
@@ -50,7 +52,7 @@ class Objective:
         self._labels = y[self._order]
         self._blocks = cut(self._labels)
 
-    def risk(self, w: ArrayLike, masses: Floats, n: int | None) -> Any:
+    def risk(self, w: ArrayLike, weights: Floats, n: int | None) -> Any:
         """The risk of a caller's model (a float), or of one model to a row (an array)."""
         models = np.asarray(w)
         if models.shape == (self.X.shape[1],) * 2 and self.dimension > self.X.shape[1]:
@@ -62,69 +64,81 @@ class Objective:
         if models.dtype.kind not in "biuf":
             raise InputError("`w` must be numbers")
         rows = np.atleast_2d(models).astype(np.float64)
-        risks = self.risks(rows, masses[None], np.zeros(len(rows), np.int64), n)
+        risks = self.risks(rows, weights[None], np.zeros(len(rows), np.int64), n)
         return float(risks[0]) if models.ndim == 1 else risks
 
-    def risks(self, models: Floats, masses: Floats, which: Ints, n: int | None) -> Floats:
-        """The risk of each models[r] under masses[which[r]]."""
-        return self._evaluate(models, masses, which, n, graded=False)[0]
+    def risks(self, models: Floats, weights: Floats, which: Ints, n: int | None) -> Floats:
+        """The risk of each models[r] under weights[which[r]]."""
+        return self._evaluate(models, weights, which, n, graded=False)[0]
 
     def gradients(
-        self, models: Floats, masses: Floats, which: Ints, n: int | None
+        self, models: Floats, weights: Floats, which: Ints, n: int | None
     ) -> tuple[Floats, Floats]:
         """The same risks, and their gradients."""
-        return self._evaluate(models, masses, which, n, graded=True)
+        return self._evaluate(models, weights, which, n, graded=True)
 
     def paths(self, algorithm: Algorithm, plan: Plan) -> Paths:
-        problem, curve, (rows, features) = self.problem, curve_of(self.problem.loss), self.X.shape
-        if curve is None or algorithm not in BUILT_IN:
-            with np.errstate(over="ignore", invalid="ignore"):  # reported as divergence
-                return oracle.paths(problem, self.X, self.y, algorithm, plan)
-        runs, scratch = len(plan.trial), np.empty((2, self.dimension))
+        """A kernel serves just the classes and parameters that it implements."""
+        if algorithm in _DESCENTS + _SGDS and (loss := compiler(self.problem.loss)):
+            if algorithm in _DESCENTS:
+                return self._descend(loss, plan)
+            paths = self._sgd(loss, plan)
+            return paths if algorithm.averages else paths._replace(output=paths.last)
+        with np.errstate(over="ignore", invalid="ignore"):  # reported as divergence
+            return oracle.paths(self.problem, self.X, self.y, algorithm, plan)
+
+    def _sgd(self, loss: Compiler, plan: Plan) -> Paths:
+        problem, runs = self.problem, len(plan.trial)
+        last, mean = np.empty((2, runs, len(plan.stops), self.dimension))
+        paths = Paths(last, mean, np.zeros(runs, np.bool_))
+        data = Examples(
+            TASKS.index(problem.task), loss(), self._rows, self.y, problem.ridge, self._reach,
+            np.empty(self.X.shape[1]), np.empty(2),
+        )  # fmt: skip
+        work = runs * len(plan.etas) * self.dimension / 8
+        interruptible(sgd_loop, work, data, plan, np.empty((2, self.dimension)), paths)
+        return paths
+
+    def _descend(self, loss: Compiler, plan: Plan) -> Paths:
+        problem, runs, (rows, features) = self.problem, len(plan.trial), self.X.shape
         last = np.empty((runs, len(plan.stops), self.dimension))
-        output = np.empty_like(last) if algorithm in AVERAGED else last
-        paths, steps = Paths(last, output, np.zeros(runs, np.bool_)), runs * len(plan.etas)
-        if algorithm in AVERAGED:
-            data = Examples(
-                TASKS.index(problem.task), curve, self._rows, self.y, problem.ridge, self._reach,
-                np.empty(features), np.empty(2),
-            )  # fmt: skip
-            interruptible(wander, steps * self.dimension / 8, data, plan, scratch, paths)
-            return paths
+        paths = Paths(last, last, np.zeros(runs, np.bool_))
         divisor = self._divisor(plan.members.shape[1])
         if self._shortcut(plan, divisor, paths):
             return paths
-        model: Any
-        if problem.task is Task.METRIC:
-            model = metric(curve, self._centred, self._labels, keeping=algorithm == RCD())
-        else:
-            sweep = sweep_of(problem, curve, self._labels, self._blocks)
-            model = Scoring(sweep, self._columns, aligned(rows), aligned(rows))
         plan = plan._replace(members=self._place[plan.members], added=self._place[plan.added])
-        work = steps * self._pairs_cost() * (features if algorithm == GD() else 1)
-        arguments = model, plan, divisor, problem.ridge, aligned(rows), scratch, paths
-        interruptible(descend, work, *arguments)
+        coordinatewise = plan.draws.shape[2] == 1
+        work = runs * len(plan.etas) * self._pairs_cost() * (1 if coordinatewise else features)
+        rest = rows, plan, divisor, problem.ridge, paths, work
+
+        def run(pairing: Pairing) -> None:
+            descend(Scoring(pairing, self._columns, *aligned(2, rows)[:, :rows]), *rest)
+
+        if problem.task is Task.METRIC:
+            descend(metric(loss(), self._centred, self._labels, keeping=coordinatewise), *rest)
+        else:
+            with_pairing(run, work, problem, loss, self._labels, self._blocks)
         return paths
 
     def _evaluate(
-        self, models: Floats, masses: Floats, which: Ints, n: int | None, graded: bool
+        self, models: Floats, weights: Floats, which: Ints, n: int | None, graded: bool
     ) -> tuple[Floats, Floats]:
         if not abs(models).max(initial=0) <= LARGEST_WEIGHT:  # the sorts need finite scores
             raise InputError(f"`w` must be finite, and at most {LARGEST_WEIGHT:g} in size")
-        problem, curve = self.problem, curve_of(self.problem.loss)
+        problem, loss = self.problem, compiler(self.problem.loss)
         values, gradients = np.empty(len(models)), np.empty((len(models), self.dimension * graded))
-        if curve is None:
+        if loss is None:
             for at, w in enumerate(models):
                 with np.errstate(over="ignore", invalid="ignore"):
                     values[at], gradient = oracle.risk(
-                        problem, self.X, self.y, w, masses[which[at]], n
+                        problem, self.X, self.y, w, weights[which[at]], n
                     )
                 gradients[at] = gradient[: gradients.shape[1]]
             return values, gradients
-        masses = np.asarray(masses, np.float64)
-        self._sums(curve, models, masses.take(self._order, axis=1), which, values, gradients)
+        weights = np.asarray(weights, np.float64)
+        self._sums(loss, models, weights.take(self._order, axis=1), which, values, gradients)
         if problem.task is Task.METRIC:  # a row paired with itself, or with a copy, has margin 1
-            copies = np.einsum("ij,ij->i", masses, masses) - (n or 0)
+            copies = np.einsum("ij,ij->i", weights, weights) - (n or 0)
             values += copies[which] / 2 * problem.loss.values(np.ones(1))
         divisor, ridge = self._divisor(n), problem.ridge
         # A series can be a rounding below zero.
@@ -133,29 +147,32 @@ class Objective:
 
     def _sums(
         self,
-        curve: Curve,
+        loss: Compiler,
         models: Floats,
-        masses: Floats,
+        weights: Floats,
         which: Ints,
         values: Floats,
         gradients: Floats,
     ) -> None:
         """The sums over pairs of different rows, and their gradients if there is room for them."""
+        work, size = len(models) * self._pairs_cost(), max(1, _CHUNK // len(self.y))
+
+        def run(pairing: Pairing) -> None:
+            for start in range(0, len(models), size):
+                part = slice(start, start + size)
+                scores = (models[part] @ self.X.T).take(self._order, axis=1)
+                slopes = np.empty_like(scores)
+                arguments = pairing, scores, weights, which[part], values[part], slopes
+                interruptible(pair_all, len(scores) * self._pairs_cost(), *arguments)
+                if gradients.size:
+                    gradients[part] = slopes.take(self._place, axis=1) @ self.X
+
         if self.problem.task is Task.METRIC:
-            model = metric(curve, self._centred, self._labels, keeping=False)
-            work = len(models) * self._pairs_cost() * self.X.shape[1]
-            models = np.array(models, np.float64, order="C")
-            interruptible(evaluate_all, work, model, models, masses, which, values, gradients)
-            return
-        sweep = sweep_of(self.problem, curve, self._labels, self._blocks)
-        size = max(1, _CELLS // len(self.y))
-        for start in range(0, len(models), size):
-            part = slice(start, start + size)
-            scores = (models[part] @ self.X.T).take(self._order, axis=1)
-            slopes, work = np.empty_like(scores), len(scores) * self._pairs_cost()
-            interruptible(sweep_all, work, sweep, scores, masses, which[part], values[part], slopes)
-            if gradients.size:
-                gradients[part] = slopes.take(self._place, axis=1) @ self.X
+            model = metric(loss(), self._centred, self._labels, keeping=False)
+            arguments = model, np.array(models, np.float64, order="C"), weights, which
+            interruptible(evaluate_all, work * self.X.shape[1], *arguments, values, gradients)
+        else:
+            with_pairing(run, work, self.problem, loss, self._labels, self._blocks)
 
     def _divisor(self, n: int | None) -> float:
         """The kernels count an unordered pair once; ranking and metrics pay for both orders."""

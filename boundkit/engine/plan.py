@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from boundkit.algorithms import SGD, PointwiseSGD
 from boundkit.terms import Floats
 
 Ints = NDArray[np.int64]
@@ -13,7 +12,6 @@ Flags = NDArray[np.bool_]
 
 LARGEST_WEIGHT = 1e60  # a run that would pass it has diverged, and stays where it is
 MOST_STEPS = 50_000_000
-AVERAGED = (SGD(), PointwiseSGD())
 
 
 class Plan(NamedTuple):

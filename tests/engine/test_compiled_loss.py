@@ -77,11 +77,27 @@ def risk_at_40(loss):
 @pytest.mark.parametrize("name", [*COMPILED, *NOT_COMPILED])
 def test_a_change_is_noticed(name, caplog):
     set_cap(100.0)
-    loss = Loss("capped", (COMPILED | NOT_COMPILED)[name], flat)
+    loss = Loss(name, (COMPILED | NOT_COMPILED)[name], flat)
     for cap in (100.0, 700.0, 100.0):
         set_cap(cap)
         assert risk_at_40(loss) == cap
     assert caplog.text.count("cannot compile") == (name in NOT_COMPILED)
+
+
+def refusing(t):
+    if t == 40:
+        raise ArithmeticError("not at 40")
+    return 0.0
+
+
+@pytest.mark.parametrize(
+    ("value", "error"),
+    [(refusing, ArithmeticError), (lambda t: TABLE[2 * int(t == 40)], IndexError)],
+)
+def test_an_error_in_a_compiled_function_is_raised(value, error, caplog):
+    with pytest.raises(error):
+        risk_at_40(Loss("failing", value, flat))
+    assert not caplog.text.count("cannot compile")
 
 
 def test_a_polynomial_object_may_be_changed_in_place():

@@ -24,10 +24,10 @@ def labels(task, rng, n, grades=4):
     return rng.permutation(np.arange(n) % grades).astype(float)
 
 
-def assert_agrees(problem, X, y, models, masses, n):
+def assert_agrees(problem, X, y, models, weights, n):
     """To 1e-10 of the natural scale: the largest |x| times the largest slope, at least 1."""
     models = np.atleast_2d(models)
-    found = Objective(problem, X, y).gradients(models, masses[None], np.zeros(len(models), int), n)
+    found = Objective(problem, X, y).gradients(models, weights[None], np.zeros(len(models), int), n)
     for w, value, gradient in zip(models, *found, strict=True):
         if problem.task is Task.METRIC:
             size = np.ptp(X, axis=0).max() ** 2
@@ -39,7 +39,7 @@ def assert_agrees(problem, X, y, models, masses, n):
         scale = (
             size * max(1, abs(problem.loss.slopes(margins)).max()) + problem.ridge * abs(w).max()
         )
-        expected, slope = oracle.risk(problem, X, y, w, masses, n)
+        expected, slope = oracle.risk(problem, X, y, w, weights, n)
         np.testing.assert_allclose(gradient, slope, rtol=0, atol=1e-10 * scale)
         assert value == pytest.approx(expected, rel=1e-9, abs=1e-10)
 
@@ -47,15 +47,15 @@ def assert_agrees(problem, X, y, models, masses, n):
 @EVERY_LOSS
 @pytest.mark.parametrize("task", Task)
 def test_the_oracle_is_the_mean_over_pairs(task, loss, monkeypatch):
-    monkeypatch.setattr(oracle, "_CELLS", 12)
+    monkeypatch.setattr(oracle, "_CHUNK", 12)
     rng, problem = np.random.default_rng(0), Problem(task, loss, 0.2)
     X, y, w = rng.normal(size=(5, 2)), labels(task, rng, 5), rng.normal(size=problem.dimension(2))
     members = [0, 0, 1, 3, 3, 3, 4]
     counts = np.bincount(members).astype(float)
     sample, population = itertools.permutations(members, 2), itertools.product(members, repeat=2)
-    for pairs, masses, n in ((sample, counts, 7), (population, counts / 7, None)):
+    for pairs, weights, n in ((sample, counts, 7), (population, counts / 7, None)):
         terms = [np.append(*problem.pair_loss(w, X[i], y[i], X[j], y[j])) for i, j in pairs]
-        found = np.append(*oracle.risk(problem, X, y, w, masses, n))
+        found = np.append(*oracle.risk(problem, X, y, w, weights, n))
         np.testing.assert_allclose(found, np.mean(terms, axis=0), rtol=1e-12, atol=1e-14)
 
 
@@ -75,8 +75,8 @@ def awkward(draw, task):
     if task != "metric" and draw(st.booleans()):  # an outlying score, from a feature of 1
         outlier = np.eye(n)[draw(st.integers(0, n - 1))]
         X, w = np.column_stack([X, outlier]), np.append(w, draw(st.sampled_from([-1e6, 1e6])))
-    masses = draw(arrays(float, n, elements=st.integers(0, 3))) + (np.arange(n) < 2)
-    return X, 2 * y - 1, w, masses
+    weights = draw(arrays(float, n, elements=st.integers(0, 3))) + (np.arange(n) < 2)
+    return X, 2 * y - 1, w, weights
 
 
 @EVERY_LOSS
@@ -84,9 +84,9 @@ def awkward(draw, task):
 @settings(max_examples=30)
 @given(data=st.data())
 def test_awkward_data_agrees_with_the_oracle(task, loss, data):
-    X, y, w, masses = data.draw(awkward(task))
-    assert_agrees(Problem(task, loss), X, y, w, masses, int(masses.sum()))
-    assert_agrees(Problem(task, loss), X, y, w, masses / masses.sum(), None)
+    X, y, w, weights = data.draw(awkward(task))
+    assert_agrees(Problem(task, loss), X, y, w, weights, int(weights.sum()))
+    assert_agrees(Problem(task, loss), X, y, w, weights / weights.sum(), None)
 
 
 @pytest.mark.parametrize("loss", LOSSES)
@@ -104,7 +104,7 @@ def test_the_sorted_order_survives_small_and_large_moves(task, grades, loss):
 @pytest.mark.parametrize("far", [0, 1e6], ids=["one series", "panels"])
 @pytest.mark.parametrize("absent", [0, -0.5, 1])
 def test_the_logistic_series_hold_for_every_single_pair(absent, far):
-    """One pair leaves no errors to cancel. A row of no mass still widens the range of scores."""
+    """One pair leaves no errors to cancel. A row of no weight still widens the range of scores."""
     edges = 2 * logistic._HALF_WIDTHS
     margins = np.concatenate([edges * (1 - 1e-9), edges * (1 + 1e-9), np.linspace(0, 45, 4001)])
     margins, loss = np.concatenate([margins, -margins]), LOSSES["logistic"]

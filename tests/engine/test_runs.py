@@ -2,6 +2,7 @@
 
 import _thread
 import threading
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from scipy import sparse, special
 
 from boundkit.algorithms import BUILT_IN
 from boundkit.engine import gram, linear, oracle
-from boundkit.engine.kernels import descent, metric
+from boundkit.engine.kernels import descent, metric, panels, scoring
 from boundkit.engine.objective import Objective
 from boundkit.engine.plan import Plan
 from boundkit.engine.runs import Training, coupled_runs, run
@@ -74,6 +75,25 @@ def test_a_metric_too_large_to_keep_its_distances(kept, monkeypatch):
     check(Problem("metric"), *table("metric"), RCD, 1)
 
 
+def test_a_run_that_outgrows_one_series_starts_again_with_panels(monkeypatch):
+    monkeypatch.setattr(scoring, "addresses", {})
+    made = []
+    monkeypatch.setattr(scoring, "panel_space", lambda n: made.append(n) or panels.panel_space(n))
+    X, y = table("ranking")
+    check(Problem("ranking"), X, y, RCD, 1)
+    assert not made
+    X[0] *= 1000
+    found = check(Problem("ranking"), X, y, RCD, 1)
+    assert made == [len(y)]
+    monkeypatch.setattr(scoring, "_WORTH_PANELS", 0)
+    assert np.array_equal(check(Problem("ranking"), X, y, RCD, 1).last, found.last)
+
+
+@pytest.mark.parametrize("algorithm", [SGD, POINTWISE_SGD])
+def test_sgd_can_output_its_last_iterate(algorithm):
+    check(Problem("pointwise"), *table("pointwise"), replace(algorithm, output="last"), 1)
+
+
 def watch(monkeypatch, module):
     """Force a shortcut, and return the list of whether it served."""
     served, original = [], module.run
@@ -86,7 +106,7 @@ def watch(monkeypatch, module):
 @pytest.mark.parametrize(("task", "d"), [("auc", 1), ("auc", 4), ("ranking", 5)])
 def test_gram_matrices_and_their_updates_agree(task, d, algorithm, runs, monkeypatch):
     served, (X, y) = watch(monkeypatch, gram), table(task, d=d)
-    monkeypatch.setattr(gram, "_CELLS", 1)
+    monkeypatch.setattr(gram, "_CHUNK", 1)
     check(Problem(task, "square", 0.05), X + 50, y, algorithm, 1, runs=runs, steps=8)
     check(Problem(task, "square", 0.05), X, y, algorithm, 1, runs=12, n=3)  # a label goes missing
     assert served == [True, True]

@@ -8,9 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boundkit.engine.kernels.compiling import inline
-from boundkit.engine.kernels.lanes import Lanes, load, store
-from boundkit.engine.kernels.sorting import Order
+from boundkit.engine.kernels.vectors import Unsigned
 from boundkit.engine.plan import Ints
 from boundkit.terms import Floats
 
@@ -18,16 +16,30 @@ from boundkit.terms import Floats
 class Block(NamedTuple):
     """Each of the first `uppers` rows should outscore each of the others.
 
-    A method's `pairs(block, valued)` gives each row the derivative, by its score, of the sum of
-    mass * mass * phi(upper score - lower score); and returns that sum if `valued`.
+    A method `pairs(block, space, valued)` gives each row the derivative, by its score, of the sum
+    of weight * weight * phi(upper score - lower score); and returns that sum if `valued`.
     """
 
     scores: Floats
-    masses: Floats
+    weights: Floats  # sample weights
     slopes: Floats
-    order: Order  # kept between steps, for the methods that sort
+    order: Unsigned  # kept between steps, for the methods that sort
     uppers: int
-    adding: bool  # to the slopes of earlier blocks; the first block has every row
+
+
+class Space(NamedTuple):
+    """What a method works with. It has the same type for all, so that one loop can call any."""
+
+    floats: Floats  # scratch rows
+    indices: Unsigned  # the same
+    tables: Floats
+    loss: int = 0  # the addresses of whichever of these the method calls
+    sort: int = 0
+    panels: int = 0
+
+
+NO_SPACE = Space(np.empty((0, 0)), np.empty((0, 0), np.uint32), np.empty(0))
+EXAMPLE = Block(np.empty(0), np.empty(0), np.empty(0), np.empty(0, np.uint32), 0), NO_SPACE, True
 
 
 def cut(labels: Floats) -> Ints:
@@ -46,13 +58,8 @@ def cut(labels: Floats) -> Ints:
     return np.ascontiguousarray(np.column_stack([blocks, np.cumsum(sizes) - sizes]))
 
 
-def first_orders(blocks: Ints) -> Order:
+def first_orders(blocks: Ints) -> Unsigned:
     if len(blocks) == 1:
-        return np.arange(blocks[0, 2], dtype=np.uint64)
+        return np.arange(blocks[0, 2], dtype=np.uint32)
     sizes = blocks[:, 2] - blocks[:, 0]
-    return (np.arange(sizes.sum()) - np.repeat(blocks[:, 3], sizes)).astype(np.uint64)
-
-
-@inline
-def put(slopes: Floats, at: int, stop: int, lanes: Lanes, adding: bool) -> None:
-    store(slopes, at, stop, lanes + load(slopes, at, stop) if adding else lanes)
+    return (np.arange(sizes.sum()) - np.repeat(blocks[:, 3], sizes)).astype(np.uint32)

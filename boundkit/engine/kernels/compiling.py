@@ -1,4 +1,4 @@
-"""How kernels are compiled, cached, announced and interrupted."""
+"""How kernels are compiled, joined, announced and interrupted."""
 
 # mypy: disable-error-code="no-untyped-call"
 
@@ -10,82 +10,90 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import event
-from numba.extending import intrinsic, overload, register_jitable
+from numba.extending import intrinsic
 
 from boundkit.engine.kernels.cache import cache_for
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 # Kernels allocate nothing, so they need no reference counts, which would cost more than a small
-# sum. They use no fast-math: the order of every sum is the one written.
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
-INLINED: Any = {**_OPTIONS, "forceinline": True}
+# sum. They may fuse a product with a sum, but keep the order of their arithmetic.
+_OPTIONS: dict[str, Any] = {
+    "error_model": "numpy",
+    "fastmath": {"contract"},
+    "no_cfunc_wrapper": True,
+    "_nrt": False,
+}
+FORCED_INLINE: Any = _OPTIONS | {"forceinline": True}
 _LONG = 2e7  # multiplications; a thread costs as much as a million of them
 
 _log = logging.getLogger(__name__)
 _entries: set[object] = set()
+addresses: dict[object, int] = {}  # of each function that `address` has compiled
 
 
-def entry(function: _Function, **options: bool) -> _Function:
+def entry(function: _Function, **options: Any) -> _Function:
     """A kernel that Python calls: compiled at first use for the types it meets, and cached."""
-    settings = {**_OPTIONS, **options, "nogil": True, "no_cfunc_wrapper": True}
-    compiled: Any = numba.njit(**settings)(function)
+    compiled: Any = numba.njit(**_OPTIONS | options, nogil=True)(function)
     compiled._cache = cache_for(function)
     _entries.add(compiled)
     return cast(_Function, compiled)
 
 
-def address(function: Callable[..., float], *examples: Any) -> int:
-    """Compile and cache a function on its own, for arguments like these, to be run by `call_at`.
-
-    numba optimises a callee again inside each of its callers, which would triple the wait.
-    Nothing checks that the caller's types are these.
-    """
-    compiled: Any = entry(function, no_cpython_wrapper=True)
-    kinds = tuple(map(numba.typeof, examples))
-    compiled.compile(numba.float64(*kinds))
-    result = compiled.overloads[kinds]
-    return int(result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
-
-
-def _typed_call(context: Any, address: Any, *kinds: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        convention, result = context.call_conv, signature.return_type
-        callee = builder.inttoptr(
-            values[0], convention.get_function_type(result, kinds).as_pointer()
-        )
-        arguments = [builder.extract_value(values[1], at) for at in range(len(kinds))]
-        return convention.call_function(builder, callee, result, kinds, arguments)[1]
-
-    return numba.float64(address, numba.types.StarArgTuple.from_types(kinds)), generate
-
-
-call_at: Any = intrinsic(_typed_call)
-
-
-def inner(function: _Function) -> _Function:
+def inner(function: _Function, **options: Any) -> _Function:
     """A function that only kernels call."""
-    return register_jitable(**_OPTIONS)(function)
+    options = _OPTIONS | options | {"no_cpython_wrapper": True}
+    return cast(_Function, numba.njit(**options)(function))
 
 
-def inline(function: _Function) -> _Function:
-    return register_jitable(**INLINED)(function)
+def inlined(function: _Function) -> _Function:
+    """The same, but compiled only as a part of its caller, and with the caller's options."""
+    return inner(function, inline="always")
 
 
-def method(name: str) -> Callable[..., Any]:
-    """A function for kernels that runs the method `name` of its first argument, a named tuple.
+def summing(function: _Function) -> _Function:
+    """An inner function that is free to reorder its sums, so that they vectorise."""
+    return inner(function, fastmath={"contract", "reassoc", "nsz"})
 
-    The choice is made while compiling, so only the classes that a call uses are compiled.
+
+def address(function: Callable[..., Any], *examples: Any) -> int:
+    """Compile and cache a function on its own, for arguments like these.
+
+    Kernels reach it by `value_at` if it returns a float, and by `run_at` if nothing; nothing checks
+    their types. So one loop serves every loss, and numba does not optimise it again in each caller.
     """
+    if function not in addresses:
+        addresses[function] = address_of(entry(function, no_cpython_wrapper=True), *examples)
+    return addresses[function]
 
-    def call(owner: Any, *arguments: Any) -> Any:
-        return getattr(owner, name)(*arguments)
 
-    def choose(owner: Any, *arguments: Any) -> Any:
-        return getattr(owner.instance_class, name)
+def address_of(jitted: Any, *examples: Any) -> int:
+    kinds = tuple(map(numba.typeof, examples))
+    jitted.compile(kinds)
+    compiled = jitted.overloads[kinds]
+    return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
 
-    overload(call, jit_options=INLINED, strict=False)(choose)
-    return call
+
+def _caller(result: Any) -> Any:
+    def call(typing: Any, address: Any, *kinds: Any) -> Any:
+        plain = [numba.types.unliteral(kind) for kind in kinds]
+
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            convention = context.call_conv
+            pointer = convention.get_function_type(result, plain).as_pointer()
+            callee = builder.inttoptr(values[0], pointer)
+            arguments = [builder.extract_value(values[1], at) for at in range(len(plain))]
+            status, value = convention.call_function(builder, callee, result, plain, arguments)
+            with builder.if_then(status.is_error, likely=False):
+                convention.return_status_propagate(builder, status)
+            return value
+
+        return result(address, numba.types.StarArgTuple.from_types(kinds)), generate
+
+    return intrinsic(call)
+
+
+value_at, run_at = _caller(numba.float64), _caller(numba.none)
 
 
 def interruptible(kernel: Callable[..., None], work: float, *arguments: Any) -> None:

@@ -5,95 +5,90 @@ upper key comes before its lower key, and 1 - margin is then the distance betwee
 Distances are summed from the gaps between neighbouring keys, so an outlier cancels nothing.
 """
 
-from typing import NamedTuple
+import numpy as np
 
-from boundkit.engine.kernels.blocks import Block
-from boundkit.engine.kernels.compiling import inline, inner
-from boundkit.engine.kernels.lanes import WIDTH, Lanes, fma, larger, load, spread, store, total
-from boundkit.engine.kernels.shuffles import among_first, falling, rising
-from boundkit.engine.kernels.sorting import Sorter, gather, scatter, sort, sorter
+from boundkit.engine.kernels.blocks import NO_SPACE, Block, Space
+from boundkit.engine.kernels.compiling import inner, run_at
+from boundkit.engine.kernels.sorting import with_sorter
 from boundkit.engine.kernels.square import power_pairs
-from boundkit.engine.kernels.vectors import aligned, extremes, summed
+from boundkit.engine.kernels.vectors import aligned, extremes, total
 from boundkit.terms import Floats
 
 _ROUNDING = 2.0**-52
 
 
-class Hinge(NamedTuple):
-    """The arrays are scratch space, in sorted order."""
-
-    squared: bool
-    space: Sorter
-    keys: Floats  # from the second entry on; the first stands before them, at no distance
-    masses: Floats
-    slopes: Floats
-
-    def pairs(self, block: Block, valued: bool) -> float:
-        order, uppers, size = block.order, block.uppers, len(block.scores)
-        # The order's ends cheaply rule out most steps in which some pair costs nothing.
-        if block.scores[order[size - 1]] - block.scores[order[0]] < 1:
-            low, high = extremes(block.scores[uppers:])[0], extremes(block.scores[:uppers])[1]
-            if high - 1 + 2 * _ROUNDING * (1 + abs(high)) < low:
-                return power_pairs(block, self.squared, valued)
-        # A margin within rounding of 1 is at the kink, where the hinge's slope is 0.
-        keys, nudge = self.keys[1 : size + 1], 0.0 if self.squared else _ROUNDING
-        gather(block.scores, order, keys)
-        for at in range(0, size, WIDTH):
-            scores, upper = load(keys, at, size), among_first(load(order, at, size), uppers)
-            sizes = larger(1.0 + scores, 1.0 - scores)
-            store(keys, at, size, fma(nudge * upper, sizes, scores - upper))
-        sort(self.space, keys, order)
-        gather(block.masses, order, self.masses)
-        value = _distances(self, block, valued) if self.squared or valued else 0.0
-        if not self.squared:
-            _counts(self, block)
-        scatter(self.slopes, order, block.slopes, block.adding)
-        return value
+def hinge_space(rows: int) -> Space:
+    return with_sorter(NO_SPACE._replace(floats=aligned(2, rows)))
 
 
-def hinge(squared: bool, rows: int) -> Hinge:
-    return Hinge(squared, sorter(rows), aligned(rows + 8)[7:], aligned(rows), aligned(rows))
+def hinge_pairs(block: Block, space: Space, valued: bool) -> float:
+    if _all_cost(block):
+        return power_pairs(block, 1.0, valued)
+    keys = space.floats[1][: len(block.order)]
+    # A margin within rounding of 1 is at the kink, where the hinge's slope is 0.
+    _sort(block, space, keys, _ROUNDING)
+    above, below = 0.0, total(block.weights[block.uppers :])
+    for at in range(len(keys)):
+        row = block.order[at]
+        upper, lower = _sides(block, row)
+        above, below = above + upper, below - lower
+        block.slopes[row] = lower * above - upper * below
+    above = pull = value = 0.0
+    for at in range(1, len(keys) if valued else 0):
+        above += _sides(block, block.order[at - 1])[0]
+        pull += above * (keys[at] - keys[at - 1])
+        value += _sides(block, block.order[at])[1] * pull
+    return value
 
 
-@inline
-def _sides(hinge: Hinge, block: Block, at: int) -> tuple[Lanes, Lanes]:
-    """The masses of the upper rows and of the lower ones, each zero for the others."""
-    masses = load(hinge.masses, at, len(block.order))
-    upper = masses * among_first(load(block.order, at, len(block.order)), block.uppers)
-    return upper, masses - upper
-
-
-@inline
-def _counts(hinge: Hinge, block: Block) -> None:
-    size, lower_mass = len(block.order), summed(block.masses[block.uppers :])
-    uppers = lowers = spread(0.0)
-    for at in range(0, size, WIDTH):
-        upper, lower = _sides(hinge, block, at)
-        uppers, lowers = rising(upper, uppers), rising(lower, lowers)
-        store(hinge.slopes, at, size, fma(lower, uppers, upper * (lowers - lower_mass)))
+def squared_hinge_pairs(block: Block, space: Space, valued: bool) -> float:
+    if _all_cost(block):
+        return power_pairs(block, 2.0, valued)
+    keys = space.floats[1][: len(block.order)]
+    _sort(block, space, keys, 0.0)
+    above = pull = square = value = 0.0
+    before = keys[0]
+    for at in range(len(keys)):
+        row, gap, before = block.order[at], keys[at] - before, keys[at]
+        upper, lower = _sides(block, row)
+        if valued:
+            square += gap * (2 * pull + above * gap)
+            value += lower * square
+        above, pull = above + upper, pull + above * gap
+        block.slopes[row] = 2 * lower * pull
+    below = pull = 0.0
+    for turn in range(len(keys)):
+        back = np.uint64(len(keys) - 1 - turn)
+        row, gap, before = block.order[back], before - keys[back], keys[back]
+        upper, lower = _sides(block, row)
+        below, pull = below + lower, pull + below * gap
+        block.slopes[row] -= 2 * upper * pull
+    return value
 
 
 @inner
-def _distances(hinge: Hinge, block: Block, valued: bool) -> float:
-    """The squared hinge's slopes, and either loss's value."""
-    keys, size = hinge.keys, len(block.order)
-    keys[0], last = keys[1], keys[size]
-    value = masses = pulls = squares = spread(0.0)
-    for at in range(0, size, WIDTH):
-        upper, lower = _sides(hinge, block, at)
-        gaps = load(keys, at + 1, size + 1, last) - load(keys, at, size + 1, last)
-        masses = rising(upper, masses)
-        terms = (masses - upper) * gaps
-        pulls = rising(terms, pulls)
-        store(hinge.slopes, at, size, 2.0 * lower * pulls)
-        if valued:
-            squares = rising(gaps * (2.0 * pulls - terms), squares)
-            value = fma(lower, squares if hinge.squared else pulls, value)
-    masses = pulls = spread(0.0)
-    for at in range((size - 1) // WIDTH * WIDTH, -1, -WIDTH):
-        upper, lower = _sides(hinge, block, at)
-        gaps = load(keys, at + 2, size + 1, last) - load(keys, at + 1, size + 1, last)
-        masses = falling(lower, masses)
-        pulls = falling((masses - lower) * gaps, pulls)
-        store(hinge.slopes, at, size, fma(-2.0 * upper, pulls, load(hinge.slopes, at, size)))
-    return float(total(value))
+def _all_cost(block: Block) -> bool:
+    """Whether every margin is below 1. The order's ends cheaply rule out most other steps."""
+    scores, order = block.scores, block.order
+    if scores[order[len(order) - 1]] - scores[order[0]] >= 1:
+        return False
+    low, high = extremes(scores[block.uppers :])[0], extremes(scores[: block.uppers])[1]
+    return high - 1 + 2 * _ROUNDING * (1 + abs(high)) < low
+
+
+@inner
+def _sort(block: Block, space: Space, keys: Floats, nudge: float) -> None:
+    shifted = block.slopes
+    for row in range(len(keys)):
+        score = block.scores[row]
+        shifted[row] = score - 1 + nudge * (1 + abs(score)) if row < block.uppers else score
+    for at in range(len(keys)):
+        keys[at] = shifted[block.order[at]]
+    run_at(space.sort, keys, block.order, space)
+
+
+@inner
+def _sides(block: Block, row: int) -> tuple[float, float]:
+    """The row's weight as an upper row and as a lower one; one is zero. A branch would be slow."""
+    upper = block.weights[row] * (row < block.uppers)
+    return upper, block.weights[row] - upper

@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boundkit.engine.kernels.compiling import entry, inline, inner
-from boundkit.engine.kernels.curves import Curve, apply
-from boundkit.engine.kernels.lanes import WIDTH, Lanes, fma, load, signs, spread, store, total
-from boundkit.engine.kernels.vectors import add, dot, fill
+from boundkit.engine.kernels.compiling import entry, inner, run_at, summing
+from boundkit.engine.kernels.descent import ALL
+from boundkit.engine.kernels.vectors import add, clear, dot, total
 from boundkit.engine.plan import Flags, Ints
 from boundkit.terms import Floats
 
@@ -17,7 +16,7 @@ _MOST_KEPT = 2**24  # distances that RCD keeps between steps; it computes the ot
 class Metric(NamedTuple):
     """A model for `descend`. Matrices are features by rows."""
 
-    curve: Curve
+    loss: int  # compiled
     columns: Floats
     labels: Floats
     mapped: Floats  # W x
@@ -26,114 +25,133 @@ class Metric(NamedTuple):
     distances: Floats
     terms: Floats
 
-    def restart(self) -> None:
-        fill(self.kept, 0.0)
-        for a in range(len(self.mapped)):
-            fill(self.mapped[a], 0.0)
-
-    def partial(self, masses: Floats, w: Floats, k: int) -> float:
+    def derive(
+        self, weights: Floats, w: Floats, moved: int, change: float, k: int, slopes: Floats
+    ) -> None:
+        if moved == ALL:  # only RCD keeps distances, and it comes here only with w = 0
+            clear(self.kept)
+            _map(self, w)
+        else:
+            _move(self, moved, change)
+        if k == ALL:
+            _evaluate(self, weights, slopes, False)
+            return
         first, second = self.columns[k // len(self.columns)], self.columns[k % len(self.columns)]
-        sums, offset = spread(0.0), 0
-        for i in range(1, len(masses)):
+        slopes[k], offset = 0.0, 0
+        for i in range(1, len(weights)):
             distances, offset = self.kept[offset : offset + i], offset + i
-            if masses[i] == 0:
+            if weights[i] == 0:
                 continue
             if len(distances) < i:
                 distances = self.distances[:i]
-                _distances(self, i, distances)
-            _weigh(self, masses, i, distances, True)
-            for at in range(0, i, WIDTH):
-                sums = fma(load(self.terms, at, i), _products(first, second, i, at), sums)
-        return float(total(sums))
-
-    def move(self, k: int, change: float) -> None:
-        first, second = self.columns[k // len(self.columns)], self.columns[k % len(self.columns)]
-        add(change, second, self.mapped[k // len(self.columns)])
-        i, offset = 1, 0
-        while offset + i <= len(self.kept):
-            distances = self.kept[offset : offset + i]
-            for at in range(0, i, WIDTH):
-                moved = fma(change, _products(first, second, i, at), load(distances, at, i))
-                store(distances, at, i, moved)
-            i, offset = i + 1, offset + i
-
-    def gradient(self, masses: Floats, w: Floats, gradient: Floats) -> None:
-        _evaluate(self, masses, w, gradient, False)
+                _distances(self, distances)
+            _terms(self, weights, distances, True)
+            slopes[k] += _products(self.terms[:i], first, second)
 
 
-def metric(curve: Curve, columns: Floats, labels: Floats, keeping: bool) -> Metric:
+def metric(loss: int, columns: Floats, labels: Floats, keeping: bool) -> Metric:
     rows = len(labels)
     kept = np.empty(min(rows * (rows - 1) // 2, _MOST_KEPT) * keeping)
     mapped, pulls = np.empty((2, *columns.shape))
-    return Metric(curve, columns, labels, mapped, pulls, kept, *np.zeros((2, rows + WIDTH)))
+    return Metric(loss, columns, labels, mapped, pulls, kept, *np.zeros((2, rows)))
 
 
-@inline
-def _products(first: Floats, second: Floats, i: int, at: int) -> Lanes:
-    return (first[i] - load(first, at, i)) * (second[i] - load(second, at, i))
-
-
-@inner
-def _distances(model: Metric, i: int, distances: Floats) -> None:
-    for at in range(0, i, WIDTH):
-        sums = spread(0.0)
-        for a in range(len(model.columns)):
-            sums += _products(model.columns[a], model.mapped[a], i, at)
-        store(distances, at, i, sums)
-
-
-@inline
-def _weigh(model: Metric, masses: Floats, i: int, distances: Floats, slope: bool) -> None:
-    """terms[j] = mass * mass * the pair's loss, or its derivative by the distance."""
-    terms, labels, padded = model.terms, model.labels, -(-i // WIDTH) * WIDTH
-    for at in range(0, i, WIDTH):
-        # An absent row gets the margin 0, as a user's loss may overflow elsewhere.
-        present = 0.5 - 0.5 * signs(load(masses, at, i), 0.0)
-        tau = signs(load(labels, at, i), labels[i])
-        store(terms, at, padded, present * tau * (1.0 - load(distances, at, i)))
-    apply(model.curve, terms[:padded], slope)
-    for at in range(0, i, WIDTH):
-        factors = signs(load(labels, at, i), labels[i]) * -masses[i] if slope else spread(masses[i])
-        store(terms, at, padded, load(terms, at, padded) * load(masses, at, i) * factors)
+@summing
+def _products(terms: Floats, first: Floats, second: Floats) -> float:
+    """Below, an array with an entry for each earlier row tells i by its length."""
+    x, z, found = first[len(terms)], second[len(terms)], 0.0
+    for j in range(len(terms)):
+        found += terms[j] * ((x - first[j]) * (z - second[j]))
+    return found
 
 
 @inner
-def _evaluate(model: Metric, masses: Floats, w: Floats, gradient: Floats, valued: bool) -> float:
-    """The sum over unordered pairs if `valued`, and its gradient if there is room for it."""
-    columns, pulls, d, value = model.columns, model.pulls, len(model.columns), spread(0.0)
+def _add_products(factor: float, first: Floats, second: Floats, distances: Floats) -> None:
+    x, z = first[len(distances)], second[len(distances)]
+    for j in range(len(distances)):
+        distances[j] += factor * ((x - first[j]) * (z - second[j]))
+
+
+@inner
+def _move(model: Metric, k: int, change: float) -> None:
+    first, second = model.columns[k // len(model.columns)], model.columns[k % len(model.columns)]
+    add(change, second, model.mapped[k // len(model.columns)])
+    i, offset = 1, 0
+    while offset + i <= len(model.kept):
+        _add_products(change, first, second, model.kept[offset : offset + i])
+        i, offset = i + 1, offset + i
+
+
+@inner
+def _map(model: Metric, w: Floats) -> None:
+    d = len(model.columns)
     for a in range(d):
-        fill(model.mapped[a], 0.0)
-        fill(pulls[a], 0.0)
+        clear(model.mapped[a])
         for b in range(d):
-            add(w[a * d + b], columns[b], model.mapped[a])
-    for i in range(1, len(masses)):
-        if masses[i] == 0:
+            if w[a * d + b] != 0:
+                add(w[a * d + b], model.columns[b], model.mapped[a])
+
+
+@inner
+def _distances(model: Metric, distances: Floats) -> None:
+    clear(distances)
+    for a in range(len(model.columns)):
+        _add_products(1.0, model.columns[a], model.mapped[a], distances)
+
+
+@inner
+def _terms(model: Metric, weights: Floats, distances: Floats, slope: bool) -> None:
+    """terms[j] = weight * weight * the pair's loss, or its derivative by the distance."""
+    i, terms, labels = len(distances), model.terms, model.labels
+    label, weight = labels[i], weights[i]
+    for j in range(i):
+        # An absent row gets the margin 0, as a user's loss may overflow elsewhere.
+        terms[j] = (1.0 if labels[j] == label else -1.0) * (1 - distances[j]) * (weights[j] > 0)
+    run_at(model.loss, terms[:i], slope)
+    for j in range(i):
+        terms[j] *= weights[j] * (-weight if slope and labels[j] == label else weight)
+
+
+@summing
+def _pull(terms: Floats, column: Floats) -> float:
+    x, found = column[len(terms)], 0.0
+    for j in range(len(terms)):
+        found += terms[j] * (x - column[j])
+    return found
+
+
+@inner
+def _evaluate(model: Metric, weights: Floats, gradient: Floats, valued: bool) -> float:
+    """The sum over unordered pairs if `valued`, and its gradient if there is room for it."""
+    columns, d, value = model.columns, len(model.columns), 0.0
+    for a in range(d):
+        clear(model.pulls[a])
+    for i in range(1, len(weights)):
+        if weights[i] == 0:
             continue
-        _distances(model, i, model.distances)
+        distances, terms = model.distances[:i], model.terms[:i]
+        _distances(model, distances)
         if valued:
-            _weigh(model, masses, i, model.distances, False)
-            for at in range(0, i, WIDTH):
-                value += load(model.terms, at, i)
+            _terms(model, weights, distances, False)
+            value += total(terms)
         if len(gradient) == 0:
             continue
-        _weigh(model, masses, i, model.distances, True)
+        _terms(model, weights, distances, True)
         for a in range(d):
-            sums = spread(0.0)
-            for at in range(0, i, WIDTH):
-                pull = load(model.terms, at, i) * (columns[a, i] - load(columns[a], at, i))
-                store(pulls[a], at, i, load(pulls[a], at, i) - pull)
-                sums += pull
-            pulls[a, i] += total(sums)
+            column, pulls, x = columns[a], model.pulls[a], columns[a, i]
+            pulls[i] += _pull(terms, column)
+            for j in range(i):
+                pulls[j] -= terms[j] * (x - column[j])
     for k in range(len(gradient)):
-        gradient[k] = dot(pulls[k // d], columns[k % d])
-    return float(total(value))
+        gradient[k] = dot(model.pulls[k // d], columns[k % d])
+    return value
 
 
 @entry
 def evaluate_all(
     model: Metric,
     models: Floats,
-    masses: Floats,
+    weights: Floats,
     which: Ints,
     values: Floats,
     gradients: Floats,
@@ -141,4 +159,5 @@ def evaluate_all(
 ) -> None:
     for at in range(len(models)):
         if not cancelled[0]:
-            values[at] = _evaluate(model, masses[which[at]], models[at], gradients[at], True)
+            _map(model, models[at])
+            values[at] = _evaluate(model, weights[which[at]], gradients[at], True)

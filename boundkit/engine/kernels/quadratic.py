@@ -2,31 +2,26 @@
 
 from typing import NamedTuple
 
-from boundkit.engine.kernels.compiling import entry
-from boundkit.engine.kernels.lanes import WIDTH, fma, load, spread, store
-from boundkit.engine.kernels.vectors import dot
+from boundkit.engine.kernels.compiling import entry, inner
+from boundkit.engine.kernels.descent import span
+from boundkit.engine.kernels.vectors import add, dot
 from boundkit.engine.plan import Flags, Ints
 from boundkit.terms import Floats
 
+LANES = 64  # neighbours that run side by side
 
-class Quadratic(NamedTuple):
+
+class Gram(NamedTuple):
     """A model for `descend`, whose gradient is matrix @ w - vector."""
 
     matrix: Floats
     vector: Floats
 
-    def restart(self) -> None:
-        pass
-
-    def partial(self, masses: Floats, w: Floats, k: int) -> float:
-        return float(dot(self.matrix[k], w) - self.vector[k])
-
-    def move(self, k: int, change: float) -> None:
-        pass
-
-    def gradient(self, masses: Floats, w: Floats, gradient: Floats) -> None:
-        for k in range(len(w)):
-            gradient[k] = dot(self.matrix[k], w) - self.vector[k]
+    def derive(
+        self, weights: Floats, w: Floats, moved: int, change: float, k: int, slopes: Floats
+    ) -> None:
+        for j in span(k, w):
+            slopes[j] = dot(self.matrix[j], w) - self.vector[j]
 
 
 class Swap(NamedTuple):
@@ -47,7 +42,7 @@ class Swap(NamedTuple):
 
 @entry
 def descend_neighbours(
-    shared: Quadratic,
+    shared: Gram,
     swap: Swap,
     X: Floats,
     runs: Ints,
@@ -59,32 +54,49 @@ def descend_neighbours(
     cancelled: Flags,
 ) -> None:
     """RCD with a neighbour in each lane. A row of `runs` is a place in `last`, a, and b."""
-    w, removed, added, d = scratch[0], scratch[1], scratch[2], X.shape[1]
-    for first in range(0, len(runs), WIDTH):
-        count = min(WIDTH, len(runs) - first)
-        for lane in range(WIDTH):
+    d = X.shape[1]
+    w, removed, added, sums = scratch[:d], scratch[d : 2 * d], scratch[2 * d :], scratch[3 * d :]
+    aw, bw, uw, vw, slopes = sums[0], sums[1], sums[2], sums[3], sums[4]
+    for first in range(0, len(runs), LANES):
+        count, t = min(LANES, len(runs) - first), 0
+        lanes = count + -count % 8  # whole vectors
+        for lane in range(lanes):
             run = first + min(lane, count - 1)
+            aw[lane] = bw[lane] = uw[lane] = vw[lane] = 0.0
             for k in range(d):
                 w[k, lane] = 0.0
                 removed[k, lane], added[k, lane] = X[runs[run, 1], k], X[runs[run, 2], k]
-        aw = bw = uw = vw = spread(0.0)
-        t = 0
         for at in range(len(stops)):
             while t < stops[at] and not cancelled[0]:
-                k = coordinates[t]
-                a, b, row = load(removed[k], 0, WIDTH), load(added[k], 0, WIDTH), shared.matrix[k]
-                even = a * fma(swap.aa, aw, fma(swap.ab, bw, swap.lean_a - uw)) - swap.u[k] * aw
-                odd = b * fma(swap.ab, aw, fma(swap.bb, bw, vw - swap.lean_b)) + swap.v[k] * bw
-                for j in range(0, d - 1, 2):
-                    even = fma(row[j], load(w, j * WIDTH, (j + 1) * WIDTH), even)
-                    odd = fma(row[j + 1], load(w, (j + 1) * WIDTH, (j + 2) * WIDTH), odd)
-                if d % 2:
-                    even = fma(row[d - 1], load(w[d - 1], 0, WIDTH), even)
-                change = rates[t] * (shared.vector[k] - (even + odd))
-                store(w[k], 0, WIDTH, load(w[k], 0, WIDTH) + change)
-                aw, bw = fma(change, a, aw), fma(change, b, bw)
-                uw, vw = fma(change, swap.u[k], uw), fma(change, swap.v[k], vw)
+                k, rate = coordinates[t], rates[t]
+                a, b, u, v, moved = removed[k], added[k], swap.u[k], swap.v[k], w[k]
+                _combine(shared.matrix[k], w, -shared.vector[k], slopes[:lanes])
+                for i in range(lanes):
+                    along_a = swap.aa * aw[i] + swap.ab * bw[i] - uw[i] + swap.lean_a
+                    along_b = swap.ab * aw[i] + swap.bb * bw[i] + vw[i] - swap.lean_b
+                    slopes[i] += a[i] * along_a + b[i] * along_b - u * aw[i] + v * bw[i]
+                for i in range(lanes):
+                    change = -rate * slopes[i]
+                    moved[i] += change
+                    aw[i], bw[i] = aw[i] + change * a[i], bw[i] + change * b[i]
+                    uw[i], vw[i] = uw[i] + change * u, vw[i] + change * v
                 t += 1
             for lane in range(count):
                 for k in range(d):
                     last[runs[first + lane, 0], at, k] = w[k, lane]
+
+
+@inner
+def _combine(factors: Floats, rows: Floats, start: float, sums: Floats) -> None:
+    """sums = start + factors @ rows, four rows to a pass."""
+    for i in range(len(sums)):
+        sums[i] = start
+    for turn in range(len(factors) // 4):
+        j = 4 * turn
+        f0, f1, f2, f3 = factors[j], factors[j + 1], factors[j + 2], factors[j + 3]
+        for i in range(len(sums)):
+            sums[i] += (
+                f0 * rows[j, i] + f1 * rows[j + 1, i] + f2 * rows[j + 2, i] + f3 * rows[j + 3, i]
+            )
+    for j in range(len(factors) // 4 * 4, len(factors)):
+        add(factors[j], rows[j, : len(sums)], sums)

@@ -9,7 +9,7 @@ from types import CodeType
 from typing import Any
 
 import numpy as np
-from numba.core.dispatcher import Dispatcher
+from numba.extending import is_jitted
 
 _LIBRARIES = builtins, math, np
 
@@ -53,8 +53,9 @@ def _frozen(value: Any) -> object:
         return repr(value)
     if (type(value) is np.ndarray or isinstance(value, np.generic)) and value.dtype.kind in "biufc":
         return value.dtype, value.shape, value.tobytes()
-    if isinstance(value, Dispatcher):  # it runs what it has compiled, whoever calls it
-        return value, *(compiled.library for compiled in value.overloads.values())
+    if is_jitted(value):  # it runs what it has compiled, whoever calls it
+        versions: Any = value.overloads.values()
+        return value, *(version.library for version in versions)
     name = getattr(value, "__name__", "")
     if callable(value) and any(vars(library).get(name) is value for library in _LIBRARIES):
         return value

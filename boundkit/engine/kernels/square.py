@@ -1,45 +1,47 @@
 """The square loss over a block in O(n): it depends on the other side only through its mean."""
 
-from typing import NamedTuple
-
-from boundkit.engine.kernels.blocks import Block, put
-from boundkit.engine.kernels.compiling import inline, inner
-from boundkit.engine.kernels.lanes import WIDTH, fma, load, spread, total
-from boundkit.engine.kernels.vectors import dot, summed
+from boundkit.engine.kernels.blocks import Block, Space
+from boundkit.engine.kernels.compiling import inner, summing
+from boundkit.engine.kernels.vectors import dot, total
+from boundkit.terms import Floats
 
 
-class Square(NamedTuple):
-    squared: bool = True
-
-    def pairs(self, block: Block, valued: bool) -> float:
-        return power_pairs(block, self.squared, valued)
+def square_pairs(block: Block, space: Space, valued: bool) -> float:
+    return power_pairs(block, 2.0, valued)
 
 
 @inner
-def power_pairs(block: Block, squared: bool, valued: bool) -> float:
-    """phi(t) = (1 - t)^2, or 1 - t: also the hinges, while every margin is below 1."""
-    uppers, size = block.uppers, len(block.scores)
-    upper_mass, lower_mass = summed(block.masses[:uppers]), summed(block.masses[uppers:])
+def power_pairs(block: Block, power: float, valued: bool) -> float:
+    """phi(t) = (1 - t)^power, for 1 or 2: also the hinges, while every margin is below 1."""
+    uppers, scores, weights, slopes = block.uppers, block.scores, block.weights, block.slopes
+    upper = scores[:uppers], weights[:uppers], slopes[:uppers]
+    lower = scores[uppers:], weights[uppers:], slopes[uppers:]
+    upper_weight, lower_weight = total(upper[1]), total(lower[1])
     upper_mean = lower_mean = 0.0
-    if (squared or valued) and upper_mass * lower_mass > 0:
-        upper_mean = dot(block.masses[:uppers], block.scores[:uppers]) / upper_mass
-        lower_mean = dot(block.masses[uppers:], block.scores[uppers:]) / lower_mass
+    if (power == 2 or valued) and upper_weight * lower_weight > 0:
+        upper_mean = dot(upper[0], upper[1]) / upper_weight
+        lower_mean = dot(lower[0], lower[1]) / lower_weight
     gap = 1 - (upper_mean - lower_mean)
-    if not squared:
-        _affine(block, 0, uppers, 0.0, -lower_mass, 0.0)
-        _affine(block, uppers, size, 0.0, upper_mass, 0.0)
-        return upper_mass * lower_mass * gap
-    upper_scatter = _affine(block, 0, uppers, 2 * lower_mass, -2 * lower_mass * gap, upper_mean)
-    lower_scatter = _affine(block, uppers, size, 2 * upper_mass, 2 * upper_mass * gap, lower_mean)
-    return upper_mass * (lower_mass * gap * gap + lower_scatter) + lower_mass * upper_scatter
+    rate, level = (2.0, 2 * gap) if power == 2 else (0.0, 1.0)
+    _affine(*upper, rate * lower_weight, -level * lower_weight, upper_mean)
+    _affine(*lower, rate * upper_weight, level * upper_weight, lower_mean)
+    if power == 1 or not valued:
+        return upper_weight * lower_weight * gap
+    lower_part = lower_weight * gap * gap + _scatter(lower[0], lower[1], lower_mean)
+    return upper_weight * lower_part + lower_weight * _scatter(upper[0], upper[1], upper_mean)
 
 
-@inline
-def _affine(block: Block, start: int, stop: int, rate: float, level: float, mean: float) -> float:
-    """Slopes mass * (rate * (score - mean) + level); returns the sum of mass * (score - mean)^2."""
-    scatter = spread(0.0)
-    for at in range(start, stop, WIDTH):
-        masses, deviations = load(block.masses, at, stop), load(block.scores, at, stop) - mean
-        put(block.slopes, at, stop, masses * fma(rate, deviations, level), block.adding)
-        scatter = fma(masses * deviations, deviations, scatter)
-    return float(total(scatter))
+@inner
+def _affine(
+    scores: Floats, weights: Floats, slopes: Floats, rate: float, level: float, mean: float
+) -> None:
+    for at in range(len(scores)):
+        slopes[at] = weights[at] * (rate * (scores[at] - mean) + level)
+
+
+@summing
+def _scatter(scores: Floats, weights: Floats, mean: float) -> float:
+    found = 0.0
+    for at in range(len(scores)):
+        found += weights[at] * (scores[at] - mean) * (scores[at] - mean)
+    return found

@@ -1,29 +1,19 @@
 """Dot products and updates, for vectors and for the lines of a dense or sparse matrix."""
 
-from typing import Any, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from boundkit.engine.kernels.compiling import entry, inline
-from boundkit.engine.kernels.lanes import (
-    WIDTH,
-    fma,
-    greatest,
-    larger,
-    least,
-    load,
-    smaller,
-    spread,
-    store,
-    total,
-)
+from boundkit.engine.kernels.compiling import inner, summing
 from boundkit.engine.plan import Ints
 from boundkit.problems.rows import Matrix
 from boundkit.terms import Floats
 
 Unsigned = NDArray[np.uint32]  # as an index, it spares numba's test for a negative one
+_CHUNK = 256  # rows
 
 
 class Lines(NamedTuple):
@@ -34,11 +24,12 @@ class Lines(NamedTuple):
     starts: Ints
 
 
-def aligned(size: int) -> Floats:
-    """Uninitialised floats that start a cache line; lanes that straddle two cost twice as much."""
-    space = np.empty(size + 7)
+def aligned(count: int, size: int) -> Floats:
+    """Empty rows of at least `size` that each start a cache line, where vectors are quickest."""
+    width = size + -size % 8
+    space = np.empty(count * width + 7)
     start = -space.ctypes.data % 64 // 8
-    return space[start : start + size]
+    return space[start : start + count * width].reshape(count, width)
 
 
 def lines(X: Matrix) -> Lines:
@@ -47,7 +38,9 @@ def lines(X: Matrix) -> Lines:
         values, indices, starts = X.data, X.indices.astype(np.uint32), X.indptr.astype(np.int64)
     else:
         values, indices, starts = X, np.empty(0, np.uint32), np.arange(0, X.size + 1, X.shape[1])
-    return Lines(_read_only(values).ravel(), indices, starts)
+    values = values.ravel().view()
+    values.flags.writeable = False  # as a caller's may be, and numba would compile again for that
+    return Lines(values, indices, starts)
 
 
 def transposed(X: Matrix, order: Ints) -> Matrix:
@@ -55,89 +48,70 @@ def transposed(X: Matrix, order: Ints) -> Matrix:
     if sparse.issparse(X):
         return X[order].T.tocsr()
     columns = np.empty(X.shape[::-1])
-    _transpose(_read_only(X), order, columns)
+    for start in range(0, len(order), _CHUNK):  # a chunk stays in the processor's cache
+        columns[:, start : start + _CHUNK] = X.take(order[start : start + _CHUNK], axis=0).T
     return columns
 
 
-def _read_only(values: Floats) -> Floats:
-    """A caller's array may be read-only, and numba would compile again for that."""
-    view = values.view()
-    view.flags.writeable = False
-    return view
-
-
-@entry
-def _transpose(X: Floats, order: Ints, columns: Floats) -> None:
-    # A few rows at a time, so that each cache line is read once: three times NumPy's speed.
-    for start in range(0, len(order), 16):
-        for k in range(len(columns)):
-            for row in range(start, min(start + 16, len(order))):
-                columns[k, row] = X[order[row], k]
-
-
-@inline
-def fill(values: Any, value: Any) -> None:
+@inner
+def clear(values: Floats) -> None:
     for at in range(len(values)):
-        values[at] = value
+        values[at] = 0.0
 
 
-@inline
-def copy(source: Any, target: Any) -> None:
-    for at in range(len(source)):
-        target[at] = source[at]
+@summing
+def total(values: Floats) -> float:
+    found = 0.0
+    for at in range(len(values)):
+        found += values[at]
+    return found
 
 
-@inline
+@summing
 def dot(a: Floats, b: Floats) -> float:
-    sums, size = spread(0.0), len(a)
-    for at in range(0, size, WIDTH):
-        sums = fma(load(a, at, size), load(b, at, size), sums)
-    return float(total(sums))
+    found = 0.0
+    for at in range(len(a)):
+        found += a[at] * b[at]
+    return found
 
 
-@inline
+@inner
 def add(factor: float, source: Floats, target: Floats) -> None:
-    size = len(source)
-    for at in range(0, size, WIDTH):
-        store(target, at, size, fma(factor, load(source, at, size), load(target, at, size)))
+    for at in range(len(source)):
+        target[at] += factor * source[at]
 
 
-@inline
-def summed(values: Floats) -> float:
-    sums, size = spread(0.0), len(values)
-    for at in range(0, size, WIDTH):
-        sums += load(values, at, size)
-    return float(total(sums))
-
-
-@inline
+@partial(inner, fastmath=True)
 def extremes(values: Floats) -> tuple[float, float]:
-    low = high = spread(values[0])
-    for at in range(0, len(values), WIDTH):
-        lanes = load(values, at, len(values), values[0])
-        low, high = smaller(low, lanes), larger(high, lanes)
-    return least(low), greatest(high)
+    """The least and the greatest of finite values."""
+    low = high = values[0]
+    for at in range(len(values)):
+        value = values[at]
+        low = value if value < low else low
+        high = value if value > high else high
+    return low, high
 
 
-@inline
+@summing
 def line_dot(matrix: Lines, k: int, vector: Floats) -> float:
-    start, stop = matrix.starts[k], matrix.starts[k + 1]
-    values = matrix.values[start:stop]
-    if len(matrix.indices) == 0:
-        return dot(values, vector)
-    indices, product = matrix.indices[start:stop], 0.0
-    for at in range(len(values)):
-        product += values[at] * vector[indices[at]]
-    return product
+    start, found = np.uint64(matrix.starts[k]), 0.0
+    size = np.uint64(matrix.starts[k + 1]) - start
+    if len(matrix.indices):
+        for at in range(size):
+            found += matrix.values[start + at] * vector[matrix.indices[start + at]]
+    else:
+        for at in range(size):
+            found += matrix.values[start + at] * vector[at]
+    return found
 
 
-@inline
+@inner
 def line_add(matrix: Lines, k: int, factor: float, vector: Floats) -> None:
-    start, stop = matrix.starts[k], matrix.starts[k + 1]
-    values = matrix.values[start:stop]
-    if len(matrix.indices) == 0:
-        add(factor, values, vector)
-        return
-    indices = matrix.indices[start:stop]
-    for at in range(len(values)):
-        vector[indices[at]] += factor * values[at]
+    start = np.uint64(matrix.starts[k])
+    size = np.uint64(matrix.starts[k + 1]) - start
+    if len(matrix.indices):
+        for at in range(size):
+            vector[matrix.indices[start + at]] += factor * matrix.values[start + at]
+    else:
+        for at in range(size):
+            vector[at] += factor * matrix.values[start + at]

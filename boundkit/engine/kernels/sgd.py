@@ -1,4 +1,4 @@
-"""The loop of SGD, over every run of a plan. A step costs only the entries of its two rows.
+"""The SGD loop, over every run of a plan. A step costs only the entries of its two rows.
 
 The iterate is scale * v, so the ridge shrinks one number. The sum of the iterates so far is
 scales * v + rest, so the mean costs no pass over the coordinates either.
@@ -6,9 +6,8 @@ scales * v + rest, so the mean costs no pass over the coordinates either.
 
 from typing import NamedTuple
 
-from boundkit.engine.kernels.compiling import entry, inline
-from boundkit.engine.kernels.curves import Curve, apply
-from boundkit.engine.kernels.vectors import Lines, add, dot, fill, line_add, line_dot
+from boundkit.engine.kernels.compiling import entry, inner, run_at
+from boundkit.engine.kernels.vectors import Lines, add, clear, dot, line_add, line_dot
 from boundkit.engine.plan import LARGEST_WEIGHT, Flags, Paths, Plan
 from boundkit.problems.problem import Task
 from boundkit.terms import Floats
@@ -19,42 +18,42 @@ _AUC, _RANKING, _METRIC, _POINTWISE = range(4)
 
 class Examples(NamedTuple):
     task: int  # its place in TASKS
-    curve: Curve
+    loss: int  # compiled
     rows: Lines
     labels: Floats
     ridge: float
-    reach: float  # a ceiling on the entries of a margin's gradient
+    reach: float  # an upper bound on the entries of a margin's gradient
     difference: Floats  # scratch: x - x'
     slopes: Floats  # scratch: two numbers
 
 
-@inline
+@inner
 def _slopes(data: Examples, i: int, j: int, scale: float, v: Floats) -> tuple[float, float]:
     """The gradient of f is a x_i + b x_j; for a metric, a times the outer square of x_i - x_j."""
     y, other, slopes = data.labels[i], data.labels[j], data.slopes
     if data.task == _METRIC:
         difference, d, distance = data.difference, len(data.difference), 0.0
-        fill(difference, 0.0)
+        clear(difference)
         line_add(data.rows, i, 1.0, difference)
         line_add(data.rows, j, -1.0, difference)
         for a in range(d):
             distance += difference[a] * dot(difference, v[a * d :])
         tau = 1.0 if y == other else -1.0
         slopes[0] = tau * (1 - scale * distance)
-        apply(data.curve, slopes[:1], True)
+        run_at(data.loss, slopes[:1], True)
         return -tau * slopes[0], 0.0
     score, other_score = scale * line_dot(data.rows, i, v), scale * line_dot(data.rows, j, v)
     if data.task == _POINTWISE:
         slopes[0], slopes[1] = y * score, other * other_score
-        apply(data.curve, slopes, True)
+        run_at(data.loss, slopes, True)
         return y * slopes[0] / 2, other * slopes[1] / 2
     sign = 1.0 if y > other else -1.0
     slopes[0] = sign * (score - other_score)
-    apply(data.curve, slopes[:1], True)
+    run_at(data.loss, slopes[:1], True)
     return sign * slopes[0], -sign * slopes[0]
 
 
-@inline
+@inner
 def _push(data: Examples, i: int, j: int, a: float, b: float, v: Floats) -> None:
     if data.task == _METRIC:
         d = len(data.difference)
@@ -66,13 +65,13 @@ def _push(data: Examples, i: int, j: int, a: float, b: float, v: Floats) -> None
 
 
 @entry
-def wander(data: Examples, plan: Plan, scratch: Floats, paths: Paths, cancelled: Flags) -> None:
+def sgd_loop(data: Examples, plan: Plan, scratch: Floats, paths: Paths, cancelled: Flags) -> None:
     v, rest = scratch[0], scratch[1]
     for run in range(len(plan.trial)):
         members, draws = plan.members[plan.trial[run]], plan.draws[plan.trial[run]]
         position, added = plan.position[run], plan.added[run]
-        fill(v, 0.0)
-        fill(rest, 0.0)
+        clear(v)
+        clear(rest)
         t, halted, scale, scales, size = 0, False, 1.0, 0.0, 0.0
         for at in range(len(plan.stops)):
             stop = plan.stops[at]
