@@ -14,7 +14,7 @@ from boundkit.report.table import Table
 from boundkit.report.text import Code, Math, Strong, joined, markdown
 from boundkit.theory import printing
 from boundkit.theory import symbols as sym
-from boundkit.theory.proofs.facts import FACTS
+from boundkit.theory.proofs.listed import FACTS
 from boundkit.theory.proofs.steps import Kind
 
 STATEMENTS, RATES = BUILT_IN.statements, BUILT_IN.rates

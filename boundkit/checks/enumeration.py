@@ -16,6 +16,7 @@ from boundkit.algorithms import BUILT_IN
 from boundkit.calculator.evaluate import sides, unmet
 from boundkit.checks.outcomes import Outcomes, Values
 from boundkit.checks.results import Finding
+from boundkit.checks.sgd_unknowns import sgd_unknowns
 from boundkit.checks.tiny import CASES, Case
 from boundkit.terms import InputError, Verdict
 from boundkit.theory import symbols as sym
@@ -110,7 +111,8 @@ def _choices(fact: Fact, values: Values) -> Iterator[Values]:
 
 @cache
 def _values(case: Case) -> Values:
-    return Outcomes(case).values()
+    outcomes = Outcomes(case)
+    return outcomes.values() | sgd_unknowns(outcomes)
 
 
 def _named(case: Case) -> dict[str, object]:

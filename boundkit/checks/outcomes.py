@@ -44,10 +44,10 @@ class Outcomes:
     """
 
     def __init__(self, case: Case) -> None:
-        self.problem, self.algorithm, self._n = problem, algorithm, n = case[:3]
+        self.problem, self.algorithm, self.n = problem, algorithm, n = case[:3]
         if algorithm not in BUILT_IN:
             raise InputError(f"the unknowns of a certificate are not defined for {algorithm}")
-        self._steps, self._dimension = (
+        self.steps, self._dimension = (
             np.array(case.steps) / problem.smoothness,
             problem.X.shape[-1],
         )
@@ -56,59 +56,58 @@ class Outcomes:
         if n * math.prod(shape) > MOST_ENTRIES:
             raise InputError(f"{algorithm} has too many outcomes on {n} points")
         digits = np.indices(shape).reshape(len(shape), -1)
-        self._sample = np.column_stack([*digits[:2], np.arange(n - 2) < digits[4][:, None]])
-        self._fresh, self._draws = digits[2:4], rows[digits[5:]]
+        self.sample = np.column_stack([*digits[:2], np.arange(n - 2) < digits[4][:, None]])
+        self.fresh, self.draws = digits[2:4], rows[digits[5:]]
         ones = digits[:5].sum(axis=0)
         orders = np.array([float(math.comb(n - 2, count)) for count in range(n - 1)])[digits[4]]
         weights = orders * problem.chance**ones * (1 - problem.chance) ** (n + 2 - ones)
         self._chances = weights * chances[digits[5:]].prod(axis=0)
 
     def values(self) -> Values:
-        problem, n, T = self.problem, self._n, len(self._steps)
+        problem, n, T = self.problem, self.n, len(self.steps)
         strong = Assumption.STRONGLY_CONVEX in problem.assumptions
         # Without strong convexity w* is any point, so it must not be a stationary one.
         star = problem.descend(problem.population, _STEPS_TO_MINIMISE if strong else 2)
         best, slope = problem.at(star, problem.population)
-        path = self._run(self._sample)
+        path = self.run(self.sample)
         start = path[0][0]
         by_count = _pair_weights(np.arange(n + 1), n, n)
-        least = problem.descend(by_count, _STEPS_TO_MINIMISE)[self._sample.sum(axis=1)]
+        least = problem.descend(by_count, _STEPS_TO_MINIMISE)[self.sample.sum(axis=1)]
         start_risk, loose = problem.at(start, problem.population)[0], max(problem.stated, 1)
         values: Values = problem.constants | {
             sym.n: n,
             sym.d: 1 if self.algorithm == GD() else self._dimension,  # the number of blocks
-            sym.eta_max: self._steps.max(),
-            sym.step[T + 1]: self._steps[-1],
+            sym.eta_max: self.steps.max(),
+            sym.step[T + 1]: self.steps[-1],
             sym.risk_start: loose * start_risk,
             sym.risk_best: loose * best,
             sym.radius: loose * np.linalg.norm(start - star),
             sym.start_error: start_risk - best,
             sym.start_distance: np.linalg.norm(start - star),
-            sym.risk_least: self._mean(problem.at(least, self._weights(self._sample))[0]),
+            sym.risk_least: self.mean(problem.at(least, self.weights(self.sample))[0]),
             facts.best: best,
             facts.pull: slope @ (start - star),
         }
-        values |= {sym.step[j + 1]: size for j, size in enumerate(self._steps)}
-        changed = self._replace(self._fresh[0], self._sample[:, 1])
-        for time, (w, other) in enumerate(zip(path, self._run(changed), strict=True)):
-            risk, gradient = problem.at(w, self._weights(self._sample))
-            values[sym.path_risk[time + 1]] = self._mean(risk)
-            values |= self._gram({facts.x: w - star, facts.y: w - least, facts.g: gradient}, time)
+        values |= {sym.step[j + 1]: size for j, size in enumerate(self.steps)}
+        changed = self.replace(self.fresh[0], self.sample[:, 1])
+        for time, (w, other) in enumerate(zip(path, self.run(changed), strict=True)):
+            risk, gradient = problem.at(w, self.weights(self.sample))
+            values[sym.path_risk[time + 1]] = self.mean(risk)
+            values |= self.gram({facts.x: w - star, facts.y: w - least, facts.g: gradient}, time)
             values |= self._coupled(w, other, changed, time)
         values[sym.risk_before] = values[sym.path_risk[T]]
         values[sym.risk_sum] = sum(values[sym.path_risk[j + 1]] for j in range(T))
         return values | self._outputs(best) | self._one_function(start, star)
 
     def _coupled(self, w: Floats, other: Floats, changed: Indices, time: int) -> Values:
-        problem, sample = self.problem, self._sample
-        draw = self._draws[min(time, len(self._draws) - 1)]
+        problem, sample = self.problem, self.sample
+        draw = self.draws[min(time, len(self.draws) - 1)]
         on = self.algorithm.split(draw)[0] if self.algorithm.stochastic else None
-        own, others = (self._weights(points, on) for points in (sample, changed))
+        own, others = (self.weights(points, on) for points in (sample, changed))
         gradient = problem.at(w, own)[1]
         whole = gradient - problem.at(other, others)[1]
         if on is None:
-            met = np.ones((len(sample), 1), bool)
-            shared = _pair_weights(sample[:, 1:].sum(axis=1), self._n - 1, self._n)
+            shared = _pair_weights(sample[:, 1:].sum(axis=1), self.n - 1, self.n)
         else:
             met = (on == 0).any(axis=1, keepdims=True)
             shared = own * ~met[:, :, None]
@@ -120,24 +119,22 @@ class Outcomes:
         ]
         vectors = {facts.delta: w - other, facts.a: a, facts.e: whole - a}
         scalars = {
-            facts.chance: met[:, 0],
-            facts.noise: (gradient**2).sum(-1),
             facts.replaced_loss: np.mean([loss for loss, _ in replaced], axis=0),
             facts.replaced_square: np.mean([(slope**2).sum(-1) for _, slope in replaced], axis=0),
         }
-        values = {name.subs(t, time): self._mean(x) for name, x in scalars.items()}
-        return values | self._gram(vectors | {facts.hit: met * (w - other)}, time)
+        values = {name.subs(t, time): self.mean(x) for name, x in scalars.items()}
+        return values | self.gram(vectors, time)
 
     def _outputs(self, best: Floats) -> Values:
-        problem, sample = self.problem, self._sample
+        problem, sample = self.problem, self.sample
         z_i, z_j = sample.T[:2]
-        outputs = np.array([self._output(self._replace(*z)) for z in product((0, 1), repeat=2)])
+        outputs = np.array([self.output(self.replace(*z)) for z in product((0, 1), repeat=2)])
         centre = np.tensordot(problem.population.ravel(), outputs, 1)
         own, halfway, ghost = (
             outputs[2 * first + second, np.arange(len(sample))]
-            for first, second in ((z_i, z_j), (self._fresh[0], z_j), self._fresh)
+            for first, second in ((z_i, z_j), (self.fresh[0], z_j), self.fresh)
         )
-        risk = problem.at(own, self._weights(sample))[0]
+        risk = problem.at(own, self.weights(sample))[0]
         population_risk = problem.at(own, problem.population)[0]
         scalars = {
             sym.risk: risk,
@@ -155,8 +152,8 @@ class Outcomes:
             facts.ghost: ghost - centre,
             facts.pair_slope: problem.at(own, _pair(z_i, z_j))[1],
         }
-        values = {name: self._mean(x) for name, x in scalars.items()}
-        return values | self._gram(vectors, *range(len(self._steps)))
+        values = {name: self.mean(x) for name, x in scalars.items()}
+        return values | self.gram(vectors, *range(len(self.steps)))
 
     def _one_function(self, w: Floats, other: Floats) -> Values:
         """Some facts are about any one function; this takes F at the start and at w*."""
@@ -176,44 +173,44 @@ class Outcomes:
             {name: problem.at(x, problem.population)[0] for name, x in points.items()}
             | {name: np.linalg.norm(x) for name, x in lengths.items()}
             | {sym.alignment: (w - other) @ change}
-            | self._gram(vectors, *range(len(self._steps)))
+            | self.gram(vectors, *range(len(self.steps)))
         )
 
-    def _run(self, sample: Indices) -> list[Floats]:
-        empirical = self._weights(sample)
+    def run(self, sample: Indices) -> list[Floats]:
+        empirical = self.weights(sample)
 
         def gradient(w: Floats, *, on: Any = None, along: Any = None) -> Floats:
-            whole = self.problem.at(w, empirical if on is None else self._weights(sample, on))[1]
+            whole = self.problem.at(w, empirical if on is None else self.weights(sample, on))[1]
             return whole if along is None else whole * (np.arange(self._dimension) == along)
 
         states = [self.algorithm.start(np.full((len(sample), self._dimension), 0.5))]
-        for size, draw in zip(self._steps, self._draws, strict=True):
+        for size, draw in zip(self.steps, self.draws, strict=True):
             states.append(
                 self.algorithm.step(states[-1], self.algorithm.split(draw), gradient, size)
             )
         return [state[0] for state in states]
 
-    def _output(self, sample: Indices) -> Floats:
-        path = self._run(sample)
+    def output(self, sample: Indices) -> Floats:
+        path = self.run(sample)
         return np.asarray(np.mean(path[:-1], axis=0)) if self.algorithm.averages else path[-1]
 
-    def _weights(self, sample: Indices, on: Indices | None = None) -> Floats:
+    def weights(self, sample: Indices, on: Indices | None = None) -> Floats:
         """Of each kind of pair in F_S, or in the loss of the pair at the positions `on`."""
         if on is None:
-            return _pair_weights(sample.sum(axis=1), self._n, self._n)
+            return _pair_weights(sample.sum(axis=1), self.n, self.n)
         return _pair(*np.take_along_axis(sample, on, axis=1).T)
 
-    def _replace(self, z_i: Indices | int, z_j: Indices | int) -> Indices:
-        sample = self._sample.copy()
+    def replace(self, z_i: Indices | int, z_j: Indices | int) -> Indices:
+        sample = self.sample.copy()
         sample[:, 0], sample[:, 1] = z_i, z_j
         return sample
 
-    def _mean(self, values: Floats) -> float:
+    def mean(self, values: Floats) -> float:
         return float(np.sum(self._chances * values))
 
-    def _gram(self, vectors: dict[Expr, Floats], *times: int) -> Values:
+    def gram(self, vectors: dict[Expr, Floats], *times: int) -> Values:
         return {
-            dot(u, v, time): self._mean((vectors[u] * vectors[v]).sum(-1))
+            dot(u, v, time): self.mean((vectors[u] * vectors[v]).sum(-1))
             for u, v in combinations_with_replacement(vectors, 2)
             for time in times
         }

@@ -13,13 +13,14 @@ from boundkit.checks.tiny import CASES, Case, TwoPoints
 from boundkit.terms import Assumption, InputError
 from boundkit.theory import symbols as sym
 from boundkit.theory.paper import DirectCheck
-from boundkit.theory.proofs import facts
+from boundkit.theory.proofs import facts, sgd_facts
+from boundkit.theory.proofs.listed import FACTS
 from boundkit.theory.statement import Steps
 
 DIRECT = {x.statement.id: x for paper in BUILT_IN.papers for x in paper.direct_checks}
 SIGNS = np.array([-1.0, 1.0])
 MEAN = TwoPoints(np.ones((2, 2, 1)), SIGNS[:, None] + SIGNS, 0.5)
-each_fact = pytest.mark.parametrize("fact", facts.FACTS, ids=lambda fact: fact.name)
+each_fact = pytest.mark.parametrize("fact", FACTS, ids=lambda fact: fact.name)
 
 
 def divided(subject, by):
@@ -66,7 +67,9 @@ def test_each_fact_fails_without_any_one_of_its_hypotheses(fact):
 
 
 def test_a_convex_risk_is_not_enough_for_a_drawn_loss():
-    weaker = replace(facts.drawn_co_coercive, assumptions=(Assumption.SMOOTH, Assumption.CONVEX))
+    weaker = replace(
+        sgd_facts.drawn_co_coercive, assumptions=(Assumption.SMOOTH, Assumption.CONVEX)
+    )
     assert not enumeration.holds(weaker)
 
 
@@ -77,9 +80,9 @@ def test_a_convex_risk_is_not_enough_for_a_drawn_loss():
         (facts.pair_self_bounding, 1.01),
         (facts.replaced_self_bounding, 1.01),
         (facts.shared_co_coercive, 1.01),
-        (facts.drawn_co_coercive, 1.01),
+        (sgd_facts.drawn_co_coercive, 1.01),
         (facts.replaced_jensen, 4),
-        (facts.drawn_jensen, 4),
+        (sgd_facts.drawn_jensen, 4),
     ],
 )
 def test_the_problems_come_close_to_the_inequalities(fact, by):
@@ -87,7 +90,7 @@ def test_the_problems_come_close_to_the_inequalities(fact, by):
 
 
 @pytest.mark.parametrize(
-    "fact", [facts.shared_co_coercive, facts.drawn_co_coercive, facts.interpolation]
+    "fact", [facts.shared_co_coercive, sgd_facts.drawn_co_coercive, facts.interpolation]
 )
 def test_co_coercivity_fails_with_half_of_l(fact):
     assert not enumeration.holds(replace(fact, claim=fact.claim.replace({sym.L: sym.L / 2})))

@@ -19,10 +19,12 @@ from boundkit.theory.proofs import (
     facts,
     induction,
     norm2,
+    sgd_facts,
     t,
 )
 from boundkit.theory.proofs.common import excess_risk, small_step
-from boundkit.theory.proofs.facts import F, a, best, delta, e, eta, hit, x
+from boundkit.theory.proofs.facts import F, best, eta, x
+from boundkit.theory.proofs.sgd_facts import a, delta, e, hit
 from boundkit.theory.symbols import L, T, j, path_risk, risk, risk_sum, stability, step
 
 _risks = Sum(step[j] ** 2 * path_risk[j], (j, 1, t))
@@ -31,7 +33,7 @@ _opt, _risk_bound = defined(sym.opt_T, T), defined(sym.risk_T, T)
 
 def _stability(algorithm: Algorithm, small: Premise) -> tuple[Combine, Expr]:
     """From `small`, which shows eta_t L <= 2; with the bound's factor on the weighted risks."""
-    drawn = facts.drawn_chance[algorithm]
+    drawn = sgd_facts.drawn_chance[algorithm]
     chance = drawn.claim.right
     span = 1 + chance * t
     scale = 16 * L * chance * span
@@ -40,24 +42,22 @@ def _stability(algorithm: Algorithm, small: Premise) -> tuple[Combine, Expr]:
         "one update of the coupled runs",
         Claim(norm2(delta, t + 1), "<=", (1 + chance / span) * norm2(delta) + push * norm2(e)),
         {
-            facts.sgd_coupled_update: 1,
-            facts.drawn_co_coercive: 2 * eta,
+            sgd_facts.sgd_coupled_update: 1,
+            sgd_facts.drawn_co_coercive: 2 * eta,
             small: eta * norm2(a) / L,
             Square(hit + span * eta * e): 1 / span,
-            facts.drawn_hit: 1 / span,
+            sgd_facts.drawn_hit: 1 / span,
             drawn: norm2(delta) / span,
         },
     )
     path = induction(
         "the coupled runs' distance",
         Claim(norm2(delta), "<=", scale * _risks),
-        base={facts.same_start: 1},
+        base={sgd_facts.same_start: 1},
         step={
             update: 1,
-            facts.drawn_jensen: push,
-            drawn: 4 * facts.replaced_square * push,
-            facts.replaced_self_bounding: 4 * chance * push,
-            facts.replaced_symmetry: 8 * L * chance * push,
+            sgd_facts.drawn_jensen: push,
+            drawn: 8 * L * F * push,
         },
         keep=1 + chance / span,
         slack=8 * L * chance**2 * (t + 2) * eta**2 * F,
@@ -73,7 +73,7 @@ def _stability(algorithm: Algorithm, small: Premise) -> tuple[Combine, Expr]:
     return Combine(
         "the stability of the averaged iterate",
         Claim(stability, "<=", E / 2 * factor * risks),
-        {facts.averaged_stability: 1 / T, At(total, T): 1 / T},
+        {sgd_facts.averaged_stability: 1 / T, At(total, T): 1 / T},
         (E - 2) * factor * risks / 2,
     ), E / 2 * factor
 
@@ -87,7 +87,7 @@ _distance = induction(
         sym.radius**2,
     ),
     base={facts.radius_bound: 1},
-    step={facts.sgd_update: 1, facts.convex: 2 * eta, facts.noise_self_bounding: eta**2},
+    step={sgd_facts.sgd_update: 1, facts.convex: 2 * eta, sgd_facts.noise_self_bounding: eta**2},
     slack=eta * sym.sigma * norm2(x),
 )
 _weight = 1 / (2 * eta * T * (1 - eta * L))
@@ -123,7 +123,7 @@ def _excess_risk(algorithm: Algorithm) -> Combine:
             Unfold(sym.v_T, T): -1,
         },
     )
-    jensen: Multiples = {facts.averaged_risk: 1 / T}
+    jensen: Multiples = {sgd_facts.averaged_risk: 1 / T}
     error = Combine("the error", Claim(risk - best, "<=", _opt), {_mean_error: 1, **jensen})
     training = Combine("the risk", Claim(risk, "<=", _risk_bound), {_mean_risk: 1, **jensen})
     return excess_risk(error, (training, _risk_bound), below, sharp_gap, 1)

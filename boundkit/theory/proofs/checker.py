@@ -23,7 +23,7 @@ from boundkit.theory.proofs.algebra import (
     sign,
     t,
 )
-from boundkit.theory.proofs.facts import FACTS
+from boundkit.theory.proofs.listed import FACTS
 from boundkit.theory.proofs.reading import Known, Reading, Rejected, as_claim, require
 from boundkit.theory.proofs.steps import Combine, Fact, Premise, Step, Use
 from boundkit.theory.statement import Definition, Statement

@@ -1,4 +1,4 @@
-"""Everything that a certificate may use without proof, in the unknowns that it is about.
+"""What a certificate may use without proof, in the unknowns that it is about.
 
 Scalars and inner products are expectations over the samples, the draws, and the replaced
 indices i and i'. "After t updates" is the iterate w_{t+1}. sigma is a lower bound on the strong
@@ -11,7 +11,7 @@ from typing import Any
 
 from sympy import Expr, Function, Sum, Symbol
 
-from boundkit.algorithms import BUILT_IN, GD, RCD, SGD, Algorithm, PointwiseSGD
+from boundkit.algorithms import BUILT_IN, GD, RCD, Algorithm, PointwiseSGD
 from boundkit.terms import Assumption
 from boundkit.theory import symbols as sym
 from boundkit.theory.proofs.algebra import Claim, dot, norm2, t, vector
@@ -23,7 +23,6 @@ _listed: list[Fact] = []
 
 _SMOOTH, _CONVEX, _STRONG = Assumption.SMOOTH, Assumption.CONVEX, Assumption.STRONGLY_CONVEX
 _LAST_ITERATE = (RCD(), GD())
-_AVERAGED = (SGD(), PointwiseSGD())
 
 
 def _fact(
@@ -41,7 +40,6 @@ def _fact(
 _function = partial(_fact, ())
 _any = partial(_fact, BUILT_IN)
 _descent = partial(_fact, _LAST_ITERATE)
-_sgd = partial(_fact, _AVERAGED)
 
 
 def _real(name: str) -> Symbol:
@@ -172,7 +170,6 @@ decomposition = _any(
 x, y, g = vector("x"), vector("y"), vector("g")
 eta, F, F_next = sym.step[t + 1], path_risk[t + 1], path_risk[t + 2]
 pull = _real("<F'(w*), w_1 - w*>")
-noise = Function("noise", nonnegative=True)(t)  # the squared norm of the drawn loss's gradient
 
 two_points, largest_step, start_bound, best_bound, radius_bound, risk_sum = (
     _any(name, Kind.CONVENTION, claim)
@@ -246,27 +243,10 @@ smooth_update = {
         Assumption.COORDINATE_SMOOTH,
     ),
 }
-sgd_update = _fact(
-    (GD(), *_AVERAGED),
-    "SGD's gradient is unbiased",
-    Kind.PROBABILITY,
-    Claim(norm2(x, t + 1), "==", norm2(x) - 2 * eta * dot(x, g) + eta**2 * noise),
-)
-noise_self_bounding = _any(
-    "self-bounding of the drawn loss", Kind.LEMMA, _self_bounding(noise, F), _SMOOTH
-)
-averaged_risk = _sgd(
-    "Jensen's inequality for the averaged iterate's risk",
-    Kind.PROBABILITY,
-    Claim(T * risk, "<=", sym.risk_sum),
-    _CONVEX,
-)
 
 # The coupled runs on S and S_i share their draws, and differ by delta. Their gradients differ by a,
-# from the pairs that they share, plus e, from the replaced point's pairs. An update reads that
-# point with this `chance`, and `hit` is then delta. Otherwise `hit` and e are 0.
-chance = Symbol("P(hit)", nonnegative=True)
-delta, a, e, hit = vector("delta"), vector("a"), vector("e"), vector("hit")
+# from the pairs that they share, plus e, from the replaced point's pairs.
+delta, a, e = vector("delta"), vector("a"), vector("e")
 # Means over both runs' pairs that hold the replaced point: squared gradient, and loss.
 replaced_square = Function("replaced_square", nonnegative=True)(t)
 replaced_loss = Function("replaced_loss", nonnegative=True)(t)
@@ -323,48 +303,5 @@ replaced_symmetry = _any(
     Kind.PROBABILITY,
     Claim(replaced_loss, "==", F),
 )
-sgd_coupled_update = _sgd(
-    "the coupled runs' update, with and without the replaced point",
-    Kind.CONVENTION,
-    Claim(
-        norm2(delta, t + 1),
-        "==",
-        norm2(delta) - 2 * eta * (dot(delta, a) + dot(hit, e)) + eta**2 * (norm2(a) + norm2(e)),
-    ),
-)
-drawn_co_coercive = _any(
-    "co-coercivity of the drawn loss",
-    Kind.LEMMA,
-    _co_coercive(delta, a),
-    _SMOOTH,
-    Assumption.EACH_CONVEX,
-)
-averaged_stability = _sgd(
-    "Jensen's inequality for the averaged iterates' distance",
-    Kind.PROBABILITY,
-    Claim(T * stability, "<=", Sum(norm2(delta, j - 1), (j, 1, T))),
-)
-drawn_hit, drawn_jensen = (
-    _any(name, Kind.PROBABILITY, claim)
-    for name, claim in (
-        ("independence of the draw and the past", Claim(norm2(hit), "==", chance * norm2(delta))),
-        (
-            "Jensen's inequality over the coupled runs' two gradients",
-            Claim(norm2(e), "<=", 4 * chance * replaced_square),
-        ),
-    )
-)
-drawn_chance: dict[Algorithm, Fact] = {
-    algorithm: _fact(
-        (algorithm,),
-        f"the replaced point is drawn with chance {points / n}",
-        Kind.PROBABILITY,
-        Claim(chance, "==", points / n),
-    )
-    for algorithm, points in ((SGD(), 2), (PointwiseSGD(), 1))
-}
 
 FACTS = tuple(_listed)
-# The symbols that mean something only here, and that a statement therefore may not use.
-UNKNOWNS = {x for fact in FACTS for x in fact.claim.margin.free_symbols if isinstance(x, Symbol)}
-UNKNOWNS -= {*sym.GIVEN, path_risk.label}

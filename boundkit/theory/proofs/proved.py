@@ -9,7 +9,7 @@ from boundkit.terms import Assumption
 from boundkit.theory import symbols as sym
 from boundkit.theory.proofs.algebra import Sign, is_zero, may_stand_for, sign
 from boundkit.theory.proofs.checker import Checker
-from boundkit.theory.proofs.facts import FACTS
+from boundkit.theory.proofs.listed import FACTS
 from boundkit.theory.proofs.reading import Known, Reading, Rejected, require, written
 from boundkit.theory.proofs.steps import Fact, Premise, Use
 from boundkit.theory.rewrites import with_constant_step

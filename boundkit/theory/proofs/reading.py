@@ -12,7 +12,7 @@ from boundkit.terms import Assumption, InputError, Quantity
 from boundkit.theory import symbols as sym
 from boundkit.theory.paper import Paper
 from boundkit.theory.proofs.algebra import Claim, defined, may_stand_for, sign, t, undefined
-from boundkit.theory.proofs.facts import UNKNOWNS
+from boundkit.theory.proofs.listed import UNKNOWNS
 from boundkit.theory.proofs.steps import Fact
 from boundkit.theory.statement import Definition, Recurrence, Statement, Steps
 from boundkit.theory.validity import require_valid

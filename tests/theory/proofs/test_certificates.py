@@ -7,9 +7,9 @@ from boundkit.algorithms import GD, RCD, SGD
 from boundkit.api.papers import BUILT_IN
 from boundkit.terms import Assumption
 from boundkit.theory import symbols as sym
-from boundkit.theory.proofs import Claim, Flaw, dot, facts, norm2
+from boundkit.theory.proofs import Claim, Flaw, dot, facts, norm2, sgd_facts
 from boundkit.theory.proofs.checker import Checker, Rejected, check
-from boundkit.theory.proofs.facts import FACTS
+from boundkit.theory.proofs.listed import FACTS
 from boundkit.theory.proofs.proved import facts_among, why_unproved
 from boundkit.theory.proofs.steps import Combine
 from boundkit.theory.start import RADIUS_CAP, TRIVIAL
@@ -176,11 +176,12 @@ def test_a_counter_instance_must_respect_the_symbols_signs():
 
 
 def test_the_lemmas_among_the_facts_are_the_proved_ones():
-    values = {sym.change: sqrt(norm2(facts.a)), sym.alignment: dot(facts.delta, facts.a)}
-    values |= {sym.gradient: sqrt(facts.noise), sym.value: facts.F}
+    values = {sym.change: sqrt(norm2(sgd_facts.a))}
+    values |= {sym.alignment: dot(sgd_facts.delta, sgd_facts.a)}
+    values |= {sym.gradient: sqrt(sgd_facts.noise), sym.value: facts.F}
     for name, fact in (
-        ("lemma3.convex", facts.drawn_co_coercive),
-        ("lemma4", facts.noise_self_bounding),
+        ("lemma3.convex", sgd_facts.drawn_co_coercive),
+        ("lemma4", sgd_facts.noise_self_bounding),
     ):
         assert (
             Claim(STATEMENTS[name].left, "<=", STATEMENTS[name].right).replace(values) == fact.claim

@@ -8,7 +8,7 @@ from sympy import Function, Ge, I, Integer, Le, Piecewise, Symbol, log, pi, sqrt
 from boundkit.algorithms import GD, SGD
 from boundkit.api.papers import BUILT_IN
 from boundkit.theory import symbols as sym
-from boundkit.theory.proofs import facts
+from boundkit.theory.proofs import facts, sgd_facts
 from boundkit.theory.proofs.algebra import Claim, defined, norm2, t
 from boundkit.theory.proofs.checker import Checker, Rejected, check
 from boundkit.theory.proofs.facts import F
@@ -58,7 +58,7 @@ SUPPOSED_FALSE = Combine("from a false hypothesis", SMALL_T.at(t + 1), {Suppose(
         (Condition(Claim(eta, "<=", 1 / (2 * L))), "lacks"),
         (replace(facts.efron_stein, claim=FALSE), "not a listed fact"),
         (facts.lipschitz, "lacks an assumption"),
-        (facts.sgd_update, "another algorithm"),
+        (sgd_facts.sgd_update, "another algorithm"),
         (facts.gradient_step, "another algorithm"),
         (facts.interpolation, "proviso"),
         (Use(facts.interpolation, {facts.s: sigma}), "proviso"),
