@@ -59,10 +59,10 @@ class Bounds:
     ) -> Column:
         if note and note.false_claim:
             found = Inapplicable("needs a loss that meets its claims")
-        statement = source.covering(self.algorithm) or source.statements[0]
-        own = not self.library.is_built_in(statement)
+        own = [x for x in source.statements if not self.library.is_built_in(x)]
+        doubts = (unproved(x) for x in own if self.algorithm in x.algorithms or not found.applies)
         order = self._paper_order(found) if found.applies else None
-        return Column(source, found, own, unproved(statement) if own else None, order)
+        return Column(source, found, bool(own), next(filter(None, doubts), None), order)
 
     def _paper_order(self, found: Bound) -> float | None:
         """The source's own choice of T, which it gives up to a constant, with that constant 1."""

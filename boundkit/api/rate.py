@@ -35,7 +35,7 @@ class Rate(Comparison, Displayed):
     @cached_property
     def gain(self) -> "Gain | None":
         """How much the recommended run lowers the risk on the data."""
-        if self.data is None or self.best is None or self.setting.steps is not None:
+        if self.data is None or self.best is None or self.setting.varies:
             return None
         radius, algorithm = self.setting.radius, self.setting.algorithm
         return self.data.gain(self.best.T, self.best.eta, radius, algorithm=algorithm)
@@ -118,6 +118,7 @@ def rate(
     risk_start, risk_best: F(w_1) at most (1 is assumed), and F(w*) at most (risk_start).
     radius: |w_1 - w*| at most. With sigma = 0, w* is the best model within it (1 is assumed).
     tolerance: the optimal T is the least whose bound is within this part of the infimum (0.01).
+    delta: also bound the excess risk of one run, with probability 1 - delta; needs sigma > 0.
     algorithm: "rcd", "gd", "sgd", or one of a paper's own.
     schedule: "constant", "sqrt" (eta/sqrt(T)), "decay" (eta/sqrt(t)), or an array of steps.
     data: a file or a data frame, from which n, d, L, sigma and risk_start are derived for the
@@ -146,11 +147,11 @@ def describe_setting(context: Context) -> dict[str, Any]:
         "T": setting.T,
         "ridge": context.value("ridge"),
         "tolerance": setting.tolerance,
-        "varying_steps": setting.steps is not None,
+        "varying_steps": setting.varies,
         "radius_given": setting.radius_given,
         "trivial": setting.trivial,
         "conditions": context.conditions(),
-    }
+    } | ({"confidence": asdict(context.confidence)} if context.confidence else {})
 
 
 def describe_bound(column: Column) -> dict[str, Any]:

@@ -33,6 +33,7 @@ class Inputs(TypedDict, total=False):
     risk_best: Numbers
     radius: Numbers
     tolerance: Numbers
+    delta: Numbers
     algorithm: str | Algorithm | None
     schedule: str | Iterable[float] | None
     data: Any

@@ -63,7 +63,9 @@ def show(id: str | Statement | None = None, *, paper: Papers = None, **values: A
     values = {name: value for name, value in values.items() if value is not None}
     if id in known:
         found = value_of(known[id], values) if values else None
-        return Shown(*layout.one(known[id], found, papers), known[id], found and found.right)
+        return Shown(
+            *layout.one(known[id], found, papers), known[id], found.right if found else None
+        )
     start = str(id or "").casefold()
     group = [
         x for x in known.values() if any(y.casefold().startswith(start) for y in (x.id, x.source))

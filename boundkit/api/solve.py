@@ -21,13 +21,12 @@ class Solution(Solved, Displayed):
     """`value` is None when the target is out of reach; `bound` is then the least there is."""
 
     def to_dict(self) -> dict[str, Any]:
-        reached = self.context.chosen
         answer = {
             "for": self.unknown,
             "value": self.value,
             "target": self.target,
             "reason": self.reason,
-            "reachable": reached.excess_risk if reached and self.value is None else None,
+            "reachable": self.reachable,
             "bound_name": self.bound_name,
             "bound": describe_bound(self.column),
         }
@@ -65,7 +64,9 @@ def solve(
 
     `bound` is the name of a bound of `rate`, a statement or its id, or "excess_risk <= FORMULA".
     By default it is the sharp one or, with a `paper`, that paper's first. The other inputs are
-    those of `rate`. Returns a `Solution`, or `Solutions` when an input is a list.
+    those of `rate`; with `delta`, the target is for one run, with probability 1 - delta.
+
+    Returns a `Solution`, or `Solutions` when an input is a list.
     """
     unknown = choice("for_", for_, ("n", "T"))
     bounds = Bounds(paper, [] if bound is None else [bound], inputs.get("algorithm"))
@@ -77,8 +78,8 @@ def solve(
     if (n if unknown == "n" else inputs.get("T")) is not None:
         raise InputError(f"`{unknown}` cannot be given, as it is what is solved for")
     schedule = inputs.get("schedule")
-    if unknown == "T" and not (schedule is None or str(schedule) == "constant"):
-        raise InputError("solving for T needs a constant step, as a `schedule` is made for one T")
+    if unknown == "T" and not isinstance(schedule, str | None):
+        raise InputError("solving for T needs a named `schedule`, as a list of steps fixes T")
     cases, swept = settings(2 if unknown == "n" else n, inputs, bounds)
     swept += ["target"] * is_list(target)
     solutions = []

@@ -17,6 +17,8 @@ from boundkit.theory.rewrites import Unsupported, require_plain_path
 Values = Mapping[str, Any]
 Formula = Callable[[Values], Any]
 
+_ONE_BY_ONE = 1000
+
 
 @dataclass(frozen=True, eq=False)
 class Arithmetic:
@@ -44,6 +46,24 @@ def _ball_compound(x: arb, power: arb) -> arb:
     return (power * x.log1p()).exp() if abs(x) < 0.5 else _ball_power(1 + x, power)
 
 
+def _float_harmonic(last: Any, power: Any = 1.0) -> Any:
+    """The sum of j^-power up to `last`: the first terms one by one, and then by Euler-Maclaurin."""
+
+    def tail(x: Any) -> Any:
+        integral = np.log(x) if power == 1 else x ** (1 - power) / (1 - power)
+        return integral + x**-power / 2 - power * x ** (-power - 1) / 12
+
+    first = np.cumsum(np.arange(1.0, _ONE_BY_ONE + 1) ** -power)
+    head = np.minimum(last, _ONE_BY_ONE)
+    return first[head.astype(int) - 1] + (tail(last) - tail(head))
+
+
+def _ball_harmonic(last: arb, power: arb | None = None) -> arb:
+    if power is None:
+        return (last + 1).digamma() + arb.const_euler()
+    return power.zeta() - power.zeta(last + 1)
+
+
 FLOAT = Arithmetic(
     number=np.float64,
     compound=_float_compound,
@@ -53,6 +73,7 @@ FLOAT = Arithmetic(
         sympy.log: np.log,
         sympy.Abs: np.abs,
         sympy.ceiling: np.ceil,
+        sympy.harmonic: _float_harmonic,
         sympy.Min: np.minimum,
         sympy.Max: np.maximum,
     },
@@ -67,6 +88,7 @@ BALL = Arithmetic(
         sympy.log: arb.log,
         sympy.Abs: abs,
         sympy.ceiling: arb.ceil,
+        sympy.harmonic: _ball_harmonic,
         sympy.Min: arb.min,
         sympy.Max: arb.max,
     },

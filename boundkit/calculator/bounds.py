@@ -1,6 +1,7 @@
 """The excess-risk bounds of a setting: their terms at a given T, or at the optimal one."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -10,13 +11,13 @@ from flint import arb
 from sympy import Expr
 
 from boundkit.calculator.arithmetic import BALL, FLOAT, formula, round_up
-from boundkit.calculator.evaluate import inputs, scope, unmet
+from boundkit.calculator.decay import with_decay
+from boundkit.calculator.evaluate import discounts, inputs, scope, unmet
 from boundkit.calculator.search import Scan, least_whole
 from boundkit.calculator.setting import LARGEST_N, SMALLEST, Setting
-from boundkit.terms import Floats, Quantity
-from boundkit.theory import symbols as sym
+from boundkit.terms import Floats, Quantity, Schedule
 from boundkit.theory.paper import RiskBound
-from boundkit.theory.statement import Statement
+from boundkit.theory.statement import Recurrence, Statement, Steps
 
 # A bound that tends to 0 has no optimal T, so it is followed down to this part of the trivial one.
 NEGLIGIBLE = 1e-16
@@ -59,41 +60,59 @@ class Bound:
     def statement(self) -> str:
         return self.form.id
 
+    @property
+    def wanted(self) -> float:
+        """`excess_risk`; or with a delta, the bound on one run, by Markov's inequality."""
+        if self.setting.delta is None:
+            return self.excess_risk
+        if self.setting.no_confidence:
+            return math.inf
+        return round_up(arb(self.excess_risk) / typed(self.setting.delta))
+
     @cached_property
     def useful_from(self) -> int | None:
         """For a vacuous bound, the least n at which it is below the trivial one, if any is."""
         if not self.vacuous:
             return None
-        return least_n(self.source, self.setting, math.nextafter(self.setting.trivial, -1))
+        return least_n(
+            self.source, replace(self.setting, delta=None), math.nextafter(self.setting.trivial, -1)
+        )
 
 
 def bound(source: RiskBound, setting: Setting) -> Bound | Inapplicable:
-    """The bound at the setting's T, or else at the optimal T."""
-    statement = applicable(source, setting)
-    if isinstance(statement, Inapplicable):
-        return statement
-    updates, vanishes, trivial = setting.T, False, setting.trivial
+    """The least of its statements, at the setting's T or else at the optimal T."""
+    forms = applicable(source, setting)
+    if isinstance(forms, Inapplicable):
+        return forms
+    updates, vanishes = setting.T, False
     if updates is None:
-        scan = scan_of(statement, setting)
+        scan, trivial = scan_of(forms, setting), setting.trivial
         vanishes = 0 <= scan.infimum < 1e-90 * trivial
         level = (1 + math.copysign(setting.tolerance, scan.infimum)) * scan.infimum
         updates = scan.first_within(NEGLIGIBLE * trivial if vanishes else level) or 1
-    step = setting.eta or float(
+    at = np.array([float(updates)])
+    form = forms[0] if len(forms) == 1 else min(forms, key=lambda x: _curves(x, setting, at)[0, 0])
+    return _certified(source, form, setting, updates, vanishes)
+
+
+def _certified(
+    source: RiskBound, statement: Statement, setting: Setting, updates: int, vanishes: bool
+) -> Bound | Inapplicable:
+    step = setting.first_step(updates) or float(
         f"{_best_steps(statement, setting, np.array([float(updates)]))[0]:.6g}"
     )
     values = setting.values | {"T": updates, "eta": step}
-    if reason := unmet(statement, values):
+    stepped = _stepped(statement, setting)
+    if reason := unmet(stepped, values):
         return Inapplicable(reason)
-    form, known = scope(statement, {key: typed(x) for key, x in values.items()}, BALL)
+    form, known = scope(stepped, {key: typed(x) for key, x in values.items()}, BALL)
 
     def upper(expression: Expr) -> float:
         return round_up(formula(expression, BALL)(known))
 
-    excess_risk, terms = upper(form.right), statement.terms
+    excess_risk, terms = upper(form.right), form.terms
     if not math.isfinite(excess_risk):
-        return Inapplicable(
-            "has no finite value here, or is too close to the edge of its conditions"
-        )
+        return Inapplicable("has no finite value here, or is too near the edge of its conditions")
     return Bound(
         T=updates,
         eta=step,
@@ -101,7 +120,7 @@ def bound(source: RiskBound, setting: Setting) -> Bound | Inapplicable:
         optimization=upper(terms.optimization) if terms else None,
         estimation=upper(terms.estimation) if terms else None,
         excess_risk=excess_risk,
-        vacuous=excess_risk >= trivial,
+        vacuous=excess_risk >= setting.trivial,
         cost=float(updates * setting.algorithm.cost(setting.n, setting.d)),
         vanishes=vanishes,
         source=source,
@@ -110,39 +129,52 @@ def bound(source: RiskBound, setting: Setting) -> Bound | Inapplicable:
     )
 
 
-def applicable(source: RiskBound, setting: Setting) -> Statement | Inapplicable:
-    """The statement behind a bound, if the setting meets all that it needs whatever T is."""
-    statement = source.covering(setting.algorithm)
-    if statement is None:
-        return Inapplicable(f"does not cover {setting.algorithm.title}")
+def applicable(source: RiskBound, setting: Setting) -> list[Statement] | Inapplicable:
+    """Its statements whose needs the setting meets whatever T is; or why the first does not fit."""
+    reasons = {x: _obstacle(x, setting) for x in source.covering(setting.algorithm)}
+    fitting = [statement for statement, reason in reasons.items() if reason is None]
+    why = next(filter(None, reasons.values()), f"does not cover {setting.algorithm.title}")
+    return fitting or Inapplicable(why)
+
+
+def _obstacle(statement: Statement, setting: Setting) -> str | None:
     if not statement.sound:
-        return Inapplicable("is refuted")
+        return "is refuted"
     needs = [x for x in statement.assumptions if x not in setting.assumptions]
     if failed := [x for x in needs if x in setting.missing]:
-        return Inapplicable(f"needs {failed[0].description}")
+        return f"needs {failed[0].description}"
     unknown = inputs(statement) - {"T", *setting.inputs}
-    path = statement.constant_step.right.has(sym.discounted_risk_sum)
-    if path or unknown.intersection(Quantity):
-        return Inapplicable("needs quantities that are measured in a run; show takes them")
+    if unknown.intersection(Quantity) or discounts(statement):
+        return "needs quantities that are measured in a run; show takes them"
     if unknown:
-        return Inapplicable(f"needs a value for {', '.join(sorted(unknown))}")
-    chosen = {"T": setting.T, "eta": setting.eta}
-    open_ = [name for name, value in chosen.items() if value is None]
-    values = setting.values | {name: value or 1.0 for name, value in chosen.items()}
-    reason = unmet(statement, values, without=open_)
-    if reason or needs:
-        return Inapplicable(reason or f"needs {needs[0].description}")
-    return statement
+        return f"needs a value for {', '.join(sorted(unknown))}"
+    if setting.varies and statement.steps is Steps.CONSTANT:
+        return "needs a constant step"
+    unchosen = ["T"] * (not setting.T) + ["eta"] * (
+        not setting.eta or setting.schedule is Schedule.SQRT
+    )
+    values = setting.values | {"T": setting.T or 1, "eta": setting.eta or 1.0}
+    reason = unmet(_stepped(statement, setting), values, without=unchosen)
+    return reason or (f"needs {needs[0].description}" if needs else None)
 
 
-def curves(statement: Statement, setting: Setting, updates: Floats, *parts: Expr) -> list[Floats]:
-    """The bound at each T, and then these parts of it, in floats, for searches and plots."""
-    step = setting.eta or _best_steps(statement, setting, updates)
-    return _curves(statement, setting.inputs | {"T": updates, "eta": step}, *parts)
+def _stepped(statement: Statement, setting: Setting) -> Statement:
+    return with_decay(statement) if setting.schedule is Schedule.DECAY else statement
 
 
-def scan_of(statement: Statement, setting: Setting) -> Scan:
-    return Scan(lambda updates: curves(statement, setting, updates)[0])
+def curves(forms: Sequence[Statement], setting: Setting, updates: Floats) -> Floats:
+    """In floats, the rows: the least bound at each T, and its optimization and estimation terms."""
+    found = np.array([_curves(x, setting, updates) for x in forms])
+    return np.asarray(np.take_along_axis(found, found[:, :1].argmin(axis=0)[None], axis=0)[0])
+
+
+def scan_of(forms: Sequence[Statement], setting: Setting) -> Scan:
+    dear = (setting.schedule is Schedule.SQRT or not setting.eta) and any(map(_recurs, forms))
+    return Scan(lambda updates: curves(forms, setting, updates)[0], dear=dear)
+
+
+def _recurs(statement: Statement) -> bool:
+    return any(isinstance(part, Recurrence) for part in statement.where)
 
 
 def least_n(source: RiskBound, setting: Setting, target: float) -> int | None:
@@ -150,7 +182,7 @@ def least_n(source: RiskBound, setting: Setting, target: float) -> int | None:
 
     def meets(n: int) -> bool:
         found = bound(source, replace(setting, n=n))
-        return found.applies and found.excess_risk <= target
+        return found.applies and found.wanted <= target
 
     return least_whole(meets, 2, LARGEST_N)
 
@@ -160,15 +192,28 @@ def typed(value: Any) -> Any:
     return arb(value, math.ulp(value) / 2) if isinstance(value, float) and value else value
 
 
-def _curves(statement: Statement, values: dict[str, Any], *parts: Expr) -> list[Floats]:
-    """Each is infinite where a condition fails, or where the bound has no value."""
-    form, known = scope(statement, values, FLOAT)
+def _curves(statement: Statement, setting: Setting, updates: Floats) -> Floats:
+    step = setting.first_step(updates)
+    step = _best_steps(statement, setting, updates) if step is None else step
+    return _rows(_stepped(statement, setting), setting.values, updates, step)
+
+
+def _rows(statement: Statement, values: dict[str, Any], updates: Any, step: Any) -> Floats:
+    """Infinite where a condition fails or the bound has no value; NaN for terms that it lacks."""
+    if np.ndim(step) and _recurs(statement):  # each step has a recurrence of its own
+        updates, step = np.broadcast_arrays(updates, step)
+        each = [_rows(statement, values, *x) for x in zip(updates.flat, step.flat, strict=True)]
+        return np.transpose(each).reshape(3, *updates.shape)
+    form, known = scope(statement, values | {"T": updates, "eta": step}, FLOAT)
+    parts = (form.terms.optimization, form.terms.estimation) if form.terms else ()
+    rows = np.full((3, *np.broadcast(updates, step).shape), np.nan)
     with np.errstate(all="ignore"):
-        found = [formula(x, FLOAT)(known) for x in (form.right, *parts)]
-        valid = np.isfinite(found[0] + values["T"] + values["eta"])
+        for i, part in enumerate((form.right, *parts)):
+            rows[i] = formula(part, FLOAT)(known)
+        valid = np.isfinite(rows[0])
         for condition in form.conditions:
             valid = valid & formula(condition, FLOAT)(known)
-    return [np.where(valid, x, np.inf) for x in found]
+    return np.where(valid, rows, np.inf)
 
 
 def _best_steps(statement: Statement, setting: Setting, updates: Floats) -> Floats:
@@ -178,7 +223,7 @@ def _best_steps(statement: Statement, setting: Setting, updates: Floats) -> Floa
     low = np.minimum(high - 1, math.log(SMALLEST))
     for _ in range(5):
         logs = np.linspace(low, high, last + 1, axis=1)
-        (found,) = _curves(statement, setting.inputs | {"T": updates[:, None], "eta": np.exp(logs)})
+        found = _rows(statement, setting.inputs, updates[:, None], np.exp(logs))[0]
         best = np.clip(np.argmin(found, axis=1), 1, last - 1)
         low, high = logs[rows, best - 1], logs[rows, best + 1]
     before, at, after = (found[rows, best + i] for i in (-1, 0, 1))

@@ -11,6 +11,7 @@ from flint import arb
 from boundkit.calculator.arithmetic import BALL, FLOAT, Arithmetic, Values, formula
 from boundkit.calculator.drive import drive_of, path_of
 from boundkit.calculator.recurrence import LONGEST
+from boundkit.theory import symbols as sym
 from boundkit.theory.printing import text
 from boundkit.theory.rewrites import Unsupported
 from boundkit.theory.statement import Definition, Recurrence, Statement, Steps
@@ -104,6 +105,14 @@ def inputs(statement: Statement) -> frozenset[str]:
     """The names that the right side and the conditions need, under a constant step."""
     form = statement.constant_step.at_best
     return frozenset(x.name for x in form.needed_for(form.right, *form.conditions))
+
+
+@lru_cache(maxsize=1024)
+def discounts(statement: Statement) -> bool:
+    """Whether its right side needs a discounted sum of the training risks."""
+    form = statement.constant_step
+    values = (value for part in form.where for _, value in part.equations)
+    return any(x.has(sym.discounted_risk_sum) for x in (form.right, *values))
 
 
 def _form(statement: Statement, values: Values) -> Statement:

@@ -23,16 +23,16 @@ def solve_for_n(source: RiskBound, setting: Setting, target: float) -> Least:
 
 
 def solve_for_updates(source: RiskBound, setting: Setting, target: float) -> Least:
-    statement = applicable(source, setting)
-    if isinstance(statement, Inapplicable):
-        return Least(None, statement)
+    forms = applicable(source, setting)
+    if isinstance(forms, Inapplicable):
+        return Least(None, forms)
 
     def meets(updates: int) -> bool:
         found = bound(source, replace(setting, T=updates))
-        return found.applies and found.excess_risk <= target
+        return found.applies and found.wanted <= target
 
     # The search in floats gives the place; the rounded-up bound that `rate` prints decides.
-    near, value = scan_of(statement, setting).first_within(target), None
+    near, value = scan_of(forms, setting).first_within(target * (setting.delta or 1)), None
     if near is not None:
         back = least_whole(lambda fewer: fewer == near or not meets(near - fewer), 1, near)
         value = least_whole(meets, near - (back or 1) + 1, LONGEST)

@@ -7,17 +7,19 @@ import numpy as np
 from boundkit.calculator.recurrence import LONGEST
 from boundkit.terms import Floats, geometric
 
-_GRID = geometric(LONGEST, 400).astype(float)
-_ZOOM = np.linspace(0, 1, 257)
+# A first grid, and the points of each closer look: for a cheap curve, and for a dear one.
+_FINE = geometric(LONGEST, 400).astype(float), np.linspace(0, 1, 257)
+_COARSE = geometric(LONGEST, 40).astype(float), np.linspace(0, 1, 7)
 
 
 class Scan:
     """A curve over T = 1 .. LONGEST, on a grid that is refined around each low local minimum."""
 
-    def __init__(self, curve: Callable[[Floats], Floats]) -> None:
+    def __init__(self, curve: Callable[[Floats], Floats], *, dear: bool = False) -> None:
         self._curve = curve
-        points, values = _GRID, curve(_GRID)
-        for _ in range(3):
+        points, self._zoom = _COARSE if dear else _FINE
+        values = curve(points)
+        for _ in range(5 if dear else 3):
             least = values.min()
             padded = np.concatenate([[np.inf], values, [np.inf]])
             # A dip that is lost in rounding, as on a plateau, needs no closer look.
@@ -29,7 +31,7 @@ class Scan:
             dips &= np.maximum(padded[:-2], padded[2:]) > values + 1e-9 * abs(values)
             lowest = np.flatnonzero(dips)[np.argsort(values[dips])[:3]]
             spans = [(points[max(i - 1, 0)], points[min(i + 1, len(points) - 1)]) for i in lowest]
-            extra = [_between(low, high) for low, high in spans if high - low > 2]
+            extra = [self._between(low, high) for low, high in spans if high - low > 2]
             if not extra:
                 break
             more = np.concatenate(extra)
@@ -47,15 +49,14 @@ class Scan:
             i = int(np.argmax(values <= level))
             if i == 0 or points[i] - points[i - 1] <= np.spacing(points[i]) + 1:
                 return int(points[i])
-            points = _between(points[i - 1], points[i])
+            points = self._between(points[i - 1], points[i])
             values = self._curve(points)
             values[-1] = level
 
-
-def _between(low: float, high: float) -> Floats:
-    if high - low < len(_ZOOM):
-        return np.unique(low + np.arange(high - low + 1))
-    return np.round(low + (high - low) * _ZOOM)
+    def _between(self, low: float, high: float) -> Floats:
+        if high - low < len(self._zoom):
+            return np.unique(low + np.arange(high - low + 1))
+        return np.round(low + (high - low) * self._zoom)
 
 
 def least_whole(meets: Callable[[int], bool], first: int, last: int) -> int | None:

@@ -12,7 +12,7 @@ from boundkit.algorithms import RCD, Algorithm, named
 from boundkit.calculator.arithmetic import BALL, formula, round_up
 from boundkit.calculator.recurrence import LONGEST
 from boundkit.terms import Assumption, Floats, InputError, Schedule, choice, real, step_sizes, whole
-from boundkit.theory.start import RADIUS_CAP, TRIVIAL
+from boundkit.theory.start import RADIUS_CAP, TRIVIAL, TRIVIAL_BOUND
 
 INPUTS = ("n", "d", "L", "sigma", "eta", "risk_start", "risk_best", "radius")
 LARGEST_N = 10**18
@@ -20,7 +20,6 @@ LONGEST_SCHEDULE = 10**7
 # Within these, no step of any bound leaves the range of floats.
 SMALLEST, LARGEST = 1e-30, 1e30
 
-_TRIVIAL = TRIVIAL.where[0].expression
 _ASSUMED = {"d": 10, "L": 1.0, "risk_start": 1.0, "radius": 1.0}
 
 
@@ -28,8 +27,9 @@ _ASSUMED = {"d": 10, "L": 1.0, "risk_start": 1.0, "radius": 1.0}
 class Setting:
     """The risks, L and the radius are upper bounds; sigma is a lower bound.
 
-    `T` is None when it is to be chosen, and so is `eta` for SGD. With steps that vary, `steps`
-    holds them and `eta` is the largest. `missing` lists assumptions that are known to fail.
+    `T` is None when it is to be chosen, and so is `eta` for SGD. The steps follow from `eta` and
+    the `schedule`, or they are `steps`, and `eta` is the largest. `missing` lists assumptions that
+    are known to fail. With `delta`, a bound is wanted that holds with probability 1 - delta.
     `parameters` are the values of any further symbols, such as those of a user's paper.
     """
 
@@ -47,6 +47,8 @@ class Setting:
     assumed: tuple[str, ...] = ()
     radius_given: bool = False
     missing: frozenset[Assumption] = frozenset()
+    schedule: Schedule = Schedule.CONSTANT
+    delta: float | None = None
     parameters: tuple[tuple[str, float], ...] = ()
     steps: Floats | None = field(default=None, repr=False, compare=False)
 
@@ -58,6 +60,25 @@ class Setting:
     def values(self) -> dict[str, Any]:
         """The inputs as `calculator.evaluate` takes them."""
         return self.inputs if self.steps is None else self.inputs | {"steps": self.steps}
+
+    @property
+    def varies(self) -> bool:
+        """Whether the steps of one run differ."""
+        return self.steps is not None or self.schedule is Schedule.DECAY
+
+    def first_step(self, updates: Any) -> Any:
+        """The largest step of a run of that many updates; None if it is to be chosen."""
+        return self.eta / updates**0.5 if self.eta and self.schedule is Schedule.SQRT else self.eta
+
+    @property
+    def no_confidence(self) -> str | None:
+        """Markov's inequality needs an excess risk that is never negative."""
+        if Assumption.STRONGLY_CONVEX in self.assumptions:
+            return None
+        return (
+            "needs sigma > 0: without it a run can beat every model within the radius, so the "
+            "mean of its excess says nothing of the tail"
+        )
 
     @property
     def assumptions(self) -> frozenset[Assumption]:
@@ -79,7 +100,7 @@ class Setting:
         if self.missing.intersection(TRIVIAL.assumptions):
             return self.risk_start
         exact = {name: arb(x) for name, x in self.inputs.items() if x is not None}
-        return round_up(formula(_TRIVIAL, BALL)(exact))
+        return round_up(formula(TRIVIAL_BOUND.expression, BALL)(exact))
 
 
 def make_setting(
@@ -94,6 +115,7 @@ def make_setting(
     radius: float | None = None,
     T: float | None = None,
     tolerance: float | None = None,
+    delta: float | None = None,
     algorithm: str | Algorithm = "rcd",
     schedule: str | Floats = Schedule.CONSTANT,
     missing: frozenset[Assumption] = frozenset(),
@@ -126,14 +148,19 @@ def make_setting(
         reach = cap if radius is None else min(reach, cap)
     updates = None if T is None else whole("T", T, least=1, most=LONGEST)
     step = None if eta is None else magnitude("eta", eta, zero=False)
-    constant = isinstance(schedule, str) and schedule == Schedule.CONSTANT
-    steps = None
-    if not constant and not isinstance(schedule, str) and step is not None:
+    kind, steps = Schedule.CONSTANT, None
+    if isinstance(schedule, str):
+        kind = choice("schedule", schedule, Schedule)
+        if step is None and (method.descends or kind is not Schedule.CONSTANT):
+            step = 1 / (2 * smooth)
+    elif step is not None:
         raise InputError("give `eta` or an array of steps as `schedule`, not both")
-    if step is None and (method.descends or not constant):
-        step = 1 / (2 * smooth)
-    if step is not None and not constant:
-        step, steps, updates = _scheduled(step, schedule, updates)
+    else:
+        given_steps = _given_steps(schedule, updates)
+        step, updates = magnitude("schedule", given_steps.max(), zero=False), len(given_steps)
+        steps = given_steps if np.ptp(given_steps) else None
+    if step and updates and kind is Schedule.SQRT:
+        step, kind = step / updates**0.5, Schedule.CONSTANT
     return Setting(
         n=size,
         d=whole("d", known["d"], least=1, most=LARGEST_N),
@@ -150,6 +177,10 @@ def make_setting(
         radius_given=reach == radius,
         missing=missing,
         parameters=tuple((x.name, value_for(x, y)) for x, y in (parameters or {}).items()),
+        schedule=kind,
+        delta=None
+        if delta is None
+        else real("delta", magnitude("delta", delta, zero=False), most=1),
         steps=steps,
     )
 
@@ -174,29 +205,11 @@ def value_for(symbol: Symbol, value: object) -> float:
     return number
 
 
-def _scheduled(
-    eta: float, schedule: str | Floats, updates: int | None
-) -> tuple[float, Floats | None, int]:
-    """The largest step, the steps if they vary, and their number."""
-    if not isinstance(schedule, str):
-        if updates not in (None, np.size(schedule)):
-            raise InputError(f"`schedule` has {np.size(schedule)} steps, but `T` is {updates}")
-        updates = np.size(schedule)
-    elif updates is None:
-        raise InputError(f"`schedule` {choice('schedule', schedule, Schedule)} needs `T`")
-    elif schedule == Schedule.SQRT:
-        return eta / updates**0.5, None, updates
-    whole("T", updates, least=1, most=LONGEST_SCHEDULE)
-    steps = (
-        step_sizes(eta, updates, schedule)
-        if isinstance(schedule, str)
-        else _typed_steps(schedule, updates)
-    )
-    return magnitude("eta", steps.max(), zero=False), steps if np.ptp(steps) else None, updates
-
-
-def _typed_steps(schedule: Floats, updates: int) -> Floats:
+def _given_steps(steps: Floats, updates: int | None) -> Floats:
+    if updates not in (None, np.size(steps)):
+        raise InputError(f"`schedule` has {np.size(steps)} steps, but `T` is {updates}")
     try:
-        return step_sizes(schedule, updates)
+        count = whole("T", np.size(steps), least=1, most=LONGEST_SCHEDULE)
+        return step_sizes(np.atleast_1d(steps), count)
     except InputError as error:
         raise InputError(str(error).replace("`eta`", "`schedule`")) from error

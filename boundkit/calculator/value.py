@@ -10,9 +10,9 @@ from flint import arb
 
 from boundkit.calculator.arithmetic import BALL, formula, round_up
 from boundkit.calculator.bounds import typed
-from boundkit.calculator.evaluate import inputs, scope, unmet
-from boundkit.calculator.setting import INPUTS, magnitude, make_setting, value_for
-from boundkit.terms import Assumption, InputError, step_sizes, suggestion
+from boundkit.calculator.evaluate import discounts, inputs, scope, unmet
+from boundkit.calculator.setting import INPUTS, LONGEST_SCHEDULE, magnitude, make_setting, value_for
+from boundkit.terms import Assumption, InputError, Schedule, step_sizes, suggestion, whole
 from boundkit.theory import symbols as sym
 from boundkit.theory.orders import Order
 from boundkit.theory.statement import Statement
@@ -54,16 +54,14 @@ def value_of(subject: Statement | Order, given: dict[str, Any]) -> Value:
     if isinstance(subject, Order) and subject.derived:
         right = subject.derived.excess_risk
         updates = float(formula(subject.derived.updates, BALL)(known))
-    elif all(x.name in given for x in form.left.free_symbols) and not _is_path(form.left):
+    elif all(x.name in given for x in form.left.free_symbols) and not form.left.has(
+        sym.discounted_risk_sum
+    ):
         left = float(formula(form.left, BALL)(known))
     number = round_up(formula(right, BALL)(known))
     if not math.isfinite(number + (updates or 0) + (left or 0)):
         return Value(shown, assumed, reason="has no finite value here")
     return Value(shown, assumed, number, None, left, updates)
-
-
-def _is_path(expression: Any) -> bool:
-    return bool(expression.has(sym.discounted_risk_sum))
 
 
 def _complete(
@@ -76,11 +74,13 @@ def _complete(
     own = {name: x for name, x in given.items() if name in _SETTING}
     setting = make_setting(own.pop("n", 2), **own)
     values = setting.values | {"T": setting.T or 1}
+    if setting.schedule is not Schedule.CONSTANT:
+        if setting.T is None:
+            raise InputError(f"`schedule` {setting.schedule} needs `T`")
+        count = whole("T", setting.T, most=LONGEST_SCHEDULE)
+        values["steps"] = step_sizes(values["eta"], count, setting.schedule)
     values |= {x: value_for(symbols[x], given[x]) for x in given if x not in (*_SETTING, "risks")}
-    plain = statement.constant_step
-    discounted = any(
-        map(_is_path, (plain.right, *(b for x in plain.where for _, b in x.equations)))
-    )
+    discounted = discounts(statement)
     if discounted or "risk_sum" in needed:
         needed.add("T")
         if "risks" in given:

@@ -113,6 +113,7 @@ RATE = (
     flag(
         "tolerance", "How far above its infimum the bound at the optimal T may be.  [default: 0.01]"
     ),
+    flag("delta", "Also bound a single run, with probability 1 - delta. Needs sigma > 0."),
     click.option("--algorithm", metavar="NAME", help="rcd (default), gd, sgd, or a paper's own."),
     click.option("--data", metavar="FILE", help="Derive n, d, L, sigma and the starting risk."),
     click.option("--task", type=click.Choice(["auc", "ranking", "metric"]), help="[default: auc]"),

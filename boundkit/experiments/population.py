@@ -148,7 +148,7 @@ def _judge(source: RiskBound, cases: list[PopulationCase]) -> Finding:
 
 
 def _ratios(measured: Estimates, upper: list[float]) -> Floats:
-    return np.array([measured.mean, measured.low, measured.high], np.float64) / np.array(upper)
+    return np.asarray(np.array([measured.mean, measured.low, measured.high], np.float64) / upper)
 
 
 def _population(subject: Subject, study: ExperimentStudy, ridge: float) -> Population:

@@ -123,6 +123,7 @@ def document(answer: Comparison, gain: "Gain | None") -> Document:
             [note for x in answer.columns for note in x.notes],
             [
                 Strong(answer.advice),
+                *[str(answer.context.confidence)] * bool(answer.setting.delta),
                 *answer.context.conditions(),
                 *_trust(answer),
                 *_measured(answer, gain),
@@ -180,6 +181,11 @@ def flat(answers: Sequence[Comparison]) -> Table:
             *(getattr(found, key, None) for key in keys),
             *(column.paper_T, None if found.applies else found.reason),
             " ".join([*doubt, *context.conditions()]),
+            *(
+                (context.confidence.delta, context.confidence.excess_risk)
+                if context.confidence
+                else ()
+            ),
         ]
 
     return Table(
@@ -192,6 +198,7 @@ def flat(answers: Sequence[Comparison]) -> Table:
             "paper_T",
             "reason",
             "conditions",
+            *["delta", "one_run"] * bool(answers[0].setting.delta),
         ],
         [["" if x is None else str(x) for x in row(a, c)] for a in answers for c in a.columns],
     )
@@ -220,15 +227,20 @@ def sweep_document(rates: Sequence[Comparison], swept: Sequence[str]) -> Documen
         [number(context.value(name), 6) for name in shown]
         + [cell for found in x.bounds.values() for cell in cells(found)]
         + [up(x.trivial)]
+        + ([up(context.confidence.excess_risk)] if context.confidence else [])
         for x, context in zip(rates, contexts, strict=True)
     ]
     headers = [*shown, *(label for title in titles(rates) for label in ("T", title)), "trivial"]
+    headers += ["one run"] * bool(rates[0].setting.delta)
     columns = [column for x in rates for column in x.columns]
     notes = dict.fromkeys(x.notes[0] for x in columns if not x.found.applies)
     notes |= {
         f"{capital(x.source.phrase)} is unproved: {x.doubt}.": None for x in columns if x.doubt
     }
     legend = "Each bound is on the expected excess risk after its T updates; * marks a vacuous one."
+    if rates[0].setting.delta:
+        legend += " The last column bounds one run, with probability 1 - delta."
+        notes |= {str(x.confidence): None for x in contexts if x.confidence and x.confidence.reason}
     about: list[Text] = [legend, *notes, *all_conditions(contexts, shown)]
     return Document([contexts[0].preamble(shown), Table(headers, rows), about], flat(rates))
 

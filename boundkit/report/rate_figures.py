@@ -1,8 +1,9 @@
 """The plots of `rate`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from boundkit.calculator.bounds import Bound, curves
+from boundkit.calculator.bounds import Bound, Inapplicable, applicable, curves
 from boundkit.calculator.recurrence import LONGEST
 from boundkit.report.document import Figure, Mark, Panel, Series
 from boundkit.report.rate import Comparison, all_conditions, titles, varying
@@ -13,7 +14,7 @@ from boundkit.terms import Floats, InputError, geometric
 def figure(answer: Comparison) -> Figure:
     """Each bound against T: in a panel of its own with its terms, and all in the summary."""
     if answer.setting.steps is not None:
-        raise InputError("`plot` needs a constant step, as a schedule is made for one T")
+        raise InputError("`plot` needs a named `schedule`, as a list of steps fixes T")
     shown = [
         (y, x.found)
         for x, y in zip(answer.columns, titles([answer]), strict=True)
@@ -41,13 +42,14 @@ def figure(answer: Comparison) -> Figure:
 
 
 def _series(label: str, found: Bound, counts: Floats) -> list[Series]:
-    terms, x = found.form.terms, counts.tolist()
-    parts = (terms.optimization, terms.estimation) if terms else ()
-    total, *split = (y.tolist() for y in curves(found.form, found.setting, counts, *parts))
+    open_ = replace(found.setting, T=None)
+    forms, x = applicable(found.source, open_), counts.tolist()
+    forms = [found.form] if isinstance(forms, Inapplicable) else forms
+    total, optimization, estimation = curves(forms, open_, counts).tolist()
     series = [Series(label, x, total)]
-    if split:
-        series.append(Series("optimization", x, split[0], style="dashed"))
-        series.append(Series("estimation", x, split[1], style="dotted"))
+    if found.form.terms:
+        series.append(Series("optimization", x, optimization, style="dashed"))
+        series.append(Series("estimation", x, estimation, style="dotted"))
     return series
 
 

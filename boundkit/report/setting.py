@@ -8,7 +8,7 @@ from boundkit.calculator.bounds import Bound
 from boundkit.calculator.evaluate import inputs
 from boundkit.calculator.setting import Setting
 from boundkit.report.text import Text, number
-from boundkit.terms import Assumption
+from boundkit.terms import Assumption, Schedule
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,22 @@ class DataNote:
 
 
 @dataclass(frozen=True)
+class Confidence:
+    """With probability 1 - delta, one run of T updates has at most this excess risk."""
+
+    delta: float
+    T: int | None = None
+    excess_risk: float | None = None
+    reason: str | None = None  # why there is none
+
+    def __str__(self) -> str:
+        chance = f"probability 1 - {self.delta:.15g}"
+        if self.reason:
+            return f"A guarantee with {chance} {self.reason}."
+        return f"With {chance}, the excess risk of one run is at most {up(self.excess_risk)}."
+
+
+@dataclass(frozen=True)
 class Context:
     """A setting, and the bound whose number is reported, if there is one."""
 
@@ -40,9 +56,22 @@ class Context:
             return self.setting.inputs | {"L": None, "eta": None}
         return self.setting.inputs | ({"eta": self.chosen.eta} if self.chosen else {})
 
+    @property
+    def confidence(self) -> Confidence | None:
+        delta, chosen = self.setting.delta, self.chosen
+        if delta is None:
+            return None
+        if chosen and not self.setting.no_confidence:
+            return Confidence(delta, chosen.T, chosen.wanted)
+        return Confidence(delta, reason=self.setting.no_confidence or "needs a bound that applies")
+
     def value(self, name: str) -> Any:
         """Of an input that can be swept."""
-        others = {"T": self.setting.T, "tolerance": self.setting.tolerance}
+        others = {
+            "T": self.setting.T,
+            "tolerance": self.setting.tolerance,
+            "delta": self.setting.delta,
+        }
         return (self.inputs | others | {"ridge": self.data and self.data.ridge})[name]
 
     def preamble(self, skip: Sequence[str] = ()) -> list[Text]:
@@ -62,7 +91,9 @@ class Context:
             lines += [data.read, f"Task {data.task}, {data.loss} loss{ridge}:"]
             lines += [f"- {listed([k]) or k} ({x})" for k, x in origins.items() if k not in skip]
         rest = listed([name for name in shown if name not in (*origins, *setting.assumed)])
-        varying = "; the steps vary, and eta is the largest" * (setting.steps is not None)
+        varying = "; the steps vary, and eta is the largest" * setting.varies
+        if setting.schedule is Schedule.SQRT:
+            varying = f"; each step is {number(setting.eta, 6)}/sqrt(T)"
         averaged = " (averaged iterate)" * setting.algorithm.averages
         lines.append(f"{capital(setting.algorithm.title)}{averaged} with {rest}{varying}")
         if assumed := listed(setting.assumed):

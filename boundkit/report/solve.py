@@ -1,5 +1,6 @@
 """The wording and layout of `solve`."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -42,13 +43,22 @@ class Solved:
         return [f"{phrase} is unproved, so it is no guarantee: {doubt}."] if doubt else []
 
     @property
+    def reachable(self) -> float | None:
+        """The least that the bound gets to, if the target is out of reach."""
+        if self.value is None and self.bound.applies and self.bound.wanted < math.inf:
+            return self.bound.wanted
+        return None
+
+    @property
     def reason(self) -> str | None:
         """Why the target is out of reach, and what can be reached."""
         if self.value is not None:
             return None
         if not self.bound.applies:
             return self.bound.reason
-        least, count = up(self.bound.excess_risk), self.bound.T
+        if self.setting.delta and self.setting.no_confidence:
+            return f"holds in expectation, and one for a single run {self.setting.no_confidence}"
+        least, count = up(self.bound.wanted), self.bound.T
         if self.unknown == "T":
             return f"falls only to {least}, at T = {count}; a lower target takes a larger n"
         if self.bound.vanishes:
@@ -62,11 +72,11 @@ def solve_document(answers: Sequence[Solved], swept: Sequence[str]) -> Document:
     first, contexts = answers[0], [x.context for x in answers]
     rows = [
         [x.target if name == "target" else x.context.value(name) for name in swept]
-        + [x.value, *(getattr(x.bound, key, None) for key in ("T", "excess_risk")), x.reason]
+        + [x.value, *(getattr(x.bound, key, None) for key in ("T", "wanted")), x.reason]
         for x in answers
     ]
     headers = [*swept, f"least {first.unknown}", "updates", "excess_risk", "reason"]
-    cells = [["" if cell is None else str(cell) for cell in row] for row in rows]
+    cells = [["" if cell in (None, math.inf) else str(cell) for cell in row] for row in rows]
     rests = [" ".join([*x.doubts, *x.context.conditions()]) for x in answers]
     flat = Table([*headers, "conditions"], [[*a, b] for a, b in zip(cells, rests, strict=True)])
     moving = [first.unknown, *varying(contexts, swept)]
@@ -87,9 +97,9 @@ def _result(answer: Solved) -> str:
     # A T past the recommended one can gain up to the tolerance, and so allow a smaller n.
     when = ", at its recommended T," * (answer.unknown == "n" and not answer.setting.T)
     start = f"{answer.unknown} = {answer.value} is the least for which {name}{when}"
-    after, value = updates(found.T), up(found.excess_risk)
+    after, value = updates(found.T), up(found.wanted)
     if answer.column.doubt:
         return f"{start} reaches {target}: after {after} its value is {value}."
-    return (
-        f"{start} guarantees {target}: after {after} the expected excess risk is at most {value}."
-    )
+    delta = answer.setting.delta
+    what = f"with probability 1 - {delta:.15g} the" if delta else "the expected"
+    return f"{start} guarantees {target}: after {after} {what} excess risk is at most {value}."

@@ -26,17 +26,14 @@ class Library:
     own: tuple[Paper, ...] = ()
 
     def __post_init__(self) -> None:
-        ids = (x.id for y in self.own for x in (*y.statements, *y.rates, *y.tables))
+        ids = [x.id for paper in self.own for x in paper.statements]
+        ids += [x.id for paper in self.own for x in paper.rates]
         _require_distinct("statements have the id", ids)
         _require_distinct("papers have the id", (paper.id for paper in self.papers))
         _require_distinct("algorithms have the name", map(str, self.algorithms))
-        covered = (
-            f"{x.name} for {a}"
-            for x in self.bounds.values()
-            for y in x.statements
-            for a in y.algorithms
-        )
-        _require_distinct("bounds have the name", covered)
+        taken = {x.name for paper in self.built_in for x in paper.risk_bounds}
+        own = (x.name for paper in self.own for x in paper.risk_bounds)
+        _require_distinct("bounds have the name", (*taken, *own))
 
     @property
     def papers(self) -> tuple[Paper, ...]:
@@ -53,7 +50,7 @@ class Library:
 
     @cached_property
     def bounds(self) -> dict[str, RiskBound]:
-        """A later paper may extend a bound to another algorithm, by using its name."""
+        """Built-in papers may share one."""
         found: dict[str, RiskBound] = {}
         for bound in (x for paper in self.papers for x in paper.risk_bounds):
             first = found.setdefault(bound.name, replace(bound, statements=()))
@@ -83,11 +80,14 @@ class Library:
 
     def is_built_in(self, statement: Statement) -> bool:
         """This very object: an edited copy is not."""
-        return any(
-            statement in holder.statements
-            for paper in self.built_in
-            for holder in (paper, *paper.risk_bounds)
-        )
+        return statement in self._trusted
+
+    @cached_property
+    def _trusted(self) -> set[Statement]:
+        bounds = (x for paper in self.built_in for x in paper.risk_bounds)
+        return {x for y in self.built_in for x in y.statements} | {
+            x for y in bounds for x in y.statements
+        }
 
     def find(self, wanted: str | Statement) -> Statement:
         if isinstance(wanted, Statement):

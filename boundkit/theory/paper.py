@@ -15,7 +15,7 @@ from boundkit.theory.symbols import excess_risk
 
 @dataclass(frozen=True, eq=False)
 class RiskBound:
-    """A column of `rate`: bounds on the excess risk, one for each algorithm that it covers.
+    """A column of `rate`: the least of these bounds on the excess risk that apply.
 
     `name` is its key, `title` heads the column, and `words` name it within a sentence.
     """
@@ -33,8 +33,8 @@ class RiskBound:
     def phrase(self) -> str:
         return self.words or self.title
 
-    def covering(self, algorithm: Algorithm) -> Statement | None:
-        return next((x for x in self.statements if algorithm in x.algorithms), None)
+    def covering(self, algorithm: Algorithm) -> list[Statement]:
+        return [x for x in self.statements if algorithm in x.algorithms]
 
 
 @dataclass(frozen=True, eq=False)

@@ -52,7 +52,7 @@ def _require_types(statement: Statement) -> None:
         raise InputError("its steps must be one of Steps, and its edition one of Edition")
     for name, (kind, wanted) in _ITEMS.items():
         for item in getattr(statement, name):
-            if not isinstance(item, kind):  # type: ignore[arg-type]
+            if not isinstance(item, kind):
                 raise InputError(f"{item!r:.60} in its {name} is not {wanted}")
 
 

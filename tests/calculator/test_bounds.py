@@ -162,7 +162,7 @@ def test_a_bound_can_be_vacuous_for_every_n():
 def test_the_lower_of_two_minima_is_found():
     setting = make_setting(12, sigma=0.01, risk_best=1e-6, radius=3)
     updates = np.arange(1.0, 200_000)
-    curve = bounds.curves(STATEMENTS["sharp.excess_risk"], setting, updates)[0]
+    curve = bounds.curves(bounds.applicable(TITLES["sharp"], setting), setting, updates)[0]
     assert np.any((curve[1:-1] > curve[:-2]) & (curve[1:-1] > curve[2:]))
     assert updates[np.argmax(curve <= 1.01 * curve.min())] == bound("sharp", setting).T
 

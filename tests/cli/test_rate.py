@@ -89,9 +89,10 @@ def test_a_failed_condition_is_named_and_gives_no_number(cli, flags, failing, co
         ("rate --n 9 --T 0", "--T 0"),
         ("rate --n 9 --L 1e300", "--L 1e+300"),
         ("rate --n 9 --ridge 1", "--ridge --data"),
-        ("rate --n 9 --schedule decay", "--schedule --T"),
+        ("show lemma2.sum --n 9 --schedule decay", "--schedule --T"),
+        ("rate --n 9 --delta 2", "--delta 2"),
         ("rate --n 9 --schedule cosine --T 3", "--schedule cosine"),
-        ("rate --n 9 --schedule decay --T 1e12", "--T"),
+        ("show lemma2.sum --n 9 --schedule decay --T 1e12", "--T"),
         ("rate --n 9:3", "--n 9:3"),
         ("rate --n 10:1e9:999 --d 1:1e9:999", "sweep"),
         ("rate --n 9 --plot figure.doc", "--plot"),
@@ -261,3 +262,27 @@ def test_a_weaker_form_is_not_called_the_printed_one(cli, id, differs):
     assert shown["edition"] != "printed"
     assert differs in shown["note"]
     assert "appendix rightly asks" in answer(cli, "show", "theorem3.excess_risk")["erratum"]
+
+
+def test_delta_divides_the_bound_where_the_excess_is_never_negative(cli):
+    found = answer(cli, "rate", "--n", 1e5, "--sigma", 0.1, "--delta", 0.05)
+    best = found["bounds"][found["best"]]
+    assert (
+        20 * best["excess_risk"]
+        <= found["confidence"]["excess_risk"]
+        < 20.001 * best["excess_risk"]
+    )
+    refused = answer(cli, "rate", "--n", 1e5, "--delta", 0.05)["confidence"]
+    assert (refused["excess_risk"], "sigma > 0" in refused["reason"]) == (None, True)
+    assert "sigma > 0" in cli("rate", "--n", 99, "--sigma", "0,0.1", "--delta", "0.1,0.5").out
+
+
+@pytest.mark.parametrize(("unknown", "given"), [("n", {}), ("T", {"n": 10**6})])
+def test_solve_with_delta_meets_the_target_for_one_run(unknown, given):
+    inputs = {"sigma": 0.1, "delta": 0.05, **given}
+    least = boundkit.solve(unknown, 0.02, **inputs).value
+    before, at = boundkit.rate(**inputs, **{unknown: [least - 1, least]}).to_dict()["rates"]
+    assert at["confidence"]["excess_risk"] <= 0.02 < before["confidence"]["excess_risk"]
+    convex = boundkit.solve(unknown, 0.9, delta=0.5, **given)
+    assert (convex.value, convex.to_dict()["reachable"]) == (None, None)
+    assert "sigma > 0" in convex.reason

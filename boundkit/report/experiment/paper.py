@@ -23,7 +23,7 @@ from boundkit.report.document import (
 from boundkit.report.experiment import extras
 from boundkit.report.experiment.words import columns, interval, percent, span
 from boundkit.report.table import Table
-from boundkit.report.text import Badge, number, printable
+from boundkit.report.text import Badge, Text, number, printable
 from boundkit.terms import Verdict
 
 _PAPER_ROWS = {"a3a": 3185, "gisette": 6000, "madelon": 2000, "usps": 7291}  # its Table E.1
@@ -185,7 +185,7 @@ def _series(curve: DistanceCurve, colour: int, log: bool) -> Series:
     start = [] if log else [0.0]  # coupled runs start together
     pairs = list(zip(curve.mean, curve.deviation, strict=True))
     mean, low, high = (
-        start + [None if m is None or s is None else m + side * s for m, s in pairs]
+        [*start, *(None if m is None or s is None else m + side * s for m, s in pairs)]
         for side in (0, -1, 1)
     )
     series = Series(_arm(curve), start + curve.passes, mean, low, high, colour=colour)
@@ -207,10 +207,11 @@ def _evidence(results: ExperimentResults) -> list[Block]:
             continue
         groups = dict.fromkeys((row.data, row.group) for row in rows)
         weakest = [_weakest([r for r in rows if (r.data, r.group) == key]) for key in groups]
-        shown, every = (
+        tables: list[list[list[Text]]] = [
             [[r.data, r.group, r.case, interval(r), Badge(r.verdict)] for r in chosen]
             for chosen in (weakest, rows)
-        )
+        ]
+        shown, every = tables
         caption = words + ("" if shown == every else ": the least favourable of each kind of run")
         blocks += [Heading(words, 3), Table(headers, shown, f"{caption}.", name=remark)]
         if shown != every:

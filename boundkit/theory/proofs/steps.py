@@ -205,7 +205,7 @@ def nonnegative(name: str, small: Expr, large: Expr, premise: Premise) -> Combin
 def sign_of(symbol: Symbol, *given: Premise) -> Combine:
     """0 <= a defined symbol at time T, as its definition shows once the `given` signs are known."""
     claim = Claim(0, "<=", defined(symbol, T))
-    by = {Unfold(symbol, T, given=given): -1}
+    by: Multiples = {Unfold(symbol, T, given=given): -1}
     return Combine(f"{symbol} is nonnegative", claim, by, REST, given=given)
 
 
