@@ -54,6 +54,7 @@ class Quantity(StrEnum):
 
     STABILITY = "stability"  # mean over i of |A(S) - A(S_i)|^2
     STABILITY_L1 = "stability_l1"  # mean over i of |A(S) - A(S_i)|
+    UNIFORM_STABILITY = "uniform_stability"  # the largest E|A(S) - A(S')|, one point apart
     GAP = "gap"  # F(A(S)) - F_S(A(S))
     EXCESS_RISK = "excess_risk"  # F(A(S)) - F(w*)
     RISK = "risk"  # F_S(A(S))

@@ -17,6 +17,7 @@ from boundkit.checks.jobs import Runner
 from boundkit.checks.results import Finding, PaperRecord, jsonable, parse, versions
 from boundkit.checks.search.answer import of_judgement, of_search
 from boundkit.checks.search.claim import has_constant, parse_claim, stated
+from boundkit.checks.search.options import Options, assumed_words
 from boundkit.checks.search.results import CheckResults, CheckStudy, Question, read_witness
 from boundkit.checks.search.run import BUDGET, search
 from boundkit.checks.search.witness import judge
@@ -97,10 +98,15 @@ def check(
     claim: str | Statement,
     *,
     paper: papers.Papers = None,
-    assume: str | None = None,
+    assume: str | Iterable[str] | None = None,
     where: str | Iterable[str] = (),
     algorithm: str | Algorithm | None = None,
     pointwise: bool = False,
+    output: str | None = None,
+    batch: int | None = None,
+    momentum: float | None = None,
+    steps: str | None = None,
+    max_step: str | None = None,
     seed: int = 0,
     budget: int = BUDGET,
     out: PathLike | None = None,
@@ -109,15 +115,23 @@ def check(
     """Search for a counterexample to an inequality, or to a statement or its id.
 
     An inequality is about `algorithm` (by default RCD) on smooth convex pairwise losses, with a
-    constant eta <= 1/L. `assume="strongly-convex"`, the side conditions in `where`, and `pointwise`
-    (losses of one point) narrow that. The search repeats exactly for one `seed` and `budget`, which
-    counts evaluations. `paper` adds a user's statements and algorithms. With `out`, results.json
-    and the reports are written to that folder.
+    constant eta <= 1/L. `assume` takes any of strongly-convex, lipschitz, nonsmooth and nonconvex;
+    `pointwise` asks about losses of one point, and `where` adds side conditions. `output`, `batch`
+    and `momentum` are the algorithm's. `steps` is a formula such as "eta/t", or "nonincreasing" or
+    "any"; `max_step` is one such as "2/L", or "none".
+
+    The search repeats exactly for one `seed` and `budget`, which counts evaluations. `paper` adds
+    a user's statements and algorithms. With `out`, results.json and the reports are written to
+    that folder.
     """
     where = list(where) if isinstance(where, Iterable) and not isinstance(where, str) else [where]
     library = papers.library(paper, claim)
+    assume = ",".join(assumed_words(assume)) or None
+    given: dict[str, object] = {"pointwise": pointwise or None, "output": output, "batch": batch}
+    given |= {"momentum": momentum, "steps": steps, "max_step": max_step}
+    options = parse(Options, {key: value for key, value in given.items() if value is not None})
     statement = parse_claim(
-        claim, assume, where, algorithm, library=library, pointwise=pointwise, free_constant=True
+        claim, assume, where, algorithm, library=library, options=options, free_constant=True
     )
     question: dict[str, object] = {
         "text": claim.id if isinstance(claim, Statement) else claim,
@@ -125,8 +139,7 @@ def check(
         "where": where,
         "algorithm": algorithm and str(algorithm),
     }
-    extras = {"pointwise": pointwise, "paper": _source(claim, statement, library)}
-    question |= {key: value for key, value in extras.items() if value}
+    question |= jsonable(options) | {"paper": _source(claim, statement, library)}
     study = parse(CheckStudy, {"claim": question, "seed": seed, "budget": budget})
     return _run(study, statement, out, progress)
 
@@ -175,7 +188,7 @@ def _stored_claim(question: Question, library: Library) -> Statement:
         question.where,
         question.algorithm,
         library=library if source else papers.BUILT_IN,  # a user's id may hide a built-in one
-        pointwise=bool(question.pointwise),
+        options=question,
         free_constant=True,
     )
     if source and source.fingerprint != claim.fingerprint:

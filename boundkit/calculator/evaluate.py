@@ -41,6 +41,8 @@ def unmet(
 
     Conditions that depend on a name in `without` are passed over.
     """
+    if statement.schedule is not None:
+        return f"needs the steps eta[j] = {text(statement.schedule)}"
     steps = values.get("steps")
     if steps is not None:
         if statement.steps is Steps.CONSTANT and np.ptp(steps) > 0:

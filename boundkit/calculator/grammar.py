@@ -40,16 +40,18 @@ _RELATIONS = {
 }
 _OPERATORS = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul}
 _KINDS = (Symbol, Rational, type(sympy.E), sympy.Add, sympy.Mul, sympy.Pow, *FLOAT.functions)
+_OF_A_STEP = {"eta_t": sym.step[sym.j], "risk_t": sym.path_risk[sym.j], "t": sym.j}
 
 
 class Reader:
     """Reads comparisons over `symbols`.
 
     sympy cancels x/x and sqrt(x)^2 as it builds them, so `domain` collects the conditions under
-    which the text, as it was typed, has a value.
+    which the text, as it was typed, has a value. With `sums`, sum(...) runs over t = 1 .. T.
     """
 
-    def __init__(self, what: str, symbols: Mapping[str, Expr]) -> None:
+    def __init__(self, what: str, symbols: Mapping[str, Expr], *, sums: bool = False) -> None:
+        self._sums = sums
         self.domain: list[Relational] = []
         self._what, self._symbols, self._source = what, {**symbols, "e": sympy.E}, ""
         self._functions: dict[str, Callable[..., Expr]] = {
@@ -65,6 +67,12 @@ class Reader:
 
     def relations(self, text: object) -> list[Relational]:
         """Comparisons, which may be chained, or joined by commas or `and`."""
+        return list(self._relations(self._tree(text)))
+
+    def formula(self, text: object) -> Expr:
+        return self._expression(self._tree(text), 0)
+
+    def _tree(self, text: object) -> ast.expr:
         if not isinstance(text, str):
             raise self._refusal(f"must be text, got {text!r:.40}")
         if len(text) > LONGEST:
@@ -75,12 +83,11 @@ class Reader:
         self._source = re.sub(r"(?<![<>=!])=(?![<>=])", "==", source)
         try:
             with warnings.catch_warnings(action="ignore"):  # what Python warns of is refused below
-                tree = ast.parse(self._source, mode="eval").body
+                return ast.parse(self._source, mode="eval").body
         except (SyntaxError, RecursionError, MemoryError) as error:
             raise self._refusal(
                 f"cannot be read: {text!r:.80}; check the brackets, and write each product with *"
             ) from error
-        return list(self._relations(tree))
 
     def _relations(self, node: ast.expr) -> Iterator[Relational]:
         match node:
@@ -113,6 +120,8 @@ class Reader:
                 value = read(left) * self._power(read(right), sympy.S.NegativeOne)
             case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATORS:
                 value = _OPERATORS[type(op)](read(left), read(right))
+            case ast.Call(func=ast.Name(id="sum"), args=[term], keywords=[]) if self._sums:
+                return self._sum(term, depth)
             case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]):
                 value = self._function(name, len(arguments))(*map(read, arguments))
             case ast.Call():
@@ -121,6 +130,15 @@ class Reader:
                 raise self._refusal(f"cannot have {self._shown(node)}")
         self._require_sane(value, node)
         return value
+
+    def _sum(self, term: ast.expr, depth: int) -> Expr:
+        inner = Reader(f"a sum in {self._what}", self._symbols | _OF_A_STEP)
+        inner._source = self._source
+        summand = inner._expression(term, depth + 1)
+        if any(x.has(sym.j) for x in inner.domain):
+            raise inner._refusal(f"has {self._shown(term)}, which may have no value at some step")
+        self.domain += inner.domain
+        return sympy.Sum(summand, (sym.j, 1, sym.T))
 
     def _number(self, node: ast.Constant) -> Expr:
         try:
@@ -176,7 +194,11 @@ class Reader:
             )
 
     def _require_sane(self, value: Expr, node: ast.expr) -> None:
-        for part in sympy.preorder_traversal(value):
+        parts = sympy.preorder_traversal(value)
+        for part in parts:
+            if isinstance(part, sympy.Sum | sympy.Indexed):  # checked as it was read
+                parts.skip()
+                continue
             if not (isinstance(part, _KINDS) or part.func == sym.discounted_risk_sum):
                 raise self._refusal(f"has {self._shown(node)}, which has no real value")
             if part.is_Rational and max(abs(part.p), part.q) > 10**_LARGEST_DIGITS:
@@ -194,6 +216,8 @@ class Reader:
         hint = "".join(same) or suggestion(name, known) or f"; it knows {', '.join(known)}"
         if name in self._functions:
             hint = f"; write {name}(...)"
+        if self._sums and name in ("eta_t", "risk_t", "sum"):
+            hint = "; a sum over the steps is written as sum(eta_t^2*risk_t)"
         return self._refusal(f"has the unknown name {name!r:.40}{hint}")
 
     def _shown(self, node: ast.expr) -> str:

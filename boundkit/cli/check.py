@@ -25,11 +25,18 @@ class _Command(click.Command):
 @click.command("check", cls=_Command)
 @click.argument("claim", required=False)
 @click.option(
-    "--assume", type=click.Choice(["convex", "strongly-convex"]), help="[default: convex]"
+    "--assume",
+    metavar="WORDS",
+    help="Any of strongly-convex, lipschitz, nonsmooth and nonconvex, with commas between.",
 )
 @click.option("--where", multiple=True, metavar="CONDITION", help='Such as "n >= 100"; repeatable.')
 @click.option("--algorithm", metavar="NAME", help=f"{_ALGORITHMS}, or a paper's.  [default: rcd]")
 @click.option("--pointwise", is_flag=True, default=None, help="Losses of one point, not of a pair.")
+@click.option("--output", metavar="last|average", help="[default: average for SGD, else last]")
+@click.option("--batch", type=int, metavar="B", help="SGD's pairs or points a step.  [default: 1]")
+@click.option("--momentum", type=float, metavar="M", help="GD's heavy ball.  [default: 0]")
+@click.option("--steps", metavar="FORMULA", help='Such as "eta/t"; or nonincreasing, or any.')
+@click.option("--max-step", metavar="FORMULA", help='Such as "2/L"; or none.  [default: 1/L]')
 @paper_option
 @click.option("--seed", type=int, help="[default: 0]")
 @click.option("--budget", type=float, metavar="N", help="Evaluations.  [default: 8000]")
@@ -51,10 +58,11 @@ def command(
 ) -> int:
     """Search for a counterexample to a bound.
 
-    CLAIM is a statement's id, or an inequality in quotes over the measured stability, gap,
-    excess_risk, risk and risk_sum, and the problem's n, d, L, sigma, eta, T, risk_start, risk_best
-    and radius. It is about smooth convex pairwise losses, with a constant eta <= 1/L. With a free
-    constant C, the answer is a certified lower bound on it.
+    CLAIM is a statement's id, or an inequality in quotes over the measured stability,
+    stability_l1, uniform_stability, gap, excess_risk, risk and risk_sum, sums over the steps such
+    as sum(eta_t^2*risk_t), and the problem's n, d, L, G, sigma, eta, T, risk_start, risk_best and
+    radius. By default it is about smooth convex pairwise losses, with a constant eta <= 1/L. With
+    a free constant C, the answer is a certified lower bound on it.
 
     \b
     boundkit check "stability <= 2*L*eta^2*T*risk_sum/(n^2*d)"

@@ -112,6 +112,7 @@ def _wanted(
     population: Population, quantities: Iterable[str] | None, neighbours: int
 ) -> set[Quantity]:
     applies = set(Quantity) - (set() if neighbours else STABILITIES)
+    applies.remove(Quantity.UNIFORM_STABILITY)  # no sampling finds the worst sample
     names = [quantities] if isinstance(quantities, str) else quantities
     names = None if names is None else list(names)
     if (names is None or Quantity.RISK_LEAST in names) and not _solvable(population.constants):

@@ -28,6 +28,8 @@ def definitions(statement: Statement, *, as_latex: bool) -> list[str]:
 
 def assumptions(statement: Statement) -> list[str]:
     steps = [_STEPS[statement.steps]] if statement.algorithms else []
+    if statement.schedule is not None:
+        steps = [f"the steps eta[j] = {text(statement.schedule)}"]
     return [assumption.description for assumption in statement.assumptions] + steps
 
 

@@ -3,7 +3,20 @@
 Each rewrite checks the pattern that it rests on, and never changes the value of an expression.
 """
 
-from sympy import Add, Basic, Dummy, Expr, Indexed, Integer, Product, Sum, Symbol, expand, sqrt
+from sympy import (
+    Add,
+    Basic,
+    Dummy,
+    Expr,
+    Indexed,
+    Integer,
+    Product,
+    Sum,
+    Symbol,
+    Tuple,
+    expand,
+    sqrt,
+)
 
 from boundkit.terms import InputError
 from boundkit.theory import symbols as sym
@@ -37,6 +50,13 @@ def require_plain_path(expression: Basic, index: Symbol | None = None) -> None:
     else:
         for part in expression.args:
             require_plain_path(part, index)
+
+
+def path_terms(*expressions: Basic) -> dict[Expr, Symbol]:
+    """A symbol, named by its text, for each sum over the path and for the first and last step."""
+    whole = Tuple(*expressions)
+    terms = whole.atoms(Sum) | whole.atoms(Indexed) & {step[1], step[T]}
+    return {x: Symbol(text(x), real=True) for x in terms}
 
 
 def with_constant_step(expression: Expr) -> Expr:

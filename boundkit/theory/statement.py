@@ -18,7 +18,7 @@ from boundkit.algorithms import GD, RCD, Algorithm
 from boundkit.terms import Assumption, InputError, Quantity
 from boundkit.theory import symbols as sym
 from boundkit.theory.notation import latex, text
-from boundkit.theory.rewrites import Unsupported, least_over, with_constant_step
+from boundkit.theory.rewrites import Unsupported, least_over, path_terms, with_constant_step
 
 # sympy's own Min tries to order its arguments, which is slow and here never succeeds.
 least = partial(sympy.Min, evaluate=False)
@@ -134,6 +134,7 @@ class Statement:
     free: positive symbols for whose every value it holds; see `at_best`.
     proof, flaw: a certificate's last step, and the faulty step; or functions that give them.
     domain: what the measured quantities must meet for both sides to have a value.
+    schedule: step j, where the steps follow a formula such as eta/j. Its `steps` then vary.
     note: how it differs from what its source prints.
     """
 
@@ -158,6 +159,7 @@ class Statement:
     flaw: Any = None
     note: str = ""
     domain: tuple[Relational, ...] = ()
+    schedule: Expr | None = None
 
     def __post_init__(self) -> None:
         for side in "left", "right":
@@ -166,6 +168,8 @@ class Statement:
             given = getattr(self, name)
             items = tuple(given) if isinstance(given, list | tuple) else (given,)
             object.__setattr__(self, name, items)
+        if self.schedule is not None and self.steps is Steps.CONSTANT:
+            object.__setattr__(self, "steps", Steps.ANY)
         if self.terms and self.terms.optimization + self.terms.estimation != self.right:
             object.__setattr__(self, "terms", None)  # as in a copy whose right side was edited
 
@@ -179,16 +183,36 @@ class Statement:
 
     @cached_property
     def constant_step(self) -> "Statement":
-        """The same statement with eta_j = eta, and its sums over the path in closed form."""
-        change = with_constant_step
+        """The same statement with eta_j = eta, and its sums over the path in closed form.
+
+        One with a `schedule` has no such form, and gives its `stepwise` one.
+        """
+        if self.schedule is not None:
+            return self.stepwise
+        return replace(self._mapped(with_constant_step), steps=Steps.CONSTANT)
+
+    @cached_property
+    def path_terms(self) -> dict[Expr, Symbol]:
+        sides = (x for part in (*self.where, *self.defaults) for _, x in part.equations)
+        return path_terms(self.left, self.right, *self.conditions, *self.domain, *sides)
+
+    @cached_property
+    def stepwise(self) -> "Statement":
+        """With a symbol for each of its `path_terms`, to be worked out one step at a time."""
+        return self._mapped(lambda x: x.xreplace(self.path_terms))
+
+    def _mapped(self, change: Callable[[Expr], Expr]) -> "Statement":
+        def each(relations: tuple[Relational, ...]) -> tuple[Relational, ...]:
+            return tuple(x.func(*map(change, x.args), evaluate=False) for x in relations)
+
         return replace(
             self,
             left=change(self.left),
             right=change(self.right),
             where=tuple(x.mapped(change) for x in self.where),
             defaults=tuple(x.mapped(change) for x in self.defaults),
-            conditions=tuple(c.func(*map(change, c.args), evaluate=False) for c in self.conditions),
-            steps=Steps.CONSTANT,
+            conditions=each(self.conditions),
+            domain=each(self.domain),
         )
 
     @cached_property
@@ -254,6 +278,7 @@ class Statement:
         signs = [(x.name, x.is_positive, x.is_nonnegative, x.is_integer) for x in self.parameters]
         sides = list(map(text, (self.left, self.right, *self.conditions, *self.domain, *self.free)))
         setting = sorted(map(str, (*self.assumptions, *self.algorithms, self.steps)))
+        setting += [] if self.schedule is None else [text(self.schedule)]
         content = repr((sides, parts, len(self.where), signs, setting))
         return hashlib.sha256(content.encode()).hexdigest()[:16]
 

@@ -38,6 +38,11 @@ radius = _symbol("radius", "R", "distance from the start to the best model")
 # What is measured: one symbol for each `Quantity`, and the gap of a single run.
 stability = _symbol("stability", r"\mathrm{stab}", "mean of E|A(S) - A(S_i)|^2 over i")
 stability_l1 = _symbol("stability_l1", r"\mathrm{stab}_{1}", "mean of E|A(S) - A(S_i)| over i")
+uniform_stability = _symbol(
+    "uniform_stability",
+    r"\mathrm{stab}_{\infty}",
+    "largest E|A(S) - A(S')| over samples that differ in one point",
+)
 gap = _symbol("gap", r"\mathrm{gap}", "E[F(A(S)) - F_S(A(S))]", real=True)
 excess_risk = _symbol("excess_risk", r"\mathrm{excess}", "E F(A(S)) - F(w*)", real=True)
 risk = _symbol("risk", r"F_{\mathrm{out}}", "E F_S(A(S)), the training risk of the output")

@@ -29,12 +29,13 @@ CONSTANTS = (
     "eta",
     "L",
     "L_coordinate",
+    "G",
     "sigma",
     "risk_start",
     "risk_best",
     "radius",
 )
-QUANTITIES: tuple[Quantity, ...] = tuple(x for x in Quantity if x is not Quantity.STABILITY_L1)
+QUANTITIES: tuple[Quantity, ...] = tuple(Quantity)
 TYPED = {str(x): getattr(sym, x) for x in (*QUANTITIES, *CONSTANTS) if x != "L_coordinate"}
 
 _RECURRENCE = 1.002  # the calculator's value of one is at most this times the true value
@@ -43,7 +44,7 @@ _PARTS = (Quantity.RISK, Quantity.EXCESS_RISK)
 
 def is_measured(expression: sympy.Basic) -> bool:
     used = {symbol.name for symbol in expression.free_symbols}
-    return bool(used & {*Quantity} or expression.has(sym.discounted_risk_sum))
+    return bool(used & {*Quantity} or expression.has(sym.discounted_risk_sum, sym.path_risk))
 
 
 @lru_cache(maxsize=1024)
@@ -62,7 +63,7 @@ def domain(statement: Statement) -> tuple[Relational, ...]:
     powers = sympy.Tuple(form.left, form.right, *defined).atoms(sympy.Pow)
     roots = [x.base for x in powers if not (x.exp.is_integer or x.base.is_nonnegative)]
     signs = (sympy.Ge(x, 0, evaluate=False) for x in roots if is_measured(x))
-    return (*statement.domain, *signs)
+    return (*form.domain, *signs)
 
 
 @lru_cache(maxsize=1024)
@@ -85,7 +86,10 @@ def unsupported(statement: Statement) -> str | None:
         return reason
     if Assumption.LIPSCHITZ in statement.assumptions:
         return "no quadratic loss is Lipschitz"
+    if statement.schedule is not None:
+        return "the exact engine takes only a constant step"
     unknown = names(statement) - {*CONSTANTS, *QUANTITIES}
+    unknown |= names(statement) & {"G", Quantity.STABILITY_L1, Quantity.UNIFORM_STABILITY}
     if unset := sorted(unknown & {x.name for x in (*statement.parameters, *statement.free)}):
         return f'{unset[0]} has no default; give it one, or set it in `where`, as "{unset[0]} = 1"'
     if unknown:

@@ -13,18 +13,27 @@ from sympy.core.relational import Relational
 from boundkit.algorithms import RCD, SGD, Algorithm, PointwiseSGD, among, named
 from boundkit.calculator.grammar import Reader
 from boundkit.checks.exact.trial import CONSTANTS, TYPED, is_measured, unsupported
-from boundkit.terms import Assumption, InputError, choice, suggestion
+from boundkit.checks.search.options import (
+    Options,
+    assumed_words,
+    configured,
+    with_losses,
+    with_max_step,
+    with_steps,
+)
+from boundkit.terms import Assumption, InputError, suggestion
 from boundkit.theory import notation, printing
 from boundkit.theory import symbols as sym
 from boundkit.theory.library import Library
-from boundkit.theory.statement import Definition, Edition, Statement
+from boundkit.theory.rewrites import Unsupported
+from boundkit.theory.statement import Definition, Edition, Statement, Steps
 
-ASSUMABLE = (Assumption.CONVEX, Assumption.STRONGLY_CONVEX)
 MOST_CONDITIONS = 20
 
 _CONSTANTS = {name: symbol for name, symbol in TYPED.items() if name in CONSTANTS}
 _PLAIN_FACTOR = "the claim's free constant C must be a plain factor of a term on the larger side"
-_SMALL_STEP = sympy.Le(sym.eta, 1 / sym.L, evaluate=False)
+_DEFAULTS = Options()
+_OF_THE_STEPS = {"eta_1": sym.step[1], "eta_T": sym.step[sym.T], "eta_max": sym.eta_max}
 _ALWAYS = (
     sym.n >= 2,
     sympy.Ge(sym.d, 1, evaluate=False),
@@ -50,42 +59,80 @@ def solved_for_constant(claim: Statement) -> Statement:
 
 def parse_claim(
     text: str | Statement,
-    assume: str | None = None,
+    assume: str | Iterable[str] | None = None,
     where: str | Iterable[str] = (),
     algorithm: str | Algorithm | None = None,
     name: str | None = None,
     *,
     library: Library,
-    pointwise: bool = False,
+    options: Options = _DEFAULTS,
     free_constant: bool = False,
 ) -> Statement:
     """The statement that `text` makes, or that it names in `library`, or that it is.
 
     An inequality is about `algorithm` (by default RCD) on smooth convex pairwise losses, with a
-    constant eta <= 1/L. `assume`, `where` and `pointwise` narrow that.
+    constant eta <= 1/L. The other arguments change that class.
     """
     chosen = None if algorithm is None else named(algorithm, library.algorithms)
-    if claim := stated(text, library):
-        if chosen and claim.algorithms:
-            claim = replace(claim, algorithms=(among(chosen, claim.algorithms),))
-    elif pointwise and type(chosen) is SGD:  # on such losses, SGD draws points
-        claim = _typed(text, PointwiseSGD(**chosen.parameters))
+    words, pointwise = assumed_words(assume), bool(options.pointwise)
+    if source := stated(text, library):
+        claim = _varied(source, chosen, words, options)
     else:
-        claim = _typed(text, chosen or RCD())
+        if pointwise and type(chosen) is SGD:  # on such losses, SGD draws points
+            chosen = PointwiseSGD(**chosen.parameters)
+        claim = _typed(text, configured(chosen or RCD(), options), words, options)
     if has_constant(claim):
         _require_linear(claim, free_constant)
-    assumed = [] if assume is None else [choice("assume", assume, ASSUMABLE)]
-    assumed += [Assumption.POINTWISE] if pointwise else []
-    claim = replace(
-        _narrowed(claim, where),
-        id=name or claim.id,
-        source=name or claim.source,
-        assumptions=tuple(dict.fromkeys((*claim.assumptions, *assumed))),
-    )
+    claim = replace(_narrowed(claim, where), id=name or claim.id, source=name or claim.source)
+    if sym.G in _used(claim) and not source:
+        claim = with_losses(claim, [Assumption.LIPSCHITZ], pointwise)
+    _require_meaning(claim, words)
     if reason := unsupported(at_constant(claim, fmpq(1))):
         raise InputError(f"{claim.id} cannot be searched: {reason}")
     _require_compatible(claim)
     return claim
+
+
+def _varied(
+    source: Statement, chosen: Algorithm | None, words: list[str], options: Options
+) -> Statement:
+    """A statement under the options. If they may widen its class, it is no longer its author's."""
+    own = (among(chosen, source.algorithms),) if chosen and source.algorithms else source.algorithms
+    claim = replace(source, algorithms=tuple(configured(x, options) for x in own))
+    claim = with_steps(with_losses(claim, words, bool(options.pointwise)), options.steps)
+    if options.max_step is not None:
+        claim = with_max_step(claim, options.max_step)
+    kinds = list(Steps)  # from the narrowest
+    if (
+        {*claim.algorithms} <= {*source.algorithms}
+        and {*claim.assumptions} >= {*source.assumptions}
+        and kinds.index(claim.steps) <= kinds.index(source.steps)
+        and source.schedule in (None, claim.schedule)
+        and options.max_step is None
+    ):
+        return claim
+    changed = f"Claim ({source.id}, beyond the class that it is stated for)"
+    return replace(
+        claim, id="claim", source=changed, edition=Edition.CLAIM, erratum="", proof=None, flaw=None
+    )
+
+
+def _used(claim: Statement) -> set[sympy.Symbol]:
+    schedule = () if claim.schedule is None else (claim.schedule,)
+    return claim.needed_for(claim.left, claim.right, *claim.conditions, *schedule)
+
+
+def _require_meaning(claim: Statement, words: list[str]) -> None:
+    for word, symbol in (("nonsmooth", sym.L), ("nonconvex", sym.sigma)):
+        if word in words and symbol in _used(claim):
+            raise InputError(f"the claim uses {symbol}, which a {word} loss does not have")
+    if {Assumption.LIPSCHITZ, Assumption.STRONGLY_CONVEX} <= {*claim.assumptions}:
+        raise InputError(
+            "the claim's class of problems is empty: with no bound on w, "
+            "no loss is both Lipschitz and strongly convex"
+        )
+    if claim.schedule is not None and sym.eta in _used(claim) - claim.schedule.free_symbols:
+        raise InputError("the claim uses eta, which `steps` does not; write eta_t within a sum")
 
 
 def stated(text: object, library: Library) -> Statement | None:
@@ -101,29 +148,40 @@ def stated(text: object, library: Library) -> Statement | None:
     return library.statements.get(name)
 
 
-def _typed(text: object, algorithm: Algorithm) -> Statement:
-    reader = Reader("the claim", {**TYPED, "C": sym.C})
+def _typed(text: object, algorithm: Algorithm, words: list[str], options: Options) -> Statement:
+    reader = Reader("the claim", {**TYPED, **_OF_THE_STEPS, "C": sym.C}, sums=True)
     relation, *more = reader.relations(text)
     if more or relation.rel_op in ("==", "!="):
         raise InputError("the claim must be one inequality; side conditions go in `where`")
     left, right = _balanced(relation.lts, relation.gts)
     if not (left - right).free_symbols - {sym.C} and not is_measured(left - right):
         raise InputError("the claim says nothing about a problem or a run")
-    if any(condition.has(sym.C) for condition in reader.domain):
+    if any(x.has(sym.C) for x in (*reader.domain, *(left - right).atoms(sympy.Sum))):
         raise InputError(_PLAIN_FACTOR)
-    pointwise = (Assumption.POINTWISE,) if algorithm.pointwise else ()
-    return Statement(
+    claim = Statement(
         "claim",
         " ".join(str(text).split()),
         "Claim",
         left,
         right,
         Edition.CLAIM,
-        conditions=(_SMALL_STEP, *(x for x in reader.domain if not is_measured(x))),
-        assumptions=(Assumption.SMOOTH, Assumption.CONVEX, *pointwise),
+        assumptions=(Assumption.SMOOTH, Assumption.CONVEX),
         algorithms=(algorithm,),
         domain=tuple(filter(is_measured, reader.domain)),
     )
+    claim = with_losses(claim, words, bool(options.pointwise) or algorithm.pointwise)
+    claim = with_steps(claim, options.steps)
+    default = "1/L" if Assumption.SMOOTH in claim.assumptions else "none"
+    claim = with_max_step(claim, default if options.max_step is None else options.max_step)
+    plain = (x for x in reader.domain if not is_measured(x))
+    claim = replace(claim, conditions=(*claim.conditions, *plain))
+    try:
+        _ = claim.constant_step
+    except Unsupported as error:  # a sum with no closed form is added up step by step
+        if claim.steps is not Steps.CONSTANT:
+            raise InputError(f"{error}; give `steps` a formula") from error
+        return replace(claim, schedule=sym.eta)
+    return claim
 
 
 def _balanced(left: Expr, right: Expr) -> tuple[Expr, Expr]:

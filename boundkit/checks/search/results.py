@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import StrictBool, model_validator
+from pydantic import model_validator
 
 from boundkit.checks.exact.record import ProblemRecord
 from boundkit.checks.exact.trial import CONSTANTS
@@ -21,19 +21,19 @@ from boundkit.checks.results import (
     load,
     parse,
 )
+from boundkit.checks.search.options import Options
 from boundkit.terms import InputError, Quantity, Verdict, choice, whole
 
 LARGEST_BUDGET = 10**6
 
 
-class Question(Model):
+class Question(Options):
     """The arguments of `parse_claim`."""
 
     text: str
     assume: str | None
     where: list[str]
     algorithm: str | None
-    pointwise: Omissible[StrictBool] = None
     paper: Omissible[PaperRecord] = None  # of a user's statement, with the statement's fingerprint
 
 

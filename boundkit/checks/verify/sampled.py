@@ -34,7 +34,7 @@ class SampledEvidence(Evidence[_OnProblem]):
     def unsupported(self, statement: Statement) -> str | None:
         if not statement.algorithms:
             return "it is about a function, and not about a run"
-        if unknown := names(statement) - {*CONSTANTS, "G", *Quantity}:
+        if unknown := names(statement) - ({*CONSTANTS, *Quantity} - {Quantity.UNIFORM_STABILITY}):
             return f"a sampled run has no value for {', '.join(sorted(unknown))}"
         if any(is_measured(x) for y in statement.conditions for x in statement.needed_for(y)):
             return "one of its conditions is on a measured quantity"

@@ -86,15 +86,7 @@ def _claims(study: VerifyStudy, library: Library) -> list[Statement]:
     if len({*names} - {*library.statements, *library.rates}) < len(names):
         raise InputError("each claim.name must differ from the others and from the papers' ids")
     return [
-        parse_claim(
-            x.claim,
-            x.assume,
-            x.where,
-            x.algorithm,
-            name,
-            pointwise=bool(x.pointwise),
-            library=library,
-        )
+        parse_claim(x.claim, x.assume, x.where, x.algorithm, name, options=x, library=library)
         for name, x in zip(names, study.claim, strict=True)
     ]
 

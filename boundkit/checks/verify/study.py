@@ -7,10 +7,11 @@ from math import prod
 from pathlib import Path
 from typing import Annotated, NamedTuple, Self, TypeVar
 
-from pydantic import Field, StrictBool, model_validator
+from pydantic import Field, model_validator
 
 from boundkit.algorithms import Algorithm, named
 from boundkit.checks.results import Model, Omissible, Several, checked_by, load, parse
+from boundkit.checks.search.options import Options
 from boundkit.problems.families import Family
 from boundkit.problems.losses import LOSSES
 from boundkit.problems.problem import Task
@@ -79,13 +80,12 @@ class Scaling(_Table):
     trials: _Trials = _DEFAULT["scaling"]["trials"]
 
 
-class ClaimTable(_Table):
+class ClaimTable(_Table, Options):
     claim: str
     name: str | None = None
-    assume: str | None = None
+    assume: str | list[str] | None = None
     where: Several[str] = Field(default=[])
     algorithm: str | None = None
-    pointwise: Omissible[StrictBool] = None
 
 
 class OutsideRecord(Model):

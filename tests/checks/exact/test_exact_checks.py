@@ -14,6 +14,7 @@ from boundkit.checks.exact.mutants import restated
 from boundkit.checks.exact.record import ProblemRecord, exact_text, from_record, to_record
 from boundkit.checks.exact.trial import Trial, unsupported
 from boundkit.checks.search import claim as claims
+from boundkit.checks.search.options import Options
 from boundkit.checks.search.witness import judge
 from boundkit.symbols import n, risk
 from boundkit.theory.library import Library
@@ -139,7 +140,7 @@ def test_the_counterexamples_come_from_the_papers():
 
 
 def test_a_statement_is_restated_only_if_a_claim_can_say_it():
-    pointwise = parse_claim("gap <= risk/n", pointwise=True, algorithm="gd")
+    pointwise = parse_claim("gap <= risk/n", options=Options(pointwise=True), algorithm="gd")
     assert restated(pointwise).pointwise
     for right in (Piecewise((risk, n > 5), (2 * risk, True)), ceiling(risk)):
         assert restated(replace(pointwise, right=right)) is None
