@@ -150,6 +150,8 @@ class Reading:
             return "it holds for gradient descent only with d = 1; see `for_gradient_descent`"
         if self.statement.steps not in _COVERED[source.steps]:
             return f"it needs {source.steps} steps"
+        if isinstance(source, Statement) and source.schedule not in (None, self.statement.schedule):
+            return f"it needs the steps {source.schedule}"
         return None
 
 
