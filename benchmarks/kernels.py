@@ -20,6 +20,7 @@ os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 os.environ["XLA_FLAGS"] = "--xla_cpu_multi_thread_eigen=false intra_op_parallelism_threads=1"
 
 import kernels_baselines as baselines
+import kernels_compiling
 import numba
 import numpy as np
 from scipy import sparse
@@ -215,6 +216,21 @@ def memory():
     show("Memory", method, ["data", "peak"], rows)
 
 
+def first_calls():
+    rows = []
+    for call, ours, direct in kernels_compiling.first_calls():
+        shown = judged("first call", ours, ours <= 3, "") if not rows else f"{ours:.1f}"
+        rows.append(
+            [call, shown, *([f"{direct:.1f}", f"{direct / ours:.1f}x"] if direct else "--")]
+        )
+    method = (
+        "CPU seconds of a call of 1000 steps on 500 x 10, imports left out. Each is a new process; "
+        "the cache starts empty and keeps what the rows above compiled. The target for the first "
+        "is 3. With direct calls, the loops are compiled again around each loss."
+    )
+    show("First calls", method, ["call", "boundkit", "direct calls", "ratio"], rows)
+
+
 def processor():
     listing = Path("/proc/cpuinfo")
     lines = listing.read_text().splitlines() if listing.exists() else []
@@ -230,6 +246,7 @@ def main():
     warnings.filterwarnings("ignore", "Objective did not converge")
     print(f"One thread of {processor()}, numba {numba.__version__}; medians of CPU time.\n")
     memory()  # first: a child process starts from its parent's peak
+    first_calls()
     sets = list(data_sets(folder))
     against_pairs(sets)
     against_gram(sets)

@@ -84,6 +84,14 @@ def test_a_change_is_noticed(name, caplog):
     assert caplog.text.count("cannot compile") == (name in NOT_COMPILED)
 
 
+def test_a_value_that_moves_from_one_variable_to_another():
+    cap, shift = 5.0, None
+    loss = Loss("either", lambda t: (t * t if cap is None else cap) + (shift is not None), flat)
+    assert risk_at_40(loss) == 5
+    cap, shift = None, 5.0
+    assert risk_at_40(loss) == 1601
+
+
 def refusing(t):
     if t == 40:
         raise ArithmeticError("not at 40")

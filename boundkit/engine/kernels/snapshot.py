@@ -12,6 +12,7 @@ import numpy as np
 from numba.extending import is_jitted
 
 _LIBRARIES = builtins, math, np
+_NOTHING: Any = object()
 
 
 class Untracked(Exception):
@@ -34,14 +35,14 @@ def snapshot(function: Callable[..., Any]) -> object:
 def _reads(code: CodeType, scopes: dict[str, dict[str, Any]]) -> Iterator[Any]:
     """The value of each outer variable in the code, and of `module.name` in place of a module."""
     steps = (step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG")
-    value = None
+    value = _NOTHING
     for step in steps:
         if inspect.ismodule(value) and step.opname in ("LOAD_ATTR", "LOAD_METHOD"):
-            value = getattr(value, step.argval, None)
+            value = getattr(value, step.argval, _NOTHING)
             continue
-        if value is not None:
+        if value is not _NOTHING:
             yield value
-        value = scopes[step.opname].get(step.argval) if step.opname in scopes else None
+        value = scopes.get(step.opname, {}).get(step.argval, _NOTHING)
         if isinstance(step.argval, CodeType):
             yield from _reads(step.argval, scopes)
 

@@ -9,7 +9,8 @@ from boundkit.engine.kernels.compiling import address, inner
 from boundkit.engine.kernels.vectors import Unsigned, extremes
 from boundkit.terms import Floats
 
-_FAR = 16
+_NEXT, _FAR = np.int64(1), np.int64(16)  # distances; numba would compile again for each literal
+_TURNS = 8
 
 
 def with_sorter(space: Space) -> Space:
@@ -20,19 +21,37 @@ def with_sorter(space: Space) -> Space:
 
 def sort(keys: Floats, order: Unsigned, space: Space) -> None:
     """Sort keys and order alike: O(n) if they are nearly sorted or spread out, else O(n log n)."""
-    if _scrambled(keys) or not _repair(keys, order):
-        _distribute(keys, order, space)
-        if not _repair(keys, order):
-            _merge_sort(keys, order, space)
+    for attempt in range(2):
+        if attempt or 128 * _falls(keys, _FAR) > len(keys):  # too scrambled for a repair
+            _distribute(keys, order, space)
+        for _ in range(_TURNS):
+            if 16 * (_falls(keys, _NEXT) - 2) < len(keys):
+                break
+            _exchange(keys, order)
+        if _repair(keys, order):
+            return
+    _merge_sort(keys, order, space)
 
 
 @inner
-def _scrambled(keys: Floats) -> bool:
-    """Whether, by a sample, many rows are too far out of place for a repair to be quick."""
-    found = 0
-    for at in range(0, len(keys) - _FAR, 8):
-        found += keys[at + _FAR] < keys[at]
-    return found * 256 > len(keys)
+def _falls(keys: Floats, distance: np.int64) -> int:
+    """How many keys are larger than the one at this distance after them."""
+    later, found = keys[distance:], 0
+    for at in range(len(later)):
+        found += later[at] < keys[at]
+    return found
+
+
+@inner
+def _exchange(keys: Floats, order: Unsigned) -> None:
+    """A turn of odd-even sort. It vectorises; insertion mispredicts a branch at each fall."""
+    for first in range(2):
+        values, rows = keys[first:], order[first:]
+        for pair in range(len(values) // 2):
+            left, right = 2 * pair, 2 * pair + 1
+            a, b, row, other = values[left], values[right], rows[left], rows[right]
+            values[left], rows[left] = b if b < a else a, other if b < a else row
+            values[right], rows[right] = a if b < a else b, row if b < a else other
 
 
 @inner
