@@ -1,0 +1,117 @@
+"""The problem in an answer of `boundkit check`, written so that a reader can work it out."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from boundkit.checks.exact.record import LossRecord
+from boundkit.checks.search.results import Answer, EvaluatedProblem
+from boundkit.report.table import Table
+from boundkit.report.text import Code, Math, Span, Strong, Text, joined
+from boundkit.theory.symbols import LATEX, MEANING
+
+Parts = list[Table | list[Text]]
+
+_SYMBOLS = {symbol.name: latex for symbol, latex in LATEX.items()}
+
+
+def algorithm_title(answer: Answer, algorithm: str) -> str:
+    return (answer.algorithm_titles or {}).get(algorithm, algorithm)
+
+
+def problem_parts(answer: Answer) -> Parts:
+    problem = answer.problem
+    if not problem:
+        return []
+    lead = "Closest approach." if answer.search else "Problem."
+    lead = "Counterexample." if answer.witness else lead
+    chances = [(f"{z} with chance ", _value(p)) for z, p in enumerate(problem.chances)]
+    # A witness file may hold a pairwise loss for a pointwise claim. It then has no sides.
+    by_point = bool(answer.pointwise and problem.left)
+    what, points = ("point", "z") if by_point else ("pair", "z, z'")
+    form = Math(
+        rf"f(w; {points}) = \tfrac{{1}}{{2}} (w - c)^\top A (w - c) + b",
+        f"f(w; {points}) = (w - c)' A (w - c) / 2 + b",
+    )
+    setting: list[Text] = [
+        (Strong(lead), " Each point z is ", *_listed(chances), "."),
+        (f"The loss of a {what} is ", form, ", where A, c and b are in the table."),
+    ]
+    losses = _of_points(problem.losses) if by_point else _of_pairs(problem.losses)
+    rows = [[z, *map(_value, (x.hessian, x.centre, x.floor))] for z, x in losses.items()]
+    table = Table([points if by_point else f"({points})", "A", "c", "b"], rows, name="losses")
+    run = _run(problem, algorithm_title(answer, problem.algorithm))
+    return [setting, table, run, _sides(answer, problem)]
+
+
+def _of_points(losses: list[list[LossRecord]]) -> dict[Text, LossRecord]:
+    return {str(z): row[z] for z, row in enumerate(losses)}
+
+
+def _of_pairs(losses: list[list[LossRecord]]) -> dict[Text, LossRecord]:
+    return {
+        f"({a}, {b})" + f" or ({b}, {a})" * (a != b and loss == losses[b][a]): loss
+        for a, row in enumerate(losses)
+        for b, loss in enumerate(row)
+        if a <= b or loss != losses[b][a]
+    }
+
+
+def _run(problem: EvaluatedProblem, algorithm: str) -> list[Text]:
+    run = {"n": str(problem.n), "T": str(problem.T), "eta": problem.eta}
+    lines: list[Text] = []
+    if idle := problem.idle:
+        others = f"Each of {idle} further coordinates" if idle > 1 else "One further coordinate"
+        curvature = _value(problem.losses[0][0].hessian[0][0])
+        adds = (Math("a u^2 / 2", "a u^2 / 2"), " to every loss, where a = ", curvature, ".")
+        lines.append((f"{others}, u, starts at 0 and adds ", *adds))
+    own = {name: value for name, value in problem.constants.items() if name not in run}
+    return [
+        *lines,
+        (f"Run {algorithm} from w = ", _value(problem.start), " with ", *_equations(run), "."),
+        ("The problem has ", *_equations(own), "."),
+    ]
+
+
+def _sides(answer: Answer, problem: EvaluatedProblem) -> list[Text]:
+    if problem.left is None or problem.right is None:
+        return []
+    lines: list[Text] = []
+    for name, value in (problem.measured or {}).items():
+        lines.append((*_equations({name: value}), f" ({MEANING[name]})."))
+    constant = answer.witness and answer.witness.constant
+    at = ("At C = ", _value(constant), " the") if constant else ("The",)
+    left, right = _value(problem.left), _value(problem.right)
+    lines.append((*at, " left side is ", left, " and the right side is ", right, "."))
+    if answer.witness:
+        lines.append(
+            "There is no sampling: ball arithmetic confirms the violation, and the assumptions "
+            "and conditions are checked exactly."
+        )
+    elif answer.search:
+        lines.append("These are floating-point values.")
+    if answer.witness and answer.pointwise is False:
+        weaker = "The same bound for losses of one point is a weaker claim: ask with "
+        lines.append((weaker, Code("--pointwise"), "."))
+    return lines
+
+
+def _listed(items: Sequence[tuple[Span, ...]]) -> tuple[Span, ...]:
+    return tuple(span for item in items for span in (", ", *item))[1:]
+
+
+def _equations(values: Mapping[str, str]) -> tuple[Span, ...]:
+    pairs = [(name, _value(value)) for name, value in values.items()]
+    return joined((Math(f"{_SYMBOLS[x]} = {v.latex}", f"{x} = {v.text}") for x, v in pairs), ", ")
+
+
+def _value(value: Any) -> Math:
+    """A number, a vector or a matrix, given as text. One of a single entry is that entry."""
+    if isinstance(value, str):
+        latex = re.sub(r"e\+?(-?\d+)$", r" \\times 10^{\1}", value).removeprefix(r"1 \times ")
+        return Math(latex, value)
+    entries = list(map(_value, value))
+    if len(entries) == 1:
+        return entries[0]
+    latex, text = ", ".join(x.latex for x in entries), ", ".join(x.text for x in entries)
+    return Math(f"({latex})", f"({text})")
