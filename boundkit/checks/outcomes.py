@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sympy import Expr
 
-from boundkit.algorithms import BUILT_IN, GD
+from boundkit.algorithms import GD
 from boundkit.checks.tiny import Case
 from boundkit.terms import Assumption, Floats, InputError
 from boundkit.theory import symbols as sym
@@ -45,7 +45,7 @@ class Outcomes:
 
     def __init__(self, case: Case) -> None:
         self.problem, self.algorithm, self.n = problem, algorithm, n = case[:3]
-        if algorithm not in BUILT_IN:
+        if algorithm not in facts.ALGORITHMS:
             raise InputError(f"the unknowns of a certificate are not defined for {algorithm}")
         self.steps, self._dimension = (
             np.array(case.steps) / problem.smoothness,

@@ -8,19 +8,21 @@ from boundkit.theory.proofs import t
 
 
 def sgd_unknowns(outcomes: Outcomes) -> Values:
-    """An update that draws no points reads them all."""
+    """An update that draws no points reads them all, so its twin never moves."""
     algorithm, problem, sample = outcomes.algorithm, outcomes.problem, outcomes.sample
-    changed = outcomes.replace(outcomes.fresh[0], sample[:, 1])
-    values: Values = {}
-    for time, (w, other) in enumerate(zip(*map(outcomes.run, (sample, changed)), strict=True)):
-        draw = outcomes.draws[min(time, len(outcomes.draws) - 1)]
+    path = outcomes.run(sample)
+    twins, values = [path[0]], {}
+    # One more draw follows the last iterate. No fact takes it to be independent.
+    draws, steps = (*outcomes.draws, outcomes.draws[-1]), (*outcomes.steps, 0)
+    for time, (w, draw, size) in enumerate(zip(path, draws, steps, strict=True)):
         on = algorithm.split(draw)[0] if algorithm.stochastic else None
-        met = np.ones(len(sample), bool) if on is None else (on == 0).any(axis=1)
-        gradient = problem.at(w, outcomes.weights(sample, on))[1]
-        whole = gradient - problem.at(other, outcomes.weights(changed, on))[1]
-        values[facts.chance] = outcomes.mean(1.0 * met)
-        values[facts.noise.subs(t, time)] = outcomes.mean((gradient**2).sum(-1))
-        hit = met[:, None]
-        vectors = {facts.a: ~hit * whole, facts.e: hit * whole, facts.hit: hit * (w - other)}
-        values |= outcomes.gram(vectors | {facts.delta: w - other}, time)
-    return values
+        met = np.ones((len(w), 1), bool) if on is None else (on == 0).any(axis=1, keepdims=True)
+        own, others = (problem.at(x, outcomes.weights(sample, on))[1] for x in (w, twins[-1]))
+        delta = w - twins[-1]
+        twins.append(twins[-1] - size * ~met * others)
+        values[facts.chance] = outcomes.mean(1.0 * met[:, 0])
+        values[facts.noise.subs(t, time)] = outcomes.mean((own**2).sum(-1))
+        vectors = {facts.a: ~met * (own - others), facts.e: met * own, facts.hit: met * delta}
+        values |= outcomes.gram(vectors | {facts.delta: delta}, time)
+    twin = np.mean(twins[:-2], axis=0) if algorithm.averages else twins[-2]
+    return values | {facts.apart: outcomes.mean(((outcomes.output(sample) - twin) ** 2).sum(-1))}

@@ -82,7 +82,7 @@ def test_a_convex_risk_is_not_enough_for_a_drawn_loss():
         (facts.shared_co_coercive, 1.01),
         (sgd_facts.drawn_co_coercive, 1.01),
         (facts.replaced_jensen, 4),
-        (sgd_facts.drawn_jensen, 4),
+        (sgd_facts.twin_ignores_point, 1.1),
     ],
 )
 def test_the_problems_come_close_to_the_inequalities(fact, by):

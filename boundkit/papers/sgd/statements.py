@@ -1,87 +1,117 @@
-"""Bounds for SGD's averaged iterate. The constants are this project's own derivation."""
+"""Bounds for pairwise and pointwise SGD. The constants are this project's own derivation."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
+from importlib import import_module
+from typing import Any
 
-from sympy import E, Le, Lt, Sum
+from sympy import Expr, Gt, Le, Lt, Rational, Sum, Symbol, sqrt
 
-from boundkit.algorithms import SGD, Algorithm, PointwiseSGD
+from boundkit.algorithms import SGD, PointwiseSGD
 from boundkit.papers.sharp.statements import ESTIMATION
 from boundkit.terms import Assumption
-from boundkit.theory.statement import Deferred, Definition, Edition, Statement, Steps, Terms
-from boundkit.theory.symbols import (
-    L,
-    T,
-    est_T,
-    eta,
-    eta_max,
-    excess_risk,
-    j,
-    n,
-    opt_T,
-    path_risk,
-    radius,
-    risk_best,
-    risk_sum,
-    risk_T,
-    stability,
-    step,
-    v_T,
-)
+from boundkit.theory import symbols as sym
+from boundkit.theory.statement import Definition, Edition, Statement, Steps, Terms
+from boundkit.theory.symbols import L, T, eta, j, n, opt_T, risk_best, risk_T, sigma, v_T
 
-_proof = partial(Deferred, "boundkit.papers.sgd.proofs")
+theta, young = (Symbol(name, positive=True) for name in ("theta", "y"))
+PARAMETERS = {
+    theta: "the share of the twins' squared distance that an update of SGD removes",
+    young: "the best constant in Young's inequality",
+}
 
 # The mean of F_1 .. F_T is at most F* plus this. It is written without a difference, which
 # would round badly for a small step.
-_OPTIMIZATION = Definition(opt_T, (radius**2 / (2 * eta * T) + eta * L * risk_best) / (1 - eta * L))
+_OPTIMIZATION = Definition(
+    opt_T, (sym.radius**2 / (2 * eta * T) + eta * L * risk_best) / (1 - eta * L)
+)
+_RISK = Definition(risk_T, risk_best + opt_T)
+_WEIGHTED_RISKS = Sum(sym.step[j] ** 2 * sym.path_risk[j], (j, 1, T))
 
 
-def _statements(prefix: str, name: str, algorithm: Algorithm, points: int) -> tuple[Statement, ...]:
-    """A step reads `points` points, so it meets the replaced one with chance points/n."""
-    weighted_risks = Sum(step[j] ** 2 * path_risk[j], (j, 1, T))
-    pointwise = (Assumption.POINTWISE,) if points == 1 else ()
-    kind = "POINTWISE" if points == 1 else "PAIRWISE"
-    stable = Statement(
-        f"{prefix}.stability",
-        f"Stability of {name}",
-        "SGD analysis",
-        stability,
-        8 * points * E * L * (1 + points * T / n) / n * weighted_risks,
-        edition=Edition.SHARP,
-        conditions=(Le(eta_max, 2 / L, evaluate=False),),
-        assumptions=(Assumption.SMOOTH, Assumption.EACH_CONVEX, *pointwise),
-        algorithms=(algorithm,),
-        steps=Steps.ANY,
-        proof=_proof(f"{kind}_STABILITY"),
+def growth(points: int, updates: Expr, averaged: bool) -> Expr:
+    """How much the earlier updates add to the stability, after 1 + `updates` of them."""
+    reads = Rational(points, 2 if averaged else 1)
+    return 1 + reads / n * updates + sqrt(2 * reads) * sqrt(n - points) * sqrt(updates) / n
+
+
+def _certificate(name: str, points: int) -> Any:
+    return getattr(import_module("boundkit.papers.sgd.proofs"), name)(points)
+
+
+@dataclass(frozen=True)
+class Bounds:
+    stability: Statement
+    last_stability: Statement
+    strong_stability: Statement
+    optimization: Statement
+    excess: Statement
+
+
+def _bounds(prefix: str, algorithm: SGD, points: int) -> Bounds:
+    """An update reads `points` points, so it reads a given one with the chance p."""
+    p, name = points / n, algorithm.title
+    assumed = Assumption.SMOOTH, Assumption.EACH_CONVEX, *[Assumption.POINTWISE] * (points == 1)
+
+    def statement(key: str, title: str, left: Expr, right: Expr, **changes: Any) -> Statement:
+        usual: dict[str, Any] = {
+            "edition": Edition.SHARP,
+            "conditions": (Lt(eta * L, 1, evaluate=False),),
+            "assumptions": assumed,
+            "algorithms": (algorithm,),
+            "proof": partial(_certificate, key.replace(".", "_"), points),
+        }
+        return Statement(f"{prefix}.{key}", title, "SGD analysis", left, right, **usual | changes)
+
+    stable, last = (
+        statement(
+            key,
+            title,
+            sym.stability,
+            4 * L * p * growth(points, T - 1, output == "average") * _WEIGHTED_RISKS,
+            conditions=(Le(sym.eta_max, 2 / L, evaluate=False),),
+            algorithms=(replace(algorithm, output=output),),
+            steps=Steps.ANY,
+        )
+        for key, title, output in (
+            ("stability", f"Stability of {name}", "average"),
+            ("last.stability", f"Stability of the last iterate of {name}", "last"),
+        )
     )
-    optimization = replace(
-        stable,
-        id=f"{prefix}.optimization",
-        title=f"Mean optimization error of {name}",
-        left=risk_sum / T - risk_best,
-        right=opt_T,
-        where=(_OPTIMIZATION,),
-        conditions=(Lt(eta * L, 1, evaluate=False),),
-        steps=Steps.CONSTANT,
-        proof=_proof("OPTIMIZATION"),
-    )
-    excess = replace(
-        optimization,
-        id=f"{prefix}.excess_risk",
-        title=f"Excess risk of {name}",
-        left=excess_risk,
-        right=opt_T + est_T,
-        terms=Terms(),
+    strong = statement(
+        "stability.strong",
+        f"Stability of {name} on a strongly convex loss",
+        sym.stability,
+        4 * L * eta**2 * young**2 * sym.risk_sum / T,
         where=(
-            _OPTIMIZATION,
-            Definition(risk_T, risk_best + opt_T),
-            Definition(v_T, stable.right.xreplace({weighted_risks: eta**2 * T * risk_T})),
-            ESTIMATION,
+            Definition(theta, (n - points) / n * eta * sigma * (2 - eta * L)),
+            Definition(young, (p + sqrt(p**2 + p * theta)) / theta),
         ),
-        proof=_proof(f"{kind}_EXCESS_RISK"),
+        conditions=(
+            Lt(eta * L, 2, evaluate=False),
+            Gt(sigma, 0, evaluate=False),
+            Gt(n, points, evaluate=False),
+        ),
+        assumptions=(*assumed, Assumption.STRONGLY_CONVEX),
     )
-    return stable, optimization, excess
+    optimization = statement(
+        "optimization",
+        f"Mean optimization error of {name}",
+        sym.risk_sum / T - risk_best,
+        opt_T,
+        where=(_OPTIMIZATION,),
+    )
+    growing = stable.right.xreplace({_WEIGHTED_RISKS: eta**2 * T * risk_T})
+    excess = statement(
+        "excess_risk",
+        f"Excess risk of {name}",
+        sym.excess_risk,
+        opt_T + sym.est_T,
+        terms=Terms(),
+        where=(_OPTIMIZATION, _RISK, Definition(v_T, growing), ESTIMATION),
+    )
+    return Bounds(stable, last, strong, optimization, excess)
 
 
-PAIRWISE = _statements("sgd", "pairwise SGD", SGD(), 2)
-POINTWISE = _statements("sgd.pointwise", "pointwise SGD", PointwiseSGD(), 1)
+PAIRWISE = _bounds("sgd", SGD(), 2)
+POINTWISE = _bounds("sgd.pointwise", PointwiseSGD(), 1)

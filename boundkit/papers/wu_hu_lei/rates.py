@@ -67,7 +67,7 @@ def _sgd_rows(
 _ROWS = (
     *_sgd_rows(
         "sgd.pointwise",
-        sgd.POINTWISE[-1],
+        sgd.POINTWISE.excess,
         "Lei and Ying (2020)",
         "0 (derived for C/n)",
         [
@@ -77,7 +77,7 @@ _ROWS = (
     ),
     *_sgd_rows(
         "sgd",
-        sgd.PAIRWISE[-1],
+        sgd.PAIRWISE.excess,
         "Lei, Liu and Ying (2021)",
         "C/n",
         [

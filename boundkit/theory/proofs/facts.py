@@ -11,7 +11,7 @@ from typing import Any
 
 from sympy import Expr, Function, Sum, Symbol
 
-from boundkit.algorithms import BUILT_IN, GD, RCD, Algorithm, PointwiseSGD
+from boundkit.algorithms import BUILT_IN, GD, RCD, SGD, Algorithm, PointwiseSGD
 from boundkit.terms import Assumption
 from boundkit.theory import symbols as sym
 from boundkit.theory.proofs.algebra import Claim, dot, norm2, t, vector
@@ -23,6 +23,7 @@ _listed: list[Fact] = []
 
 _SMOOTH, _CONVEX, _STRONG = Assumption.SMOOTH, Assumption.CONVEX, Assumption.STRONGLY_CONVEX
 _LAST_ITERATE = (RCD(), GD())
+ALGORITHMS = (*BUILT_IN, SGD(output="last"), PointwiseSGD(output="last"))
 
 
 def _fact(
@@ -38,7 +39,7 @@ def _fact(
 
 
 _function = partial(_fact, ())
-_any = partial(_fact, BUILT_IN)
+_any = partial(_fact, ALGORITHMS)
 _descent = partial(_fact, _LAST_ITERATE)
 
 

@@ -2,15 +2,16 @@
 
 from sympy import Function, Sum, Symbol
 
-from boundkit.algorithms import BUILT_IN, GD, SGD, Algorithm, PointwiseSGD
+from boundkit.algorithms import RCD, SGD, Algorithm, PointwiseSGD
 from boundkit.terms import Assumption
 from boundkit.theory.proofs.algebra import Claim, dot, norm2, t, vector
-from boundkit.theory.proofs.facts import F, eta, g, x
+from boundkit.theory.proofs.facts import ALGORITHMS, F, eta, g, x
 from boundkit.theory.proofs.steps import Fact, Kind
-from boundkit.theory.symbols import L, T, j, n, risk, risk_sum, stability
+from boundkit.theory.symbols import L, T, j, n, risk, risk_sum, sigma, stability
 
 _listed: list[Fact] = []
 _AVERAGED = (SGD(), PointwiseSGD())
+_WHOLE_STEPS = tuple(x for x in ALGORITHMS if x != RCD())
 
 
 def _fact(
@@ -22,13 +23,13 @@ def _fact(
 
 noise = Function("noise", nonnegative=True)(t)  # the squared norm of the drawn loss's gradient
 sgd_update = _fact(
-    (GD(), *_AVERAGED),
+    _WHOLE_STEPS,
     "SGD's gradient is unbiased",
     Kind.PROBABILITY,
     Claim(norm2(x, t + 1), "==", norm2(x) - 2 * eta * dot(x, g) + eta**2 * noise),
 )
 noise_self_bounding = _fact(
-    BUILT_IN,
+    ALGORITHMS,
     "self-bounding of the drawn loss",
     Kind.LEMMA,
     Claim(noise, "<=", 2 * L * F),
@@ -42,17 +43,19 @@ averaged_risk = _fact(
     Assumption.CONVEX,
 )
 
-# The coupled runs differ by delta. An update reads the replaced point with this `chance`: `hit` is
-# then delta, and their gradients differ by e. Otherwise they differ by a.
+# A twin of the run skips each update that reads point i, and the run less its twin is delta. An
+# update reads that point with this `chance`: `hit` is then delta, and e is the drawn gradient.
+# Otherwise these two are 0, and a is the run's drawn gradient less the twin's.
 chance = Symbol("P(hit)", nonnegative=True)
-delta, a, e, hit = map(vector, ("drawn delta", "drawn a", "drawn e", "hit"))
+delta, a, e, hit = map(vector, ("skipping delta", "drawn a", "drawn e", "hit"))
+apart = Symbol("|output - twin's|^2", nonnegative=True)
 
 same_start = _fact(
-    BUILT_IN, "SGD's coupled runs start together", Kind.CONVENTION, Claim(norm2(delta, 0), "==", 0)
+    ALGORITHMS, "the twin starts with the run", Kind.CONVENTION, Claim(norm2(delta, 0), "==", 0)
 )
-sgd_coupled_update = _fact(
-    (GD(), *_AVERAGED),
-    "the coupled runs' update, with and without the replaced point",
+twin_update = _fact(
+    _WHOLE_STEPS,
+    "the twin's update, or its rest",
     Kind.CONVENTION,
     Claim(
         norm2(delta, t + 1),
@@ -61,40 +64,53 @@ sgd_coupled_update = _fact(
     ),
 )
 drawn_co_coercive = _fact(
-    BUILT_IN,
+    ALGORITHMS,
     "co-coercivity of the drawn loss",
     Kind.LEMMA,
     Claim(norm2(a) / L, "<=", dot(delta, a)),
     Assumption.SMOOTH,
     Assumption.EACH_CONVEX,
 )
-averaged_stability = _fact(
+drawn_monotone = _fact(
+    ALGORITHMS,
+    "strong convexity of the risk without point i, over which the other draws average",
+    Kind.ASSUMPTION,
+    Claim((1 - chance) * sigma * norm2(delta), "<=", dot(delta, a)),
+    Assumption.STRONGLY_CONVEX,
+)
+drawn_hit, drawn_like_any = (
+    _fact(ALGORITHMS, name, Kind.PROBABILITY, Claim(norm2(part), "==", chance * whole))
+    for name, part, whole in (
+        ("independence of the draw and the past", hit, norm2(delta)),
+        ("symmetry: a draw that reads point i is like any other", e, noise),
+    )
+)
+twin_ignores_point = _fact(
+    ALGORITHMS,
+    "the outputs on S and S_i are i.i.d., given the twin",
+    Kind.PROBABILITY,
+    Claim(stability, "<=", 2 * apart),
+)
+last_apart = _fact(
+    tuple(x for x in ALGORITHMS if not x.averages),
+    "the twin's output is its last iterate",
+    Kind.CONVENTION,
+    Claim(apart, "==", norm2(delta, T)),
+)
+averaged_apart = _fact(
     _AVERAGED,
     "Jensen's inequality for the averaged iterates' distance",
     Kind.PROBABILITY,
-    Claim(T * stability, "<=", Sum(norm2(delta, j - 1), (j, 1, T))),
+    Claim(T * apart, "<=", Sum(norm2(delta, j - 1), (j, 1, T))),
 )
-drawn_hit = _fact(
-    BUILT_IN,
-    "independence of the draw and the past",
-    Kind.PROBABILITY,
-    Claim(norm2(hit), "==", chance * norm2(delta)),
-)
-drawn_jensen = _fact(
-    BUILT_IN,
-    "Jensen's inequality over the coupled runs' two gradients, each self-bounding",
-    Kind.PROBABILITY,
-    Claim(norm2(e), "<=", 8 * L * chance * F),
-    Assumption.SMOOTH,
-)
-drawn_chance: dict[Algorithm, Fact] = {
-    algorithm: _fact(
-        (algorithm,),
-        f"the replaced point is drawn with chance {points / n}",
-        Kind.PROBABILITY,
+drawn_chance = {
+    points: _fact(
+        (kind(), kind(output="last")),
+        f"point i is drawn with chance {points / n}",
+        Kind.CONVENTION,
         Claim(chance, "==", points / n),
     )
-    for algorithm, points in ((SGD(), 2), (PointwiseSGD(), 1))
+    for kind, points in ((SGD, 2), (PointwiseSGD, 1))
 }
 
 FACTS = tuple(_listed)
