@@ -40,6 +40,12 @@ NEARLY = {
     "sharp.estimation": 0.99,
     "sharp.optimization": 0.99,
     "sharp.stability": 0.49,
+    "sgd.stability": 0.48,
+    "sgd.last.stability": 0.99,
+    "sgd.stability.strong": 0.49,
+    "sgd.pointwise.stability": 0.4,
+    "sgd.pointwise.last.stability": 0.99,
+    "sgd.pointwise.stability.strong": 0.99,
 }
 
 

@@ -235,7 +235,7 @@ def test_the_sign_of_a_fraction_of_whole_numbers_is_not_guessed():
             check(stated(0, excess), last)
 
 
-@pytest.mark.parametrize("algorithm", [GD(momentum=0.9), SGD(batch=2), SGD(output="last")])
+@pytest.mark.parametrize("algorithm", [GD(momentum=0.9), SGD(batch=2), GD(output="average")])
 def test_no_fact_is_about_an_algorithm_with_other_parameters(algorithm):
     with pytest.raises(Rejected, match="another algorithm"):
         check(stated(2, n, algorithms=algorithm), conclude({facts.two_points: 1}))
