@@ -222,6 +222,8 @@ def _statements(results: VerifyResults) -> list[Block]:
         ]
         title = statement.paper or _SECTIONS.get(statement.edition, _OF_THE_PAPER)
         origin = "from your paper" if statement.paper else ""
+        if statement.algorithms:
+            origin = f"{origin or 'your claim'}, about {' and '.join(statement.algorithms)}"
         section = sections.setdefault(title, [])
         section += statement_blocks(statement, results.checks, figures, origin)
     return [block for title, own in sections.items() if own for block in (Heading(title), *own)]

@@ -69,7 +69,7 @@ class Evidence(ABC, Generic[Value]):
         }
         return [
             x.model_copy(update={"summary": f"{x.summary} Taken at the default {note}."})
-            if (note := notes.get(x.statement))
+            if (note := notes.get(x.statement)) and x.verdict is not Verdict.NOT_APPLICABLE
             else x
             for x in findings
         ]

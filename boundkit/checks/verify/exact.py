@@ -8,6 +8,7 @@ from boundkit.checks.exact.mutants import Mutant
 from boundkit.checks.jobs import Job
 from boundkit.checks.results import Finding
 from boundkit.checks.verify.evidence import Contribution, Evidence
+from boundkit.terms import Verdict
 from boundkit.theory.library import Library
 from boundkit.theory.statement import Statement
 
@@ -42,4 +43,7 @@ class ExactEvidence(Evidence[_Value]):
 
 def _check(statements: list[Statement], mutated: list[Statement], library: Library) -> _Value:
     findings = [finding for x in statements for finding in exact_checks(x, library)]
-    return findings, [row for x in mutated for row in mutation_rows(x, library)]
+    false = {x.statement for x in findings if x.verdict is Verdict.REFUTED}  # so are its mutants
+    return findings, [
+        row for x in mutated if x.id not in false for row in mutation_rows(x, library)
+    ]

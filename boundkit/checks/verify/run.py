@@ -112,6 +112,7 @@ def _left_out(kind: Evidence[Any]) -> Iterator[Finding]:
 
 def _statements(scope: Scope, findings: list[Finding]) -> Iterator[VerifiedStatement]:
     titles = {id: {"paper": x.title} for x in scope.library.own for id in x.ids}
+    algorithms = {x.id: {"algorithms": list(map(str, x.algorithms))} for x in scope.own}
     for record in (
         *map(printing.record, scope.statements),
         *map(printing.rate_record, scope.rates),
@@ -120,7 +121,8 @@ def _statements(scope: Scope, findings: list[Finding]) -> Iterator[VerifiedState
         verdict = decide([x for x in findings if x.statement == id])
         if not record["sound"] and verdict is not Verdict.REFUTED:
             verdict = Verdict.INCONCLUSIVE  # known to be false, so it cannot "hold"
-        yield VerifiedStatement(**record | titles.get(id, {}), verdict=verdict)
+        record.update(algorithms.get(id, {}), **titles.get(id, {}))
+        yield VerifiedStatement(**record, verdict=verdict)
 
 
 def _surprises(statements: Sequence[VerifiedStatement], evidence: list[str]) -> Iterator[str]:

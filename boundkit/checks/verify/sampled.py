@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from boundkit.algorithms import Algorithm
 from boundkit.calculator.evaluate import unmet
 from boundkit.checks.exact.trial import CONSTANTS, for_conditions, is_measured, names
 from boundkit.checks.jobs import Job
@@ -43,13 +44,17 @@ class SampledEvidence(Evidence[_OnProblem]):
     def jobs(self) -> Iterator[Job[_OnProblem]]:
         # Bonferroni: the study's error rate is shared among all its comparisons.
         count = len(self.scope.problems) * len(self.tested) * CHECKPOINTS
+        about: dict[Algorithm, list[Statement]] = {}  # shared, so that each is hashed once
+        for statement in self.tested:
+            for algorithm in dict.fromkeys(statement.algorithms):
+                about.setdefault(algorithm, []).append(statement)
         for problem in self._problems():
             yield self.seeded(
                 "sampled/" + "/".join(map(str, problem)),
                 check_problem,
                 problem.trials * problem.T * (problem.d + 2) ** 2 / 5e6,
                 problem=problem,
-                statements=[x for x in self.tested if problem.algorithm in x.algorithms],
+                statements=about[problem.algorithm],
                 error_rate=self.study.error_rate / count,
             )
 

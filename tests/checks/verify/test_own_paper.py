@@ -76,9 +76,10 @@ def test_a_paper_is_verified_alone_on_two_workers_and_replayed(cli, file, tmp_pa
     assert all("a = 3" in young[method]["summary"] for method in ("exact", "sampled"))
     assert {halves[method]["verdict"] for method in ("exact", "search", "sampled")} == {"refuted"}
     assert "no proof" in halves["certificate"]["summary"]
-    assert {x["statement"] for x in results["mutants"]} >= {"young"}
+    assert {x["statement"] for x in results["mutants"]} == {"young"}
     assert {path.stem for path in out.glob("figures/*.svg")} == {"young", "halves"}
-    assert "## A follow-up" in (out / "report.md").read_text("utf-8")
+    page = (out / "report.md").read_text("utf-8")
+    assert "## A follow-up" in page and "from your paper, about halved" in page
 
     (tmp_path / "loaded").unlink()
     again = ("report", out, "--replay", "--out", tmp_path / "again", "--workers", 1)
@@ -120,6 +121,14 @@ def test_an_algorithm_that_no_default_grid_runs_gets_a_grid(file):
     assert about(found.results, "halves")["sampled"]["verdict"] == "refuted"
     found = boundkit.verify({"evidence": "sampled", "sampled": GRID}, paper=halves, workers=1)
     assert "no grid" in about(found.results, "halves")["sampled"]["summary"]
+
+
+def test_a_step_that_is_not_linear_is_sampled_and_the_exact_checks_say_why_not(file):
+    file.write_text(PAPER.replace("gradient(state[0]),)", "gradient(state[0]) ** 3,)"))
+    study = {"statements": "halves", "sampled": GRID | {"algorithm": "halved"}}
+    found = about(boundkit.verify(study, paper=file, workers=1).results, "halves")
+    assert found["sampled"]["verdict"] == "refuted"
+    assert all("linear" in found[method]["summary"] for method in ("exact", "search"))
 
 
 def test_what_no_evidence_can_handle_is_inconclusive_with_the_reasons():
