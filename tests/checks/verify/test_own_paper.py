@@ -128,7 +128,7 @@ def test_a_step_that_is_not_linear_is_sampled_and_the_exact_checks_say_why_not(f
     study = {"statements": "halves", "sampled": GRID | {"algorithm": "halved"}}
     found = about(boundkit.verify(study, paper=file, workers=1).results, "halves")
     assert found["sampled"]["verdict"] == "refuted"
-    assert all("linear" in found[method]["summary"] for method in ("exact", "search"))
+    assert all("only add" in found[method]["summary"] for method in ("exact", "search"))
 
 
 def test_what_no_evidence_can_handle_is_inconclusive_with_the_reasons():
