@@ -28,6 +28,7 @@ class Order:
     """The printed orders of T and of the excess risk. With `low_noise`, F(w*) = C/n.
 
     `derive` takes them from `statement`, in the `GENERIC` symbols. Without it they are only quoted.
+    With `other_steps` the printed T is for steps that the statement does not cover.
     """
 
     id: str
@@ -40,6 +41,7 @@ class Order:
     erratum: str = ""
     low_noise: bool = False
     note: str = ""
+    other_steps: bool = False
 
     @cached_property
     def derived(self) -> Derived | None:
@@ -51,13 +53,11 @@ class Order:
 
     @cached_property
     def agrees_in_n(self) -> bool:
-        """Whether the derived T and excess risk have the printed orders in n."""
+        """Whether the derived excess risk, and T for the same steps, have the printed orders."""
         if self.derived is None:
             return False
-        ratios = (
-            self.derived.updates / self.printed_updates,
-            self.derived.excess_risk / self.printed,
-        )
+        ratios = [self.derived.excess_risk / self.printed]
+        ratios += [self.derived.updates / self.printed_updates] * (not self.other_steps)
         limits = [limit(x.xreplace(GENERIC | {1 - eta * L: SLACK}), n, oo) for x in ratios]
         return not any(x.has(oo, n) or x.is_zero for x in limits)
 

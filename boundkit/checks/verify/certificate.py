@@ -43,8 +43,9 @@ def derivations(rates: list[Order]) -> list[Finding]:
             statement=rate.id,
             method="derivation",
             verdict=Verdict.HOLDS if rate.agrees_in_n else Verdict.INCONCLUSIVE,
-            summary=f"The derived T and rate, which sympy takes from {rate.statement.id} as n "
-            f"grows, {'have' if rate.agrees_in_n else 'do not have'} the printed orders in n.",
+            summary=f"What sympy derives from {rate.statement.id} as n grows "
+            f"{'has' if rate.agrees_in_n else 'does not have'} the printed order in n: the rate"
+            + (". The printed T is for other steps." if rate.other_steps else ", and T."),
         )
         for rate in rates
         if rate.statement and rate.derive
