@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from sklearn.datasets import dump_svmlight_file, load_svmlight_file
 
-from boundkit.problems.files.dataset import read_data
+from boundkit import read_data
 
 SHAPES = (300, 10), (100_000, 50), (1000, 5000)
 ROUNDS = 5
@@ -29,8 +29,8 @@ def seconds(*readers: Callable[[], object]) -> list[float]:
 
 
 def main() -> None:
-    print("| format | rows x features | read_data, ms | other reader | its ms |")
-    print("|---|---|---|---|---|")
+    print("| format | rows x features | read_data, ms | other reader | its ms | ratio |")
+    print("|---|---|---|---|---|---|")
     rng = np.random.default_rng(0)
     with tempfile.TemporaryDirectory() as folder:
         svm, plain, german = (str(Path(folder, name)) for name in ("d.svm", "d.csv", "de.csv"))
@@ -51,7 +51,8 @@ def main() -> None:
                 ),
             ):
                 ours, theirs = seconds(partial(read_data, path), partial(other, path))
-                print(f"| {kind} | {n} x {d} | {1e3 * ours:.1f} | {name} | {1e3 * theirs:.1f} |")
+                times = f"{1e3 * ours:.1f} | {name} | {1e3 * theirs:.1f} | {ours / theirs:.2f}"
+                print(f"| {kind} | {n} x {d} | {times} |")
 
 
 if __name__ == "__main__":

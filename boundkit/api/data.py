@@ -10,10 +10,11 @@ from boundkit.algorithms import Algorithm
 from boundkit.calculator.setting import Setting
 from boundkit.checks.verify.margins import false_claim
 from boundkit.engine.gain import Gain, measure_gain
-from boundkit.problems.files.contents import Names
+from boundkit.problems.cells import Names
 from boundkit.problems.files.dataset import Dataset, load_data
 from boundkit.problems.losses import LOSSES, Loss
 from boundkit.problems.problem import Problem, Task
+from boundkit.problems.scaling import UNIT_SCALES
 from boundkit.report.setting import DataNote
 from boundkit.terms import Assumption
 
@@ -88,16 +89,20 @@ def data_constants(
     label: str | int | None = None,
     drop: Names = None,
     positive: Names = None,
+    one_hot: Names = None,
+    fill: str | float | None = None,
 ) -> DataConstants:
     """n, d, L, sigma and risk_start for this task on `data`, which is as for `read_data`.
 
-    Rows are rescaled only with scale="unit". `risk_start` bounds the population's F(0), whatever
+    Rows are rescaled only if `scale` says so. `risk_start` bounds the population's F(0), whatever
     its class balance: phi(0)/4 for AUC, phi(0) for ranking, max(phi(-1), phi(1)) for a metric.
     """
     problem = Problem(task, loss, ridge)
     labels_for = Task.AUC if problem.task is Task.POINTWISE else problem.task
-    dataset = load_data(data, label=label, drop=drop, positive=positive, task=labels_for)
-    return _constants(problem, dataset.scaled(scale), unit=scale == "unit")
+    dataset = load_data(
+        data, label=label, drop=drop, positive=positive, one_hot=one_hot, fill=fill, task=labels_for
+    )
+    return _constants(problem, dataset.scaled(scale), unit=scale in UNIT_SCALES)
 
 
 def _constants(problem: Problem, dataset: Dataset, *, unit: bool) -> DataConstants:

@@ -14,8 +14,7 @@ from boundkit.experiments.remarks import REMARKS
 from boundkit.experiments.results import ExperimentResults
 from boundkit.experiments.run import run_experiment
 from boundkit.experiments.study import ExperimentStudy, Subject
-from boundkit.problems.cells import quoted
-from boundkit.problems.files.contents import Names
+from boundkit.problems.cells import Names, quoted
 from boundkit.problems.files.dataset import Dataset, load_data
 from boundkit.report.experiment import overview
 from boundkit.terms import InputError, Verdict
@@ -103,7 +102,7 @@ def replay(
 
 
 def _load(sources: Sequence[Any], study: ExperimentStudy) -> list[Dataset]:
-    reading = study.model_dump(include={"label", "drop", "positive"})
+    reading = study.model_dump(include={"label", "drop", "positive", "one_hot", "fill"})
     if not sources:
         from sklearn.datasets import load_breast_cancer
 

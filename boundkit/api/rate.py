@@ -122,7 +122,8 @@ def rate(
     algorithm: "rcd", "gd", "sgd", or one of a paper's own.
     schedule: "constant", "sqrt" (eta/sqrt(T)), "decay" (eta/sqrt(t)), or an array of steps.
     data: a file or a data frame, from which n, d, L, sigma and risk_start are derived for the
-        `task`, `loss`, `ridge` and `scale`. `label`, `drop` and `positive` are as in `read_data`.
+        `task`, `loss`, `ridge` and `scale`. `label`, `drop`, `positive`, `one_hot` and `fill`
+        are as in `read_data`.
     bound: one more to show, or a list: "excess_risk <= FORMULA", an id or a `Statement`.
     paper: a `Paper`, or its file. Its parameters are further keyword arguments.
     """

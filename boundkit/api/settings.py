@@ -44,9 +44,11 @@ class Inputs(TypedDict, total=False):
     label: str | int | None
     drop: Any
     positive: Any
+    one_hot: Any
+    fill: str | float | None
 
 
-_ABOUT_DATA = ("task", "loss", "scale", "label", "drop", "positive")
+_ABOUT_DATA = ("task", "loss", "scale", "label", "drop", "positive", "one_hot", "fill")
 _ABOUT_RUN = ("algorithm", "schedule")
 
 

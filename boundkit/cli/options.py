@@ -47,14 +47,15 @@ def run_options(command: _Command) -> _Command:
 
 
 def data_options(*, scale: str = "none") -> Callable[[_Command], _Command]:
-    """Adds --scale (with this default), --label, --drop and --positive; --data is the command's."""
+    """Adds --scale (with this default), and the options of `read_data`; --data is the command's."""
     return stack(
         click.option(
             "--scale",
-            type=click.Choice(["none", "unit"]),
+            type=click.Choice(["none", "unit", "standard"]),
             default=scale,
             show_default=True,
-            help="With unit, divide each row by its Euclidean norm.",
+            help="unit divides each row by its Euclidean norm; standard first standardises "
+            "the columns.",
         ),
         click.option(
             "--label",
@@ -70,5 +71,17 @@ def data_options(*, scale: str = "none") -> Callable[[_Command], _Command]:
             metavar="LABELS",
             multiple=True,
             help="The positive labels, such as 7,8. [default: the larger of two]",
+        ),
+        click.option(
+            "--one-hot",
+            metavar="[COLUMNS]",
+            multiple=True,
+            is_flag=False,
+            flag_value="*",
+            callback=lambda context, option, columns: columns or None,
+            help="One-hot encode these columns; alone, every column that holds only text.",
+        ),
+        click.option(
+            "--fill", metavar="VALUE", help="For missing cells: mean, median or a number."
         ),
     )

@@ -29,6 +29,7 @@ from boundkit.experiments.results import (
 )
 from boundkit.experiments.study import ExperimentStudy, Subject
 from boundkit.problems.problem import Problem
+from boundkit.problems.scaling import UNIT_SCALES
 from boundkit.terms import Floats, geometric
 from boundkit.theory.library import Library
 
@@ -48,7 +49,7 @@ def advice(subject: Subject, study: ExperimentStudy, library: Library) -> list[R
     cases = []
     for ridge in 0, study.ridge:
         built = Problem("auc", study.smooth_loss, ridge).unit_constants(subject.d)
-        L = built.L if built.L and study.scale == "unit" else subject.L + ridge
+        L = built.L if built.L and study.scale in UNIT_SCALES else subject.L + ridge
         setting = make_setting(
             subject.n,
             d=subject.d,

@@ -8,12 +8,13 @@ import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
 
 from boundkit.checks.jobs import seed_for
-from boundkit.checks.results import Model, Several, checked_by
+from boundkit.checks.results import Model, Omissible, Several, checked_by
 from boundkit.engine.plan import MOST_STEPS, Ints
-from boundkit.problems.files.dataset import SCALES, Dataset
+from boundkit.problems.files.dataset import Dataset
 from boundkit.problems.losses import LOSSES
 from boundkit.problems.problem import Problem
 from boundkit.problems.rows import Matrix, compact, examples
+from boundkit.problems.scaling import SCALES
 from boundkit.terms import Floats, InputError, choice, real, whole
 
 _MOST_COORDINATES = 2_000_000  # every run records its weights at each checkpoint
@@ -73,6 +74,8 @@ class ExperimentStudy(Model):
     label: _Names = None
     drop: _Names = None
     positive: _Names = None
+    one_hot: Omissible[_Names] = None
+    fill: Omissible[_Names] = None
 
     @property
     def smooth_loss(self) -> str:

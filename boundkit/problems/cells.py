@@ -3,7 +3,7 @@
 import math
 import re
 import reprlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,11 +13,17 @@ from boundkit.terms import InputError
 
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
-_MISSING = {"", "?", "na", "n/a", "#n/a", "nan", "null", "<na>", "nat"}
+MISSING = {"", "?", "na", "n/a", "#n/a", "nan", "null", "<na>", "nat"}
 
 
-def number_in(cell: str) -> float | None:
-    """The finite number that the cell holds, with a decimal point or a decimal comma."""
+# One name or position, or several: in a list, or in one text with commas between them.
+Names = str | float | Sequence[str | float] | None
+
+
+def number_in(cell: str, *, truth: bool = False) -> float | None:
+    """The finite number in the cell, with a decimal point or comma; with `truth`, true is 1."""
+    if truth and cell.casefold() in ("false", "true"):
+        return float(cell.casefold() == "true")
     number = float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else math.nan
     return number if math.isfinite(number) else None
 
@@ -27,7 +33,7 @@ def may_be_thousands(cell: str) -> bool:
 
 
 def is_missing(cell: str) -> bool:
-    return cell.casefold() in _MISSING
+    return cell.casefold() in MISSING
 
 
 def quoted(text: object) -> str:
@@ -35,10 +41,19 @@ def quoted(text: object) -> str:
     return reprlib.repr(str(text))
 
 
-def listed(words: Iterable[str], most: int = 12) -> str:
+def listed(words: Iterable[str], most: int = 12, between: str = ", ") -> str:
     every = list(words)
     more = f" and {len(every) - most} more" if len(every) > most else ""
-    return ", ".join(every[:most]) + more
+    return between.join(every[:most]) + more
+
+
+def split_names(names: Names, known: Sequence[str] = ()) -> list[str]:
+    """The separate names; a known one keeps its commas."""
+    if names is None:
+        return []
+    given = names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+    texts, whole = [str(name).strip() for name in given], set(known)
+    return [p.strip() for text in texts for p in ([text] if text in whole else text.split(","))]
 
 
 def as_array(values: Any) -> NDArray[Any]:

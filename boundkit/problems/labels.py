@@ -59,7 +59,10 @@ def classes_of(labels: Any, place: Place = row_number) -> Classes:
         return Classes(numbers.tolist(), numbers, codes, ordered=True)
     if labels.dtype.kind == "S":
         labels = np.char.decode(labels, errors="backslashreplace")
-    return _written(["" if label is None else str(label).strip() for label in labels], place)
+    cells = ["" if label is None else str(label) for label in labels.tolist()]
+    index = {cell: i for i, cell in enumerate(dict.fromkeys(cells))}
+    codes = np.fromiter(map(index.__getitem__, cells), np.intp)
+    return _written([cell.strip() for cell in index], codes, place)
 
 
 def _declared(labels: Any, place: Place) -> Classes:
@@ -75,11 +78,11 @@ def _declared(labels: Any, place: Place) -> Classes:
     return Classes(names, values, codes, ordered=True)
 
 
-def _written(cells: list[str], place: Place) -> Classes:
-    """Labels in text, which must be all numbers or all words."""
+def _written(cells: list[str], rows: NDArray[np.intp], place: Place) -> Classes:
+    """Labels in text, which must be all numbers or all words: row i has cells[rows[i]]."""
 
     def first(cell: str) -> str:
-        return place(cells.index(cell))
+        return place(int(np.argmax(rows == cells.index(cell))))
 
     numbers = {cell: number_in(cell) for cell in dict.fromkeys(cells)}
     words = [cell for cell, number in numbers.items() if number is None]
@@ -92,7 +95,7 @@ def _written(cells: list[str], place: Place) -> Classes:
                 f"{first(commas[0])}: the comma of {quoted(commas[0])} may mark decimals or "
                 "thousands"
             )
-        return classes_of(np.array([numbers[cell] for cell in cells], np.float64))
+        return classes_of(np.array([numbers[cell] for cell in cells], np.float64)[rows])
     if len(words) < len(numbers):
         raise InputError(
             f"{first(words[0])}: the label {quoted(words[0])} is not a number, but other labels are"
@@ -102,7 +105,7 @@ def _written(cells: list[str], place: Place) -> Classes:
     two = len(words) == 2
     code = {word: i for i, word in enumerate(sorted(words, key=_standing if two else str))}
     values = np.array([-1.0, 1.0]) if two else np.arange(float(len(words)))
-    return Classes([*code], values, np.array([code[cell] for cell in cells]), ordered=two)
+    return Classes([*code], values, np.array([code[cell] for cell in cells])[rows], ordered=two)
 
 
 def _standing(word: str) -> tuple[bool, str]:

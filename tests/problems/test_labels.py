@@ -3,6 +3,7 @@ import sys
 
 import numpy as np
 import pandas as pd
+import pyarrow as arrow
 import pytest
 
 import boundkit
@@ -52,7 +53,6 @@ def test_what_an_order_leaves_as_it_is():
 
 def test_ordered_scores_and_arrow_labels():
     assert boundkit.auc_score([0, 0, 0, 1, 1, 1], rising([2, 1])) == 1
-    arrow = pytest.importorskip("pyarrow")
     assert boundkit.auc_score(arrow.array(rising(["poor", "good"])), X) == 1
 
 

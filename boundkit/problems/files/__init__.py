@@ -1,1 +1,1 @@
-"""Users' data: LIBSVM files, tables, npz files, arrays and data frames."""
+"""Users' data: tables, LIBSVM files, npz files, arrays and data frames."""

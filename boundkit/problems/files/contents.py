@@ -1,46 +1,36 @@
-"""What every reader returns, and the limits that they share."""
+"""What every reader returns, and the limit that they share."""
 
-from collections.abc import Iterable, Sequence
+import io
 from dataclasses import dataclass
 from typing import Any
 
-from boundkit.problems.cells import is_missing, quoted
+from numpy.typing import NDArray
+
+from boundkit.problems.files.columns import Columns
+from boundkit.problems.labels import Place, row_number
 from boundkit.terms import InputError
 
 MOST_BYTES = 2**30  # after decompression
 
-# One name or position, or several: in a list, or in one text with commas between them.
-Names = str | float | Sequence[str | float] | None
 
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Contents:
-    X: Any  # float64, a dense array or a scipy.sparse.csr_array
-    labels: Any  # as written: numbers, text or an ordered category
+    X: Any  # a data frame of the feature columns, as written; or a float64 csr_array
+    labels: Any  # as written
     notes: tuple[str, ...]  # how the source was understood
-    lines: Sequence[int] | None = None  # the line of each row, in a text file
+    columns: Columns | None = None  # None for a csr_array
+    place: Place = row_number
+    decimal: str = "."
+    first: int | None = None  # the index of a LIBSVM file's first feature
+    qid: NDArray[Any] | None = None
+    cautions: tuple[str, ...] = ()  # what was left unread
 
-    def place(self, row: int) -> str:
-        return f"row {row + 1}" if self.lines is None else f"line {self.lines[row]}"
+
+def as_text(utf8: bytes) -> io.TextIOWrapper:
+    """Bytes that are not UTF-8 can only matter in names, which backslashreplace keeps distinct."""
+    return io.TextIOWrapper(io.BytesIO(utf8), "utf-8-sig", "backslashreplace")
 
 
 def refuse_large(size: int) -> None:
     if size > MOST_BYTES:
         raise InputError(f"it holds more than the limit of {MOST_BYTES / 2**30:g} GiB of data")
-
-
-def why_no_feature(cell: str) -> str:
-    """The end of a message that starts with the cell's place."""
-    if is_missing(cell):
-        cause = f"the value is missing ({quoted(cell)})" if cell else "the cell is empty"
-        return f"{cause}; fill it in, remove the row, or leave the column out with `drop`"
-    return f"{quoted(cell)} is not a number; correct it, or name the column in `drop` or `label`"
-
-
-def split_names(names: Names, known: Sequence[str] = ()) -> list[str]:
-    """The separate names; a known one keeps its commas."""
-    if names is None:
-        return []
-    given = names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
-    texts = [str(name).strip() for name in given]
-    return [p.strip() for text in texts for p in ([text] if text in known else text.split(","))]

@@ -8,24 +8,25 @@ import numpy as np
 from scipy import sparse
 
 from boundkit.problems.cells import quoted
-from boundkit.problems.files.contents import Contents
-from boundkit.problems.rows import MOST_FEATURES
+from boundkit.problems.files.contents import Contents, as_text
+from boundkit.problems.rows import MOST_FEATURES, Matrix
 from boundkit.terms import InputError
 
-_START = re.compile(r"\s*[-+]?[\d.,]+([eE][-+]?\d+)?\s+(qid|\d+):")
+_LINE = re.compile(r"\s*[-+]?[\d.,]++([eE][-+]?\d+)?(\s+(qid|\d+):[^\s:#]++)++\s*(#|$)")
 _ENTRY = np.dtype([("index", np.int64), ("value", np.float64)])
 
 
-def is_libsvm(lines: list[str]) -> bool:
+def is_libsvm(text: bytes) -> bool:
     # Not the first line alone: it may be a comment, or a row with no features.
-    return any(_START.match(line) for line in islice(lines, 10_000))
+    return any(map(_LINE.match, islice(as_text(text), 10_000)))
 
 
-def read_libsvm(lines: list[str]) -> Contents:
+def read_libsvm(text: bytes) -> Contents:
+    lines = as_text(text).read().split("\n")
     numbers: list[int] = []
     labels: list[str] = []
     ends = [0]
-    queries = set()
+    queries: list[str] = []
 
     def entries() -> Iterator[list[str]]:
         for number, line in enumerate(lines, 1):
@@ -34,8 +35,7 @@ def read_libsvm(lines: list[str]) -> Contents:
                 labels.append(words.pop(0))
                 if ":" in labels[-1] or "," in labels[-1]:
                     raise InputError(f"line {number} starts with {quoted(labels[-1])}, not a label")
-                if words and words[0].startswith("qid:"):
-                    queries.add(words.pop(0))
+                queries.append(words.pop(0)[4:] if words and words[0].startswith("qid:") else "")
                 ends.append(ends[-1] + len(words))
                 yield words
 
@@ -48,21 +48,19 @@ def read_libsvm(lines: list[str]) -> Contents:
         raise
     except ValueError as error:
         raise InputError(f"line {numbers[-1]}: {_fault(lines[numbers[-1] - 1])}") from error
-    if not table.size:
-        raise InputError("no row has a feature")
 
     def line_of(entry: np.intp) -> int:
         return numbers[np.searchsorted(ends, entry, side="right") - 1]
 
     index = table["index"]
-    for entry in index.argmin(), index.argmax():
+    for entry in (index.argmin(), index.argmax()) if index.size else ():
         if not 0 <= index[entry] <= MOST_FEATURES:
             raise InputError(
                 f"line {line_of(entry)}: feature index {index[entry]} is outside the limits, "
                 f"0 to {MOST_FEATURES}"
             )
-    first = min(int(index.min()), 1)
-    shape = len(labels), int(index.max()) + 1 - first
+    first = int(index.min(initial=1))
+    shape = len(labels), int(index.max(initial=0)) + 1 - first
     columns = (index - first).astype(np.int32)
     X = sparse.csr_array((table["value"].copy(), columns, np.array(ends, np.int32)), shape=shape)
     X.sort_indices()
@@ -70,10 +68,25 @@ def read_libsvm(lines: list[str]) -> Contents:
         repeats = np.setdiff1d(np.flatnonzero(np.diff(X.indices) == 0) + 1, ends)
         twice = X.indices[repeats[0]] + first
         raise InputError(f"line {line_of(repeats[0])}: feature index {twice} appears twice")
-    notes = [f"LIBSVM with indices from {first}", "label first on each line"]
-    if queries:
-        notes.append(f"qid ignored: pairs are formed across queries ({len(queries)} in the file)")
-    return Contents(X, np.array(labels, object), tuple(notes), numbers)
+    return Contents(
+        X,
+        np.array(labels, object),
+        (f"LIBSVM with indices from {first}", "label first on each line"),
+        place=lambda row: f"line {numbers[row]}",
+        first=first,
+        qid=np.array(queries, object) if any(queries) else None,
+    )
+
+
+def aligned(contents: Contents, first: int, width: int) -> tuple[Matrix, list[str]]:
+    """A test file's features in the columns of a training file, and a caution on any others."""
+    if contents.first == 0 < first:
+        raise InputError("it counts its features from 0, but `like` counts from 1")
+    X, shift = contents.X, int(first == 0 and contents.first == 1)
+    shape = X.shape[0], max(width, X.shape[1] + shift)
+    X = sparse.csr_array((X.data, X.indices + shift, X.indptr), shape=shape)
+    caution = f"features past index {first + width - 1}, the training data's last, are left out"
+    return X[:, :width], [caution] * (shape[1] > width)
 
 
 def _fault(line: str) -> str:

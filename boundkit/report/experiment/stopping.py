@@ -61,7 +61,7 @@ def section(results: ExperimentResults) -> list[Block]:
         f"{study.radius:g}. The repeats split the same rows, so intervals describe these data "
         "sets, not new ones."
     )
-    if study.scale != "unit":
+    if study.scale == "none":
         method += " A guarantee rests on the largest L seen in the data, which new rows may exceed."
     # A rule keeps its marker from panel to panel.
     order = list(dict.fromkeys(rule.rule for case in records for rule in case.rules))

@@ -53,23 +53,27 @@ def test_python_objects(data):
         ((X, Y[:2]), "3 rows, but the labels"),
         ((X[0], Y), "rows by columns"),
         (([[1, 2], [3]], [0, 1]), "one length"),
-        ((X * 1j, Y), "row 1, column 1.*not a number"),
-        ((np.ma.masked_equal(X, 1), Y), "row 3, column 1.*empty"),
+        ((X * 1j, Y), "text in column 1, column 2"),
+        ((np.ma.masked_equal(X, 1), Y), "row 3, column 1.*missing"),
         ((sparse.csr_array([[1, 0], [0, np.inf]]), [0, 1]), "row 2, feature 2"),
         ((X, [1, np.nan, 0]), "row 2: the label is missing"),
         ((X, ["a", None, "b"]), "row 2: the label is missing"),
-        ((X, [1, 1, 1]), "one class only"),
-        ((X[:1], Y[:1]), "two rows"),
         (sparse.csr_array(X), "needs its labels"),
         (pd.DataFrame({"a": [1, None, 2], "y": Y}), r"row 2, column 1 \('a'\).*missing"),
         (pd.DataFrame({"a": pd.array([1, None, 2], "Int64"), "y": Y}), "row 2.*missing"),
-        (pd.DataFrame({"a": list("uvw"), "y": Y}), "'u' is not a number"),
+        (pd.DataFrame({"a": list("uvw"), "y": Y}), r"text in column 1 \('a'\)"),
         ("no/such/file", "cannot be read"),
     ],
 )
 def test_refusals(data, message):
     with pytest.raises(InputError, match=message):
         read_data(data)
+
+
+def test_training_needs_two_rows_and_two_classes():
+    for data, message in ((X, [1, 1, 1]), "one class only"), ((X[:1], Y[:1]), "two rows"):
+        with pytest.raises(InputError, match=message):
+            load_data(data, task="auc")
 
 
 def test_npz(tmp_path):
@@ -106,7 +110,7 @@ def test_labels_suit_the_task():
     assert load_data(grades, positive=[3, 4], every_positive=False).y.tolist() == [1, -1, -1]
     for positive, message in ([3, 4], "'4' is no label"), ([3, 5, 8], "one class only"):
         with pytest.raises(InputError, match=message):
-            read_data(grades, positive=positive)
+            load_data(grades, positive=positive, task="auc")
 
 
 @pytest.mark.parametrize("size", [1, 1e-300, 1e300])

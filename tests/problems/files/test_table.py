@@ -3,7 +3,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from boundkit.problems.files import table
 from boundkit.problems.files.dataset import load_data, read_data
 from boundkit.terms import InputError
 
@@ -40,6 +39,8 @@ X = [[1.5, 2], [-3, 400], [0.25, 6]]
     ]
     + [
         "a,b,sick\nmm,kg,-\n" + BODY,
+        "a,b,sick,\n" + BODY,
+        "a,b,sick\n" + BODY.replace("\n", ",\n"),
         "400,402,class\n" + BODY,
         "Label,a,b\nno,1.5,2\nyes,-3,400\nno,.25,6\n",
         ",a,b,sick\n0,1.5,2,no\n1,-3,400,yes\n2,.25,6,no\n",
@@ -82,12 +83,12 @@ def test_columns_by_name_or_position(saved, label, drop):
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
-        (HEADED.replace("4e2", ""), {}, r"line 3, column 2 \('b'\): the cell is empty"),
+        (HEADED.replace("4e2", ""), {}, r"line 3, column 2 \('b'\): cells are missing"),
         (HEADED.replace("4e2", "NaN"), {}, "line 3, column 2.*missing"),
         (HEADED.replace("4e2", "1e999"), {}, "line 3, column 2.*not a number"),
         (HEADED.replace("4e2", "2024_01"), {}, "line 3, column 2.*not a number"),
         (HEADED.replace("4e2", "tall"), {}, "line 3, column 2.*'tall' is not a number.*`drop`"),
-        (BODY.replace("1.5", "about 1.5"), {}, "line 1, column 1.*'about 1.5' is not"),
+        (BODY.replace("1.5", "about 1.5"), {}, "line 1 may be a header.*'about 1.5' is not"),
         (BODY.replace("1.5,2", "?,?"), {}, "line 1, column 1.*missing"),
         (HEADED.replace("yes", "NA"), {}, "line 3: the label is missing"),
         ("1,2,0\n3,4,#DIV/0!\n5,6,1\n", {}, "line 2: the label '#DIV/0!' is not a number"),
@@ -95,15 +96,16 @@ def test_columns_by_name_or_position(saved, label, drop):
         (HEADED + "1,no\n" + BODY, {}, "line 5 has 2 cells"),
         (HEADED + "1,2,no,3\n" + BODY, {}, "line 5 has 4 cells"),
         (HEADED.replace("2,no", '2,"no') + BODY, {}, "line 2: a quote"),
+        (HEADED + "NA,NA,NA\n" + BODY, {}, "line 5: every cell is missing"),
         ("a,b\n" + BODY, {}, "line 1: the header has 2 names"),
         ("1,234;1;0\n950;2;1\n", {}, "'1,234' on line 1 may mark decimals or thousands"),
         ("950;2;1\n1.234;1;0\n", {}, "'1.234' on line 2 may mark decimals or thousands"),
         ("1;1;1,234\n9;2;950\n", {}, "'1,234' may mark decimals or thousands"),
-        ("1.234;1;0\n9,5;2;1\n", {}, "'1.234' on line 1 has a point and '9,5' on line 2"),
+        ("1.234;1;0\n9,5;2;1\n", {}, "line 1.*'1.234' is not a number with a decimal comma"),
         ("a,b,c\n", {}, "no rows of numbers"),
         ("1\n2\n", {}, "neither LIBSVM nor a table"),
         (" \n\n", {}, "empty"),
-        (HEADED.encode("utf-16"), {}, "not UTF-8"),
+        (HEADED.encode("utf-16-le"), {}, "not text in UTF-8"),
         ("a,class,label\n1,2,0\n3,4,1\n", {}, "choose one with `label`"),
         (HEADED, {"label": "sik"}, "did you mean sick"),
         (HEADED, {"label": 0}, "from 1 to 3"),
@@ -120,10 +122,11 @@ def test_refusals(saved, text, options, message):
 @given(
     st.lists(st.tuples(*[st.floats(allow_nan=False, allow_infinity=False)] * 3), min_size=2),
     st.sampled_from(",;\t| "),
+    st.sampled_from(".,"),
 )
-def test_both_paths_return_every_number_exactly(rows, separator):
+def test_every_number_is_returned_exactly(tmp_path_factory, rows, separator, mark):
+    path = tmp_path_factory.mktemp("exact") / "d.csv"
+    rows = [(0.5, 0.5, 0.5), *rows]
     lines = [separator.join([*map(repr, row), "ab"[i % 2]]) for i, row in enumerate(rows)]
-    for unused, stand_in in ("_any_body", None), ("_plain_body", lambda *_: None):
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(table, unused, stand_in)
-            assert np.array_equal(table.read_table(lines, None, None).X, rows)
+    path.write_text("\n".join(lines).replace(".", "." if separator in ", " else mark))
+    assert np.array_equal(read_data(path)[0], rows)
