@@ -1,0 +1,159 @@
+"""Sums over the pairs of a group of rows, with what each row adds to the gradient.
+
+Row i adds S_i, the sum of the gradients of its pairs. If the loss depends on scores,
+S_i = sum_j C_ij (x_i - x_j), where C_ij = -C_ji is the pair's derivative by the score of row i.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from boundkit.problems.losses import HINGE, LOGISTIC, SQUARE, SQUARED_HINGE, Loss
+from boundkit.problems.rows import Matrix, dense
+from boundkit.terms import Floats
+
+FEW_GRADES = 32
+_CHUNK = 2**16  # pairs
+_MOST_HELD = 2**23  # numbers in a product C X
+_POWERS = {HINGE: 1, SQUARED_HINGE: 2}  # of max(1 - t, 0)
+
+Product = Callable[[Floats], Floats]  # V -> C V
+
+
+class Sums(NamedTuple):
+    """Each unordered pair counts once."""
+
+    value: float
+    gradient: Floats
+    squares: float  # the sum of |S_i|^2
+
+
+def scoring(loss: Loss, X: Matrix, norms: Floats, grades: Floats, w: Floats, nodes: int) -> Sums:
+    """`norms` are the rows' squared norms, and `grades` number their labels from 0."""
+    scores, few = X @ w, grades.max() < FEW_GRADES
+    spread, held, mass = None, len(scores), np.ones(len(scores))
+    if few and loss in (LOGISTIC, SQUARE) and (panels := _panels(scores, grades, nodes)):
+        spread, scores, grades = panels
+        held, mass = len(scores), spread @ mass
+    method = _sorted if few and loss in _POWERS else _each_pair
+    value, product = method(loss, scores, grades, mass)
+    slopes = product(mass[:, None])[:, 0]
+    if spread is None:
+        gather = sloped = overlap = None
+    else:  # C is spread' K spread, where K pairs the nodes
+        slopes, gather, sloped = slopes @ spread, spread, spread.copy()
+        sloped.data *= np.repeat(slopes, nodes)
+        overlap = spread @ spread.T
+    squares = float(slopes**2 @ norms)
+    for part in _slices(X.shape[1], _MOST_HELD // held):
+        V = X if part.stop - part.start >= X.shape[1] else X[:, part]
+        if gather is None:
+            pulls = product(dense(V))
+            squares += float(np.vdot(pulls - 2 * slopes[:, None] * dense(V), pulls))
+        else:
+            pulls = product(dense(gather @ V))
+            squares += float(np.vdot(overlap @ pulls - 2 * dense(sloped @ V), pulls))
+    return Sums(value, slopes @ X, squares)
+
+
+def metric(loss: Loss, X: Floats, labels: Floats, w: Floats) -> Sums:
+    value, gradient, squares = 0.0, np.zeros(len(w)), 0.0
+    for rows in _slices(len(X), 4 * _CHUNK // X.size):
+        differences = X[rows, None] - X
+        tau = np.where(labels[rows, None] == labels, 1.0, -1.0)
+        mapped = differences @ w.reshape(X.shape[1], -1)
+        margins = tau * (1 - np.einsum("ijk,ijk->ij", mapped, differences))
+        value += float(loss.values(margins).sum())
+        pulled = differences * (-tau * loss.slopes(margins))[..., None]
+        own = pulled.transpose(0, 2, 1) @ differences
+        gradient += own.sum(axis=0).ravel()
+        squares += float(np.vdot(own, own))
+    value -= len(X) * float(loss.values(np.ones(1))[0])  # each row met itself
+    return Sums(value / 2, gradient / 2, squares)
+
+
+def _slices(count: int, size: int) -> Iterator[slice]:
+    return (slice(start, start + max(size, 1)) for start in range(0, count, max(size, 1)))
+
+
+def _panels(scores: Floats, grades: Floats, nodes: int) -> tuple[Matrix, Floats, Floats] | None:
+    """Stand-ins for the rows, if there are fewer of them: weights (nodes by rows), scores, grades.
+
+    Each row is spread over the Chebyshev nodes of its panel, a stretch of scores of length 2, by
+    the weights of polynomial interpolation. The logistic loss is analytic within pi of the real
+    line, so each node divides the error by about 6.
+    """
+    panels = np.rint(scores / 2)
+    if not abs(panels).max() < 2**40:
+        return None
+    keys = (panels * FEW_GRADES + grades).astype(np.int64)
+    occupied = np.unique(keys)
+    if len(occupied) * nodes >= len(scores):
+        return None
+    places, inverse = _interpolation(nodes)
+    powers = np.ones((nodes, len(scores)))
+    for power in range(1, nodes):
+        np.multiply(powers[power - 1], scores - 2 * panels, out=powers[power])
+    indices = (np.searchsorted(occupied, keys) * nodes)[:, None] + np.arange(nodes)
+    parts = (powers.T @ inverse).ravel(), indices.ravel(), np.arange(len(scores) + 1) * nodes
+    centres, labels = np.divmod(occupied, FEW_GRADES)
+    return (
+        sparse.csc_array(parts, shape=(len(occupied) * nodes, len(scores))),
+        (2 * centres[:, None] + places).ravel(),
+        np.repeat(labels, nodes).astype(np.float64),
+    )
+
+
+@cache
+def _interpolation(nodes: int) -> tuple[Floats, Floats]:
+    places = np.cos(np.pi * (np.arange(nodes) + 0.5) / nodes)
+    return places, np.linalg.inv(np.vander(places, increasing=True))
+
+
+def _each_pair(loss: Loss, scores: Floats, grades: Floats, mass: Floats) -> tuple[float, Product]:
+    def blocks(function: Product) -> Iterator[tuple[slice, Floats]]:
+        """The function of each margin whose first row is the higher, and 0 for other pairs."""
+        for rows in _slices(len(scores), _CHUNK // len(scores)):
+            higher = grades[rows, None] > grades
+            block = np.zeros(higher.shape)
+            block[higher] = function((scores[rows, None] - scores)[higher])
+            yield rows, block
+
+    kept = list(blocks(loss.slopes)) if len(scores) ** 2 <= _MOST_HELD else None
+
+    def product(V: Floats) -> Floats:
+        found = np.zeros(V.shape)
+        for rows, block in kept or blocks(loss.slopes):
+            found[rows] += block @ V
+            found -= block.T @ V[rows]
+        return found
+
+    return float(sum(mass[rows] @ block @ mass for rows, block in blocks(loss.values))), product
+
+
+def _sorted(loss: Loss, scores: Floats, grades: Floats, mass: Floats) -> tuple[float, Product]:
+    """The hinges, by running sums over the rows within reach."""
+    power, order = _POWERS[loss], np.argsort(scores)
+
+    def sums(V: Floats, power: int, sign: int) -> Floats:
+        """The sum of (1 - t)^power V_j over lower rows with t < 1; for sign -1, over higher."""
+        found, falling = np.zeros(V.shape), order[::-sign]
+        for grade in np.unique(grades):
+            rows, others = sign * grades > sign * grade, falling[grades[falling] == grade]
+            own, theirs = (sign * scores[rows, None], sign * scores[others, None])
+            # Both sides compare the same two floats, so they agree on a pair at the kink.
+            edges, limits = (own - 1, theirs) if sign > 0 else (own, theirs + 1)
+            reach = np.searchsorted(-limits[:, 0], -edges[:, 0])
+            for k in range(power + 1):
+                running = np.cumulative_sum(theirs**k * V[others], axis=0, include_initial=True)
+                found[rows] += math.comb(power, k) * (1 - own) ** (power - k) * running[reach]
+        return found
+
+    def product(V: Floats) -> Floats:
+        return power * (sums(V, power - 1, -1) - sums(V, power - 1, 1))
+
+    return float(mass @ sums(mass[:, None], power, 1)[:, 0]), product
