@@ -3,15 +3,17 @@
 import re
 from collections.abc import Iterable
 from decimal import Context
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from flint import fmpq
 from pydantic import BeforeValidator, Field, model_validator
 
 from boundkit.algorithms import BUILT_IN, Algorithm, named
-from boundkit.checks.results import Model, checked_by
+from boundkit.checks.results import Model, Omissible, checked_by
+from boundkit.engine.exact.curve import Curve
 from boundkit.engine.exact.moments import ExactRun
-from boundkit.engine.exact.problem import Quadratic, QuadraticProblem, rational
+from boundkit.engine.exact.problem import Quadratic, QuadraticProblem, Vector, rational
+from boundkit.engine.exact.separable import SeparableProblem
 from boundkit.terms import InputError, whole
 
 _NUMBER = re.compile(r"-?\d{1,400}(/[1-9]\d{0,400}|(\.\d{1,400})?(e-?\d{1,2})?)", re.ASCII)
@@ -43,13 +45,33 @@ class LossRecord(Model):
     floor: _Exact
 
 
+class CurveRecord(Model):
+    """Between its knots, each piece (a, b, c) is a w^2/2 + b w + c."""
+
+    knots: list[_Exact]
+    pieces: list[Annotated[list[_Exact], Field(min_length=3, max_length=3)]]
+
+
+class SumRecord(Model):
+    curves: list[CurveRecord]  # one for each coordinate
+
+
+def _loss_record(entry: object) -> object:
+    """By its keys, so that a fault is reported once, and not for each kind of loss."""
+    if isinstance(entry, LossRecord | SumRecord):
+        return entry
+    kind = SumRecord if isinstance(entry, dict) and "curves" in entry else LossRecord
+    return kind.model_validate(entry)
+
+
 class ProblemRecord(Model):
     algorithm: str
     n: _Whole
     T: _Whole
-    eta: _Exact
+    eta: _Exact  # the largest step
+    schedule: Omissible[_Vector] = None  # each step, if they vary
     chances: _Vector
-    losses: list[list[LossRecord]]
+    losses: list[list[Annotated[LossRecord | SumRecord, BeforeValidator(_loss_record)]]]
     start: _Vector
     idle: _Whole
 
@@ -57,39 +79,60 @@ class ProblemRecord(Model):
     def _require_each_pair(self) -> Self:
         if {len(self.losses), *map(len, self.losses)} != {len(self.chances)}:
             raise InputError("there must be one loss for each pair of points")
+        if len({type(loss) for row in self.losses for loss in row}) > 1:
+            raise InputError("the losses must all be quadratics, or all be sums of curves")
         return self
 
 
-def to_record(problem: QuadraticProblem, run: ExactRun) -> ProblemRecord:
-    def loss(quadratic: Quadratic) -> LossRecord:
-        return LossRecord(
-            hessian=[list(map(exact_text, row)) for row in quadratic.hessian],
-            centre=list(map(exact_text, quadratic.centre)),
-            floor=exact_text(quadratic.floor),
+def to_record(problem: QuadraticProblem | SeparableProblem, run: ExactRun) -> ProblemRecord:
+    def loss(entry: Quadratic | tuple[Curve, ...]) -> LossRecord | SumRecord:
+        if isinstance(entry, Quadratic):
+            hessian, floor = list(map(_texts, entry.hessian)), exact_text(entry.floor)
+            return LossRecord(hessian=hessian, centre=_texts(entry.centre), floor=floor)
+        curves = (
+            CurveRecord(knots=_texts(x.knots), pieces=[*map(_texts, x.pieces)]) for x in entry
         )
+        return SumRecord(curves=list(curves))
 
-    return ProblemRecord(
+    record = ProblemRecord(
         algorithm=str(run.algorithm),
         n=run.n,
         T=run.steps,
         eta=exact_text(run.eta),
-        chances=list(map(exact_text, problem.chances)),
+        chances=_texts(problem.chances),
         losses=[list(map(loss, row)) for row in problem.losses],
-        start=list(map(exact_text, problem.start)),
+        start=_texts(problem.start),
         idle=problem.idle,
     )
+    return record.model_copy(update={"schedule": _texts(run.schedule)}) if run.schedule else record
 
 
 def from_record(
     record: ProblemRecord, algorithms: Iterable[Algorithm] = BUILT_IN
-) -> tuple[QuadraticProblem, ExactRun]:
-    def loss(a: int, b: int) -> Quadratic:
-        entry = record.losses[a][b]
-        hessian = [map(exact_number, row) for row in entry.hessian]
-        return Quadratic.of(hessian, map(exact_number, entry.centre), exact_number(entry.floor))
+) -> tuple[QuadraticProblem | SeparableProblem, ExactRun]:
+    def curve(entry: CurveRecord) -> Curve:
+        pieces = [(a, b, c) for a, b, c in map(_numbers, entry.pieces)]
+        return Curve.from_pieces(_numbers(entry.knots), pieces)
 
-    chances, start = map(exact_number, record.chances), map(exact_number, record.start)
-    run = ExactRun.of(
-        named(record.algorithm, algorithms), record.n, record.T, exact_number(record.eta)
-    )
-    return QuadraticProblem.of(chances, loss, start, record.idle), run
+    def loss(a: int, b: int) -> Any:
+        entry = record.losses[a][b]
+        if isinstance(entry, SumRecord):
+            return map(curve, entry.curves)
+        hessian = map(_numbers, entry.hessian)
+        return Quadratic.of(hessian, _numbers(entry.centre), exact_number(entry.floor))
+
+    eta = exact_number(record.eta)
+    steps = _numbers(record.schedule) if record.schedule else eta
+    run = ExactRun.of(named(record.algorithm, algorithms), record.n, record.T, steps)
+    if run.eta != eta:
+        raise InputError("eta must be the largest step of the schedule")
+    kind = SeparableProblem if isinstance(record.losses[0][0], SumRecord) else QuadraticProblem
+    return kind.of(_numbers(record.chances), loss, _numbers(record.start), record.idle), run
+
+
+def _texts(values: Iterable[fmpq]) -> list[str]:
+    return list(map(exact_text, values))
+
+
+def _numbers(texts: Iterable[str]) -> Vector:
+    return tuple(map(exact_number, texts))

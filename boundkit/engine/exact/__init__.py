@@ -1,1 +1,1 @@
-"""Expectations with no sampling, for quadratic losses on a small support."""
+"""Expectations with no sampling, for quadratic or piecewise-quadratic losses on a few points."""

@@ -4,8 +4,9 @@ import math
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import islice
+from typing import Any
 
 from flint import arb, fmpq
 
@@ -85,3 +86,52 @@ def _stride(variance: float) -> int:
     if 2 * variance <= _ALIASING:
         return 1
     return int(math.pi / math.asin(math.sqrt(_ALIASING / (2 * variance))))
+
+
+@dataclass(frozen=True)
+class Updates:
+    """Blocks of likely counts, each from a first to a last. The rest has at most `missing`."""
+
+    firsts: list[int]
+    lasts: list[int]
+    chances: list[Any]
+    missing: arb | None
+
+
+def likely_updates(steps: int, chance: fmpq, most: int, balls: bool, blocks: bool) -> Updates:
+    """How often a coordinate is drawn. A wide binomial is thinned in floats, or cut in `blocks`."""
+    if chance == 1 or steps == 0:
+        return Updates([steps], [steps], [1], None)
+    depth = 50 + 2 * math.log(steps) if balls else 40
+    variance = float(steps * chance * (1 - chance))
+    # By Bernstein's inequality, each tail beyond this has a chance below exp(-depth).
+    width = math.ceil(math.sqrt(2 * depth * variance) + 2 * depth / 3) + 2
+    mode = int(((steps + 1) * chance).floor())
+    low, high = max(mode - width, 0), min(mode + width, steps)
+    stride = max(1, int(math.sqrt(variance) / 16) * blocks) if balls else _stride(variance / 4)
+    if (high - low) // stride > most:
+        raise TooLarge(
+            f"an exact sum over the draws needs more than {most} terms; take fewer updates"
+        )
+    with precision(80 + steps.bit_length()):
+        log_yes, log_no, arrangements = (
+            arb(chance).log(),
+            arb(1 - chance).log(),
+            arb(steps + 1).lgamma(),
+        )
+
+        def weight(count: int) -> arb:
+            log_ways = arrangements - arb(count + 1).lgamma() - arb(steps - count + 1).lgamma()
+            return (log_ways + count * log_yes + (steps - count) * log_no).exp()
+
+        firsts = list(range(low, high + 1, stride))
+        if not balls:
+            return Updates(firsts, firsts, [stride * weight(count) for count in firsts], None)
+        lasts = [min(first + stride - 1, high) for first in firsts]
+        chances = [  # the weights rise to the mode, and then fall
+            (last - first + 1)
+            * reduce(arb.union, map(weight, {first, last, min(max(mode, first), last)}))
+            for first, last in zip(firsts, lasts, strict=True)
+        ]
+        complete = stride == 1 and high - low == steps
+        return Updates(firsts, lasts, chances, None if complete else 2 * arb(-depth).exp())

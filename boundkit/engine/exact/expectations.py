@@ -1,6 +1,7 @@
 """Expectations over the samples and the algorithm's draws, as floats or as enclosing balls."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from itertools import combinations
 from typing import Any
@@ -13,57 +14,109 @@ from boundkit.engine.exact.counts import TooLarge, likely_counts
 from boundkit.engine.exact.moments import ExactRun, System, state_size
 from boundkit.engine.exact.problem import QuadraticProblem
 from boundkit.engine.exact.reach import reach
+from boundkit.engine.exact.separable import SeparableProblem
 from boundkit.terms import Assumption, InputError, Quantity
 
 _TAIL = 1e-10  # of a value, that the samples left out may add to it
 _DEEPEST = 700  # exp(-700) is about the least float
 _BATCH = 2**17  # entries of the matrices that are held at once
 _MOST_PRODUCTS = {True: 4e9, False: 4e11}  # in balls and in floats: each about two minutes
-_OF_THE_OUTPUT = (Quantity.RISK, Quantity.GAP, Quantity.EXCESS_RISK)
-_ALWAYS = frozenset({*_OF_THE_OUTPUT, Quantity.STABILITY, Quantity.RISK_SUM, Quantity.RISK_BEFORE})
+OF_THE_OUTPUT = (Quantity.RISK, Quantity.GAP, Quantity.EXCESS_RISK)
+ALWAYS = frozenset({*OF_THE_OUTPUT, Quantity.STABILITY, Quantity.RISK_SUM, Quantity.RISK_BEFORE})
 
 Rows = tuple[tuple[int, ...], ...]
 
 
-class Expectations:
-    """`Expectations(problem, run)[quantity]`. Each is computed when first asked for, and kept.
+class Means(ABC):
+    """`means[quantity]`. Each is computed when first asked for, and kept.
 
     With `balls`, each value is a `flint.arb` that encloses the true one, rounding and cut tails
     included. `extra_bits` narrows the balls. Floats are quick, and promise nothing.
     """
 
+    lower_bounds: frozenset[str] = frozenset()  # the quantities whose true value may be larger
+
     def __init__(
-        self, problem: QuadraticProblem, run: ExactRun, *, balls: bool = False, extra_bits: int = 0
+        self,
+        problem: QuadraticProblem | SeparableProblem,
+        run: ExactRun,
+        balls: bool,
+        extra_bits: int,
     ) -> None:
         if run.algorithm.pointwise and Assumption.POINTWISE not in problem.assumptions:
             raise InputError(
                 f"{run.algorithm.title} needs a loss of the form (g(w; z) + g(w; z')) / 2"
             )
-        self.problem, self.run, self.balls = problem, run, balls
+        self.run, self.balls, self._chances = run, balls, problem.chances
         # Each squaring of a matrix of balls loses a few bits.
         self.bits = 80 + 2 * run.steps.bit_length() + run.n.bit_length() + extra_bits
         self._numerics = BALLS if balls else FLOATS
-        with precision(self.bits):
-            self._distance, self._loss = reach(problem, run)
-        self._known: dict[Quantity, Any] = {}
-        self._discounted: dict[object, Any] = {}
+        self._known: dict[str, Any] = {}
 
     @property
-    def quantities(self) -> frozenset[Quantity]:
-        """Those on offer. Second moments do not give l1 stability."""
-        strong = Assumption.STRONGLY_CONVEX in self.problem.assumptions
-        return _ALWAYS | {Quantity.RISK_LEAST} if strong else _ALWAYS
+    @abstractmethod
+    def quantities(self) -> frozenset[str]:
+        """Those on offer."""
+
+    @abstractmethod
+    def discounted_risk_sum(self, rate: Any) -> Any:
+        """The sum of (1 - rate)^(T-j) E F_S(w_j) over j = 1 .. T, for a rate from 0 to 2."""
+
+    @abstractmethod
+    def _compute(self, quantity: str) -> dict[str, Any]:
+        """Its value, and any others that come with it."""
 
     def __getitem__(self, quantity: str) -> Any:
         if quantity not in self.quantities:
             raise InputError(f"the exact engine cannot give {quantity} for this problem")
         if quantity not in self._known:
-            with precision(self.bits):
-                self._known |= self._compute(Quantity(quantity))
-        return self._known[Quantity(quantity)]
+            with precision(self.bits), np.errstate(all="ignore"):
+                self._known |= self._compute(quantity)
+        return self._known[quantity]
+
+    def _over_samples(
+        self, terms: Callable[[Rows], Any], size: int, largest: arb, thin: bool
+    ) -> Numbers:
+        """The means of `terms` over samples of `size`. No term exceeds `largest` in magnitude."""
+        depth = 10 * math.ceil(4 + math.log(size * self.run.steps) / 10)
+        with np.errstate(all="ignore"):
+            while True:
+                counts = likely_counts(size, self._chances, depth, thin)
+                means = np.asarray(terms(counts.rows)) @ self._numerics.lift(counts.chances)
+                if counts.complete:
+                    return np.asarray(means)
+                least = min(arb(abs(x)).mid() for x in means)
+                needed = float((largest / (_TAIL * least)).log())
+                needed = needed if needed < _DEEPEST else _DEEPEST
+                if needed <= depth:
+                    break
+                depth = 10 * math.ceil(needed / 10)
+            if self.balls:
+                means = means + arb(0, (counts.missing * largest).abs_upper())
+        return np.asarray(means)
+
+
+class Expectations(Means):
+    """Those of a quadratic problem, from the second moments of the run."""
+
+    def __init__(
+        self, problem: QuadraticProblem, run: ExactRun, *, balls: bool = False, extra_bits: int = 0
+    ) -> None:
+        super().__init__(problem, run, balls, extra_bits)
+        if run.schedule:
+            raise InputError("steps that vary need a loss that is a sum over the coordinates")
+        self.problem = problem
+        with precision(self.bits):
+            self._distance, self._loss = reach(problem, run)
+        self._discounted: dict[object, Any] = {}
+
+    @property
+    def quantities(self) -> frozenset[str]:
+        """Second moments do not give l1 stability."""
+        strong = Assumption.STRONGLY_CONVEX in self.problem.assumptions
+        return ALWAYS | {Quantity.RISK_LEAST} if strong else ALWAYS
 
     def discounted_risk_sum(self, rate: Any) -> Any:
-        """The sum of (1 - rate)^(T-j) E F_S(w_j) over j = 1 .. T, for a rate from 0 to 2."""
         key = rate.repr() if isinstance(rate, arb) else rate
         if key not in self._discounted:
             with precision(self.bits):
@@ -75,16 +128,16 @@ class Expectations:
                 )
         return self._discounted[key]
 
-    def _compute(self, quantity: Quantity) -> dict[Quantity, Any]:
+    def _compute(self, quantity: str) -> dict[str, Any]:
         n, distance, loss = self.run.n, self._distance, self._loss
-        if quantity is Quantity.RISK_SUM:
+        if quantity == Quantity.RISK_SUM:
             return {quantity: self.discounted_risk_sum(0)}
-        if quantity in _OF_THE_OUTPUT:
-            return dict(zip(_OF_THE_OUTPUT, self._average(self._risks, n, loss), strict=True))
-        if quantity is Quantity.STABILITY:
+        if quantity in OF_THE_OUTPUT:
+            return dict(zip(OF_THE_OUTPUT, self._average(self._risks, n, loss), strict=True))
+        if quantity == Quantity.STABILITY:
             return {quantity: self._average(self._stability, n - 1, (2 * distance) ** 2)[0]}
         terms = {Quantity.RISK_BEFORE: self._risk_before, Quantity.RISK_LEAST: self._risk_least}
-        return {quantity: self._average(terms[quantity], n, loss)[0]}
+        return {quantity: self._average(terms[Quantity(quantity)], n, loss)[0]}
 
     def _system(self, rows: Rows, swap: tuple[int, int] | None = None) -> System:
         return System(self.problem, self.run, rows, self._numerics, swap)
@@ -119,26 +172,11 @@ class Expectations:
         return [(form[:, -1, -1] - drop) / 2]
 
     def _average(self, terms: Callable[[Rows], list[Numbers]], size: int, largest: arb) -> Numbers:
-        """The means of `terms` over samples of `size`. No term exceeds `largest` in magnitude."""
-        depth = 10 * math.ceil(4 + math.log(size * self.run.steps) / 10)
-        with np.errstate(all="ignore"):
-            while True:
-                counts = likely_counts(size, self.problem.chances, depth, not self.balls)
-                batch = self._batch(len(counts.rows), coupled=size < self.run.n)
-                weights = self._numerics.lift(counts.chances)
-                means = sum(
-                    np.array(terms(counts.rows[i : i + batch])) @ weights[i : i + batch]
-                    for i in range(0, len(weights), batch)
-                )
-                least = min(arb(abs(x)).mid() for x in np.asarray(means))
-                needed = float((largest / (_TAIL * least)).log())
-                needed = needed if needed < _DEEPEST else _DEEPEST
-                if counts.complete or needed <= depth:
-                    break
-                depth = 10 * math.ceil(needed / 10)
-            if self.balls and not counts.complete:
-                means = np.asarray(means) + arb(0, (counts.missing * largest).abs_upper())
-        return np.asarray(means)
+        def in_batches(rows: Rows) -> Numbers:
+            batch = self._batch(len(rows), coupled=size < self.run.n)
+            return np.hstack([terms(rows[i : i + batch]) for i in range(0, len(rows), batch)])
+
+        return self._over_samples(in_batches, size, largest, thin=not self.balls)
 
     def _batch(self, rows: int, coupled: bool) -> int:
         """How many rows of counts to take at once, if the work on all of them is within reach."""

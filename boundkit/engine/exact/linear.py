@@ -36,6 +36,15 @@ class LinearStep(NamedTuple):
         """By how many times w these terms exceed `multiple` w, in the state start(w) at rest."""
         return sum((terms.get(k, 0) * c for k, c in enumerate(self.start)), -fmpq(multiple))
 
+    @property
+    def plain_size(self) -> fmpq | None:
+        """eta, if the step is w - eta g(w) with eta >= 0, for any one kind of gradient g."""
+        if len(self.state) != 1 or len(self.calls) != 1:
+            return None
+        (terms,), (call,) = self.state, self.calls
+        eta = -terms.get(1, fmpq(0))
+        return eta if call.at == {0: 1} and terms.get(0) == 1 and eta >= 0 else None
+
 
 def linear_step(algorithm: Algorithm, eta: fmpq) -> LinearStep:
     """The step at this size; an InputError says why there is no such map."""

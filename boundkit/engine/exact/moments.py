@@ -8,7 +8,7 @@ state has a like block, with 0 for the 1. Last comes the running mean, if the ou
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from itertools import product
 from typing import Any
 
@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from boundkit.algorithms import Algorithm, Coordinate, Pick, Points, named
 from boundkit.engine.exact.arithmetic import Numbers, Numerics
 from boundkit.engine.exact.linear import LinearStep, Terms, linear_step
-from boundkit.engine.exact.problem import QuadraticProblem, rational
+from boundkit.engine.exact.problem import QuadraticProblem, Vector, vector
 from boundkit.terms import InputError, real, whole
 
 MAX_N = 10**12
@@ -32,12 +32,16 @@ Outcome = tuple[Any, Any]
 
 @dataclass(frozen=True)
 class ExactRun:
-    """`steps` updates with the constant step `eta`, on a sample of `n` points."""
+    """`steps` updates on a sample of `n` points.
+
+    The step is `eta`, unless there is a `schedule`: one step for each update, the largest `eta`.
+    """
 
     algorithm: Algorithm
     n: int
     steps: int
     eta: Any
+    schedule: Vector = ()
     update: LinearStep = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -45,11 +49,22 @@ class ExactRun:
 
     @classmethod
     def of(cls, algorithm: str | Algorithm, n: float, steps: float, eta: Any) -> "ExactRun":
-        real("eta", float(eta), above=0)
+        """`eta` is one step, or a sequence with one for each update."""
+        sizes = list(eta) if np.ndim(eta) else [eta]
+        for size in sizes:
+            real("eta", float(size), above=0)
         if whole("steps", steps, least=1) > MAX_STEPS:
             raise InputError(f"`steps` must be at most {MAX_STEPS:.0e}, got {steps}")
-        size = whole("n", n, least=2, most=MAX_N)
-        return cls(named(algorithm), size, int(steps), rational(eta))
+        if np.ndim(eta) and len(sizes) != steps:
+            raise InputError(f"`eta` has {len(sizes)} steps, but there are {steps} updates")
+        exact, points = vector(sizes), whole("n", n, least=2, most=MAX_N)
+        schedule = exact if min(exact) < max(exact) else ()
+        return cls(named(algorithm), points, int(steps), max(exact), schedule)
+
+    @cached_property
+    def updates(self) -> list[LinearStep]:
+        """One for each step of the schedule, or the only one."""
+        return [linear_step(self.algorithm, eta) for eta in self.schedule] or [self.update]
 
 
 def unsupported(algorithm: Algorithm) -> str | None:

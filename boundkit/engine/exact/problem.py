@@ -1,6 +1,6 @@
 """A pairwise problem with quadratic losses and rational data, and its own constants."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Sized
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property, reduce
@@ -22,7 +22,7 @@ Vector = tuple[fmpq, ...]
 Rationals = NDArray[np.object_]
 Constant = fmpq | arb  # a ball only where the value is irrational
 
-_CONSTANT_BITS = 512
+CONSTANT_BITS = 512
 
 
 def rational(value: Any) -> fmpq:
@@ -43,6 +43,13 @@ def require_small(points: int = 1, coordinates: int = 1) -> None:
     ):
         if not 1 <= count <= most:
             raise InputError(f"the exact engine takes 1 to {most} {what}, got {count}")
+
+
+def require_whole(chances: Vector, start: Vector, losses: Iterable[Sized]) -> None:
+    if min(chances) <= 0 or sum(chances) != 1:
+        raise InputError("the chances of the points must be positive, and add up to 1")
+    if any(len(loss) != len(start) for loss in losses):
+        raise InputError("the start and every loss must have the same number of coordinates")
 
 
 @dataclass(frozen=True)
@@ -114,10 +121,7 @@ class QuadraticProblem:
         return cls(exact, losses, vector(start), whole("idle", idle, most=MAX_DIMENSION))
 
     def __post_init__(self) -> None:
-        if min(self.chances) <= 0 or sum(self.chances) != 1:
-            raise InputError("the chances of the points must be positive, and add up to 1")
-        if any(len(loss.centre) != len(self.start) for row in self.losses for loss in row):
-            raise InputError("the start and every loss must have the same number of coordinates")
+        require_whole(self.chances, self.start, (x.centre for row in self.losses for x in row))
 
     @property
     def dimension(self) -> int:
@@ -161,7 +165,7 @@ class QuadraticProblem:
         so two-point samples, a repeated point among them, are the worst.
         """
         # Python 3.11 locks a cached_property, so the precision's lock must always be taken first.
-        with precision(_CONSTANT_BITS):
+        with precision(CONSTANT_BITS):
             return self._constants
 
     @cached_property

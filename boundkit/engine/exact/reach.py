@@ -1,22 +1,43 @@
-"""How far a run can go, whatever its sample and draws. This bounds the tails that are cut."""
+"""How far any run can go, whatever its sample and draws. This bounds the tails that are cut."""
 
 from flint import arb, fmpq
 
 from boundkit.engine.exact.linear import LinearStep, Terms
 from boundkit.engine.exact.moments import ExactRun
-from boundkit.engine.exact.problem import Constant, QuadraticProblem
+from boundkit.engine.exact.problem import Constant, QuadraticProblem, Vector
+from boundkit.engine.exact.separable import SeparableProblem
+from boundkit.terms import Assumption
 
 
-def reach(problem: QuadraticProblem, run: ExactRun) -> tuple[arb, arb]:
+def reach(problem: QuadraticProblem | SeparableProblem, run: ExactRun) -> tuple[arb, arb]:
     """Upper bounds on |w_t - w_1| and on any loss at w_t, for t up to T + 1.
 
-    Let r be the largest distance of a vector of the state from its first value, and f the largest
-    loss at w_1. A gradient at w is no longer than sqrt(2 L f) + L |w - w_1|, so the triangle
-    inequality gives r <= stretch * r + push from each step to the next.
+    A gradient at w is no longer than `steep` + L |w - w_1|. For smooth losses, `steep` is
+    sqrt(2 L f), where f is the largest loss at w_1.
     """
-    step, first, L = run.update, problem.first_state, arb(problem.constants["L"])
-    largest = arb((problem.forms @ first @ first).max() / 2)
-    length = arb(sum(x * x for x in problem.start)).sqrt()
+    if isinstance(problem, QuadraticProblem):
+        first, L = problem.first_state, problem.constants["L"]
+        largest = arb((problem.forms @ first @ first).max() / 2)
+        steep, convex = (2 * L * largest).sqrt(), True
+    else:
+        largest, L, steep = problem.growth()
+        convex = Assumption.EACH_CONVEX in problem.assumptions
+    stretch, push = arb(1), arb(0)
+    for step in run.updates:
+        own_stretch, own_push = _one_step(step, problem.start, arb(L), steep)
+        push = push.max(own_push)
+        if not (convex and _never_stretches(step, L)):
+            stretch = stretch.max(own_stretch)
+    distance = run.steps * push * stretch**run.steps
+    return distance, largest + distance * (steep + L * distance / 2)
+
+
+def _one_step(step: LinearStep, start: Vector, L: arb, steep: arb) -> tuple[arb, arb]:
+    """Let r be the largest distance of a vector of the state from its first value.
+
+    The triangle inequality gives r <= stretch * r + push from each step to the next.
+    """
+    length = arb(sum(x * x for x in start)).sqrt()
     bounds = [(arb(1), arb(0))] * len(step.start)  # the stretch and push of each vector
 
     def bound(terms: Terms, multiple: fmpq | int) -> tuple[arb, arb]:
@@ -28,25 +49,19 @@ def reach(problem: QuadraticProblem, run: ExactRun) -> tuple[arb, arb]:
 
     for call in step.calls:
         stretch, push = bound(call.at, 1)
-        bounds.append((L * stretch, (2 * L * largest).sqrt() + L * push))
+        bounds.append((L * stretch, steep + L * push))
     stretch, push = arb(1), arb(0)
     for own_stretch, own_push in map(bound, step.state, step.start):
         stretch, push = stretch.max(own_stretch), push.max(own_push)
-    distance = run.steps * push
-    if not _never_stretches(step, problem.constants["L"]):
-        distance *= stretch**run.steps
-    return distance, (largest.sqrt() + (L / 2).sqrt() * distance) ** 2
+    return stretch, push
 
 
 def _never_stretches(step: LinearStep, L: Constant) -> bool:
     """Whether the step is w - eta g(w) with eta L <= 2, and so adds at most the push to r.
 
-    If g is a whole gradient, the step is nonexpansive. If it is a partial derivative of F_S, the
-    step never raises F_S, so g stays within sqrt(2 L f). One of a single pair's loss does neither.
+    If g is a whole gradient of a convex loss, the step is nonexpansive but for the kinks, which
+    `steep` covers. If it is a partial derivative of F_S, the same holds of each coordinate of a
+    separable loss; and the step never raises a smooth F_S, so g stays within sqrt(2 L f).
     """
-    if len(step.state) != 1 or len(step.calls) != 1:
-        return False
-    (terms,), (call,) = step.state, step.calls
-    plain = call.at == {0: 1} and terms.get(0) == 1 and None in (call.on, call.along)
-    eta = -terms.get(1, fmpq(0))
-    return bool(plain and eta >= 0 and L * eta <= 2)
+    eta = step.plain_size
+    return eta is not None and None in (step.calls[0].on, step.calls[0].along) and L * eta <= 2
