@@ -130,7 +130,7 @@ def from_record(
     return kind.of(_numbers(record.chances), loss, _numbers(record.start), record.idle), run
 
 
-def _texts(values: Iterable[fmpq]) -> list[str]:
+def _texts(values: Iterable[Any]) -> list[str]:
     return list(map(exact_text, values))
 
 

@@ -9,14 +9,14 @@ from collections.abc import Callable
 from copy import copy
 from typing import Any, NamedTuple, NoReturn
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from boundkit.algorithms import Algorithm, Coordinate, Pairs, Points
-from boundkit.engine.exact.problem import rational
+from boundkit.engine.exact.problem import Constant, rational
 from boundkit.terms import InputError
 
 # The coefficient of each vector: those of the state are numbered first, and then the gradients.
-Terms = dict[int, fmpq]
+Terms = dict[int, Any]  # rational, unless the step size is a ball
 
 
 class Call(NamedTuple):
@@ -46,7 +46,7 @@ class LinearStep(NamedTuple):
         return eta if call.at == {0: 1} and terms.get(0) == 1 and eta >= 0 else None
 
 
-def linear_step(algorithm: Algorithm, eta: fmpq) -> LinearStep:
+def linear_step(algorithm: Algorithm, eta: Constant) -> LinearStep:
     """The step at this size; an InputError says why there is no such map."""
     picks, refusal = algorithm.picks, f"exact expectations cannot follow {algorithm.title}"
     for pick in picks:
@@ -66,7 +66,7 @@ def linear_step(algorithm: Algorithm, eta: fmpq) -> LinearStep:
     return step
 
 
-def _traced(algorithm: Algorithm, eta: fmpq) -> LinearStep:
+def _traced(algorithm: Algorithm, eta: Constant) -> LinearStep:
     picks, exact = algorithm.picks, copy(algorithm)
     # So that 1 - momentum, say, is not rounded.
     vars(exact).update({k: _Scalar(v) for k, v in vars(exact).items() if isinstance(v, float)})
@@ -94,10 +94,10 @@ def _traced(algorithm: Algorithm, eta: fmpq) -> LinearStep:
 def _terms(vector: object) -> Terms:
     if not isinstance(vector, _Vector):
         raise TypeError("a constant stands where a vector should")
-    return {k: c for k, c in vector.terms.items() if c}
+    return {k: c for k, c in vector.terms.items() if not c == 0}  # noqa: SIM201 (balls)
 
 
-def _number(value: object) -> fmpq:
+def _number(value: object) -> Any:
     if isinstance(value, _Scalar):
         return value.value
     if not isinstance(value, int | float | fmpq):
@@ -142,29 +142,31 @@ class _Vector(_Opaque):
         return self * -1
 
     def __truediv__(self, other: object) -> "_Vector":
-        return self * (1 / _number(other))
+        return self.__mul__(1 / _number(other))
 
     __radd__, __rmul__ = __add__, __mul__
 
 
-def _exactly(operation: Callable[[fmpq, fmpq], Any]) -> Callable[["_Scalar", object], Any]:
+def _exactly(operation: Callable[[Any, Any], Any]) -> Callable[["_Scalar", object], Any]:
     def method(self: "_Scalar", other: object) -> Any:
         if isinstance(other, _Vector):
             return NotImplemented
-        result = operation(self.value, _number(other))
+        result = operation(self.value, number := _number(other))
+        if isinstance(result, bool) and not (self.value != number or self.value == number):
+            raise ArithmeticError("it compares a step with a number that is too near to tell")
         return result if isinstance(result, bool) else _Scalar(result)
 
     return method
 
 
 class _Scalar:
-    """A rational number that stays one when it meets a float."""
+    """A rational number that stays one when it meets a float; or a ball."""
 
-    def __init__(self, value: float | fmpq) -> None:
-        self.value = rational(value)
+    def __init__(self, value: float | Constant) -> None:
+        self.value = value if isinstance(value, arb) else rational(value)
 
     def __bool__(self) -> bool:
-        return bool(self.value)
+        return not self == 0  # noqa: SIM201 (only == is defined)
 
     def __neg__(self) -> "_Scalar":
         return _Scalar(-self.value)

@@ -13,13 +13,13 @@ from itertools import product
 from typing import Any
 
 import numpy as np
-from flint import fmpq
+from flint import arb, fmpq
 from numpy.typing import NDArray
 
 from boundkit.algorithms import Algorithm, Coordinate, Pick, Points, named
 from boundkit.engine.exact.arithmetic import Numbers, Numerics
 from boundkit.engine.exact.linear import LinearStep, Terms, linear_step
-from boundkit.engine.exact.problem import QuadraticProblem, Vector, vector
+from boundkit.engine.exact.problem import Constant, QuadraticProblem, extreme, rational
 from boundkit.terms import InputError, real, whole
 
 MAX_N = 10**12
@@ -41,7 +41,7 @@ class ExactRun:
     n: int
     steps: int
     eta: Any
-    schedule: Vector = ()
+    schedule: tuple[Constant, ...] = ()
     update: LinearStep = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -49,7 +49,7 @@ class ExactRun:
 
     @classmethod
     def of(cls, algorithm: str | Algorithm, n: float, steps: float, eta: Any) -> "ExactRun":
-        """`eta` is one step, or a sequence with one for each update."""
+        """`eta` is one step, or a sequence with a number or a ball for each update."""
         sizes = list(eta) if np.ndim(eta) else [eta]
         for size in sizes:
             real("eta", float(size), above=0)
@@ -57,9 +57,10 @@ class ExactRun:
             raise InputError(f"`steps` must be at most {MAX_STEPS:.0e}, got {steps}")
         if np.ndim(eta) and len(sizes) != steps:
             raise InputError(f"`eta` has {len(sizes)} steps, but there are {steps} updates")
-        exact, points = vector(sizes), whole("n", n, least=2, most=MAX_N)
-        schedule = exact if min(exact) < max(exact) else ()
-        return cls(named(algorithm), points, int(steps), max(exact), schedule)
+        exact = tuple(x if isinstance(x, arb) and np.ndim(eta) else rational(x) for x in sizes)
+        largest, points = extreme(max, exact), whole("n", n, least=2, most=MAX_N)
+        constant = all(isinstance(x, fmpq) and x == largest for x in exact)
+        return cls(named(algorithm), points, int(steps), largest, () if constant else exact)
 
     @cached_property
     def updates(self) -> list[LinearStep]:

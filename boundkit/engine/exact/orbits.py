@@ -39,7 +39,8 @@ class Orbits:
         self._share = fmpq(1, 1 if run.update.calls[0].along is None else dimension)
         table = self._table
         self._eta = table.number(run.update.plain_size or 0)
-        self._once, self._twice = _BALL_SUMS if table.balls else (_float_once, _float_twice)
+        sums: Any = _BALL_SUMS if table.balls else (_float_once, _float_twice)
+        self._once, self._twice = sums
         pieces = mixed(samples.empirical, table.pieces[..., :2])
         self._shape = pieces.shape[:3]
         knots, start = table.knots.tolist(), table.start.tolist()
@@ -181,7 +182,7 @@ def _float_once(u: Any, k: Any) -> Any:
 def _float_twice(u: Numbers, k: Numbers) -> Numbers:
     """The sum of those for 0 .. k - 1."""
     series = k * (k - 1.0) / 2 * (1 - u * (k - 2) / 3 * (1 - u * (k - 3) / 4))
-    return np.where(abs(u * k) < 1e-4, series, (k - _float_once(u, k)) / u)
+    return np.asarray(np.where(abs(u * k) < 1e-4, series, (k - _float_once(u, k)) / u))
 
 
 def _ball_once(u: fmpq, k: int) -> Any:

@@ -20,8 +20,6 @@ from boundkit.engine.exact.separable import SeparableProblem
 from boundkit.engine.exact.table import Law, Table
 from boundkit.terms import Assumption, InputError, Quantity
 
-UNIFORM_STABILITY = "uniform_stability"
-
 _MOST_SAMPLES = 200  # of which uniform stability takes the worst
 _SHORT = {False: 16, True: 200}  # updates that are quicker one by one, without kinks and with
 _NEVER_THINNED = 10_000  # points. Thinning misjudges terms that jump with the counts.
@@ -45,14 +43,14 @@ class PiecewiseExpectations(Means):
         # A ball may grow fourfold at each step that is taken alone.
         self.bits += 2 * min(run.steps, 32 if self._by_orbits else MOST_STEPS)
         if _sample_count(run.n - 1, len(problem.chances)) > _MOST_SAMPLES:
-            self.lower_bounds = frozenset({UNIFORM_STABILITY})
+            self.lower_bounds = frozenset({Quantity.UNIFORM_STABILITY})
         with precision(self.bits):
             self._distance, self._loss = reach(problem, run)
         self._path_risks: Numbers | None = None
 
     @property
     def quantities(self) -> frozenset[str]:
-        offered = frozenset({*ALWAYS, Quantity.STABILITY_L1, UNIFORM_STABILITY})
+        offered = frozenset({*ALWAYS, Quantity.STABILITY_L1, Quantity.UNIFORM_STABILITY})
         strong = Assumption.STRONGLY_CONVEX in self.problem.assumptions
         return offered | {Quantity.RISK_LEAST} if strong else offered
 
@@ -88,7 +86,7 @@ class PiecewiseExpectations(Means):
         n, far = self.run.n, 2 * self._distance
         if quantity in OF_THE_OUTPUT:
             return dict(zip(OF_THE_OUTPUT, self._average(self._risks, n, self._loss), strict=True))
-        if quantity == UNIFORM_STABILITY:
+        if quantity == Quantity.UNIFORM_STABILITY:
             rows = _spread(n - 1, self.problem.chances)
             each = [x for swap in self._swaps for x in self._apart(rows, swap, 1)]
             largest = reduce(arb.max, map(arb, each), arb(0))
@@ -96,13 +94,14 @@ class PiecewiseExpectations(Means):
         if quantity in (Quantity.RISK_SUM, Quantity.RISK_BEFORE) and not self._by_orbits:
             risks = self.path_risks
             return {Quantity.RISK_SUM: risks[:-1].sum(), Quantity.RISK_BEFORE: risks[-2]}
-        terms, size, largest = {
+        options: dict[str, tuple[Callable[[Rows], Numbers], int, arb]] = {
             Quantity.STABILITY: (lambda rows: self._stability(rows, 2), n - 1, far * far),
             Quantity.STABILITY_L1: (lambda rows: self._stability(rows, 1), n - 1, far),
             Quantity.RISK_SUM: (self._risk_sum, n, self._loss * self.run.steps),
             Quantity.RISK_BEFORE: (self._risk_before, n, self._loss),
             Quantity.RISK_LEAST: (self._risk_least, n, self._loss),
-        }[Quantity(quantity)]
+        }
+        terms, size, largest = options[quantity]
         return {quantity: self._average(lambda rows: [terms(rows)], size, largest)[0]}
 
     def _average(self, terms: Callable[[Rows], list[Numbers]], size: int, largest: arb) -> Numbers:
@@ -119,7 +118,7 @@ class PiecewiseExpectations(Means):
 
     def _orbits(self, samples: Samples) -> Orbits:
         """Coupled runs take no blocks of updates, which would hide how little they differ."""
-        L, eta = self.problem.constants.get("L"), self.run.update.plain_size
+        L, eta = self.problem.constants.get("L"), self.run.update.plain_size or 0
         monotone = L is not None and L * eta <= 1 and not samples.own
         return Orbits(samples, self.run, self.problem.dimension, monotone)
 

@@ -15,6 +15,7 @@ from boundkit.engine.exact.arithmetic import Numbers
 from boundkit.engine.exact.curve import Curve, clip, common_knots
 from boundkit.engine.exact.separable import SeparableProblem
 
+_ONE = fmpq(1)
 _ON_A_KINK = 1e-12  # floats this near, relative to the start and the knots, stand for a tie
 
 
@@ -95,8 +96,8 @@ class Table:
         """Whole or rational numbers, as floats or as they are."""
         return np.asarray(values, dtype=self.dtype)
 
-    def number(self, value: fmpq | int) -> Any:
-        return fmpq(value) if self.balls else float(value)
+    def number(self, value: Any) -> Any:
+        return _ONE * value if self.balls else float(value)
 
     def of_pairs(self, weights: Numbers) -> Numbers:
         """The mixture with these weights for the ordered pairs of points, on the last two axes."""

@@ -196,6 +196,18 @@ def test_closed_forms_agree_with_single_steps(monkeypatch, name, eta, algorithm,
         assert values(0, False) == pytest.approx(list(map(float, single)), rel=1e-8)
 
 
+def test_irrational_steps_are_enclosed():
+    with precision(200):
+        etas = [1 / arb(t).sqrt() for t in range(1, 5)]
+    expected, _ = enumerated(PROBLEMS["huber"], RCD(), 2, list(map(float, etas)))
+    for balls in (False, True):
+        means = PiecewiseExpectations(
+            PROBLEMS["huber"], ExactRun.of("rcd", 2, 4, etas), balls=balls
+        )
+        assert {q: float(means[q]) for q in expected} == pytest.approx(expected, rel=1e-10)
+    assert 0 < means["stability"].rad() < 1e-20
+
+
 def test_blocks_of_a_wide_binomial_enclose_the_exact_value():
     ours = SeparableProblem.of([1], lambda a, b: [Curve.quadratic(1)], [1], idle=1)
     theirs = QuadraticProblem.of([1], lambda a, b: Quadratic.of([[1]], [0]), [1], idle=1)
