@@ -15,7 +15,7 @@ from boundkit.report.text import Code, Math, Strong, joined, markdown
 from boundkit.theory import printing
 from boundkit.theory import symbols as sym
 from boundkit.theory.proofs.listed import FACTS
-from boundkit.theory.proofs.steps import Kind
+from boundkit.theory.proofs.rules import Rule
 
 STATEMENTS, RATES = BUILT_IN.statements, BUILT_IN.rates
 
@@ -74,8 +74,9 @@ def symbols(*names: str) -> list[str]:
 
 
 def cited() -> list[str]:
-    outside = [fact for fact in FACTS if fact.kind in (Kind.PROBABILITY, Kind.LITERATURE)]
-    return ["\n".join(f"- {markdown(fact.name)}" for fact in outside)]
+    kinds = [fact.kind for fact in FACTS]
+    rows = [(str(rule), Code(rule.formula), str(kinds.count(rule))) for rule in Rule]
+    return [Table(("rule", "formula", "facts"), rows).markdown()]
 
 
 def pepit() -> list[str]:

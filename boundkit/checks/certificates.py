@@ -10,6 +10,7 @@ from boundkit.terms import Verdict
 from boundkit.theory.library import Library
 from boundkit.theory.proofs import Rejected, steps
 from boundkit.theory.proofs.proved import facts_among, name_beside, prove
+from boundkit.theory.proofs.rules import Rule
 from boundkit.theory.statement import Statement
 
 _KINDS = {
@@ -72,17 +73,18 @@ def _findings(statement: Statement, forms: list[Statement]) -> Iterator[Finding]
 def _lines(shown: list[steps.Premise]) -> Iterator[ProofLine]:
     for step in shown:
         facts = facts_among([step])
-        if kind := str(facts[0].kind) if facts else _KINDS.get(type(step)):
-            yield ProofLine(name=steps.describe(step), kind=kind, follows=True)
+        if kind := facts[0].kind if facts else _KINDS.get(type(step)):
+            rule = {"formula": kind.formula} if isinstance(kind, Rule) else {}
+            yield ProofLine(name=steps.describe(step), kind=str(kind), follows=True, **rule)
 
 
 def _summary(lines: list[ProofLine], beside: list[str]) -> str:
     kinds = [line.kind for line in lines]
     own = sum(kind in _KINDS.values() for kind in kinds)
-    outside = kinds.count(steps.Kind.PROBABILITY) + kinds.count(steps.Kind.LITERATURE)
+    rules = len({line.kind for line in lines if line.formula})
     also = f" Also proved, for `rate`: {'; '.join(beside)}." if beside else ""
     return (
         f"Follows for all parameter values in {own} exact step{'s' * (own > 1)} from "
-        f"{len(kinds) - own} listed facts, {outside or 'none'} of them from probability or the "
-        f"literature.{also}"
+        f"{len(kinds) - own} listed facts, which rest on {rules or 'no'} textbook "
+        f"rule{'s' * (rules != 1)}.{also}"
     )

@@ -22,7 +22,8 @@ from boundkit.terms import InputError, Verdict
 from boundkit.theory import symbols as sym
 from boundkit.theory.paper import DirectCheck
 from boundkit.theory.proofs.algebra import Claim
-from boundkit.theory.proofs.steps import Fact, Kind
+from boundkit.theory.proofs.rules import Rule
+from boundkit.theory.proofs.steps import Fact
 from boundkit.theory.statement import Statement, Steps
 
 TOLERANCE = 1e-11
@@ -39,8 +40,8 @@ def facts_finding(statement: Statement, cited: Sequence[Fact]) -> Finding:
     if wrong := [fact.name for fact in cited if not holds(fact)]:
         summary = f"A fact that its certificate cites fails on a tiny problem: {wrong[0]}."
         return _finding(statement, Verdict.INCONCLUSIVE, summary)
-    outside = sum(fact.kind in (Kind.PROBABILITY, Kind.LITERATURE) for fact in cited)
-    among = f", {outside} of them from probability or the literature," if outside else ""
+    outside = sum(isinstance(fact.kind, Rule) for fact in cited)
+    among = f", {outside} of them by textbook rules," if outside else ""
     summary = f"The {len(cited)} facts that its certificate cites{among} hold on tiny problems."
     return _finding(statement, Verdict.HOLDS, summary)
 

@@ -16,7 +16,7 @@ from boundkit.algorithms import GD
 from boundkit.checks.tiny import Case
 from boundkit.terms import Assumption, Floats, InputError
 from boundkit.theory import symbols as sym
-from boundkit.theory.proofs import dot, facts, t
+from boundkit.theory.proofs import dot, facts, lemmas, t
 
 Indices = NDArray[np.int64]
 Values = dict[Expr, Any]
@@ -130,9 +130,9 @@ class Outcomes:
         z_i, z_j = sample.T[:2]
         outputs = np.array([self.output(self.replace(*z)) for z in product((0, 1), repeat=2)])
         centre = np.tensordot(problem.population.ravel(), outputs, 1)
-        own, halfway, ghost = (
+        own, halfway, other_way, ghost = (
             outputs[2 * first + second, np.arange(len(sample))]
-            for first, second in ((z_i, z_j), (self.fresh[0], z_j), self.fresh)
+            for second, first in product((z_j, self.fresh[1]), (z_i, self.fresh[0]))
         )
         risk = problem.at(own, self.weights(sample))[0]
         population_risk = problem.at(own, problem.population)[0]
@@ -149,6 +149,7 @@ class Outcomes:
         vectors = {
             facts.own: own - centre,
             facts.halfway: halfway - centre,
+            facts.other_way: other_way - centre,
             facts.ghost: ghost - centre,
             facts.pair_slope: problem.at(own, _pair(z_i, z_j))[1],
         }
@@ -162,13 +163,13 @@ class Outcomes:
         change = slope - problem.at(other, problem.population)[1]
         points = {
             sym.value: w,
-            facts.other: other,
-            facts.near: w - change / L,
-            facts.far: other + change / L,
-            facts.lowered: w - slope / L,
+            lemmas.other: other,
+            lemmas.near: w - change / L,
+            lemmas.far: other + change / L,
+            lemmas.lowered: w - slope / L,
         }
         lengths = {sym.distance: w - other, sym.gradient: slope, sym.change: change}
-        vectors = {facts.apart: w - other, facts.slope: slope, facts.change: change}
+        vectors = {lemmas.apart: w - other, lemmas.slope: slope, lemmas.change: change}
         return (
             {name: problem.at(x, problem.population)[0] for name, x in points.items()}
             | {name: np.linalg.norm(x) for name, x in lengths.items()}

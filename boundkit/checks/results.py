@@ -114,6 +114,7 @@ class ProofLine(Model):
     name: str
     kind: str
     follows: bool
+    formula: Omissible[str] = None  # of the textbook rule that `kind` names
 
 
 class Finding(Model):

@@ -128,10 +128,14 @@ def _evidence(method: str, checks: list[Finding]) -> list[Block]:
     return blocks
 
 
+def _kind(step: ProofLine) -> Text:
+    return (f"{step.kind}: ", Code(step.formula)) if step.formula else step.kind
+
+
 def _steps(steps: Sequence[ProofLine]) -> Details:
     fault = Badge(Verdict.REFUTED, "does not follow")
     rows = [
-        [str(place), step.name, step.kind, "yes" if step.follows else fault]
+        [str(place), step.name, _kind(step), "yes" if step.follows else fault]
         for place, step in enumerate(steps, 1)
     ]
     return Details("The proof, line by line", [Table(["", "Step", "Kind", "Follows"], rows)])

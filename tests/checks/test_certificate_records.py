@@ -4,14 +4,19 @@ from dataclasses import replace
 from boundkit.api.papers import BUILT_IN, library
 from boundkit.checks.certificates import certificate_check, proof_findings
 from boundkit.theory.proofs import Use, conclude
+from boundkit.theory.proofs.rules import Rule
 
 
 def test_a_proof_lists_what_it_takes_on_trust():
     (record,) = json.loads(json.dumps(certificate_check("sharp.estimation")))
     assert (record["method"], record["verdict"]) == ("certificate", "proved")
     kinds = {step["name"]: step["kind"] for step in record["steps"]}
-    assert kinds["the Efron-Stein inequality in the pair"] == "literature"
-    assert {"probability", "assumption", "lemma", "identity"} <= set(kinds.values())
+    assert kinds["the Efron-Stein inequality in the pair"] == "identity"
+    assert kinds["smoothness along a gradient step"] == "assumption"  # in the proof of Lemma 4
+    assert {"assumption", "lemma", "identity"} <= set(kinds.values())
+    rules = {step["kind"]: step["formula"] for step in record["steps"] if "formula" in step}
+    assert rules == {x: x.formula for x in (Rule.EXCHANGEABILITY, Rule.INDEPENDENCE)}
+    assert "rest on 2 textbook rules" in record["summary"]
 
 
 def test_a_proof_takes_on_trust_what_the_statements_that_it_uses_do():
@@ -20,7 +25,7 @@ def test_a_proof_takes_on_trust_what_the_statements_that_it_uses_do():
     proof, _ = proof_findings([mine], library(mine))
     kinds = {line.name: line.kind for line in proof.steps}
     assert kinds["sharp.estimation"] == "proved statement"
-    assert kinds["the Efron-Stein inequality in the pair"] == "literature"
+    assert kinds["independence of the outputs on S and S_ii'"] == "independence"
 
 
 def test_a_changed_statement_is_not_proved():

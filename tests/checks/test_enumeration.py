@@ -76,7 +76,6 @@ def test_a_convex_risk_is_not_enough_for_a_drawn_loss():
 @pytest.mark.parametrize(
     ("fact", "by"),
     [
-        (facts.efron_stein, 1.01),
         (facts.pair_self_bounding, 1.01),
         (facts.replaced_self_bounding, 1.01),
         (facts.shared_co_coercive, 1.01),
@@ -104,7 +103,7 @@ def test_an_upper_bound_is_not_taken_for_the_true_value(fact):
 @pytest.mark.parametrize(
     ("fact", "void", "standing"),
     [
-        (facts.efron_stein, "sharp.excess_risk", "theorem3.excess_risk"),
+        (facts.diagonals, "sharp.excess_risk", "theorem3.excess_risk"),
         (facts.convex_from_best, "theorem3.excess_risk", "theorem3.stability"),  # the cap's
     ],
 )

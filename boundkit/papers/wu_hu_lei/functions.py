@@ -22,7 +22,7 @@ from boundkit.theory.symbols import (
     value,
 )
 
-_proof = partial(Deferred, "boundkit.papers.wu_hu_lei.proofs.functions")
+_proof = partial(Deferred, "boundkit.theory.proofs.lemmas")
 
 ASSUMPTIONS = {
     assumption: Statement(f"assumption{i}", title, f"Assumption {i}", left, right, algorithms=())
@@ -56,7 +56,7 @@ lemma3_convex = Statement(
     alignment,
     assumptions=(Assumption.SMOOTH, Assumption.CONVEX),
     algorithms=(),
-    proof=_proof("LEMMA3_CONVEX"),
+    proof=_proof("LEMMA3"),
 )
 
 lemma3_strong = Statement(
@@ -68,7 +68,7 @@ lemma3_strong = Statement(
     conditions=(Lt(beta, 1, evaluate=False),),
     assumptions=(Assumption.SMOOTH, Assumption.STRONGLY_CONVEX),
     algorithms=(),
-    proof=_proof("LEMMA3_STRONG"),
+    proof=Deferred("boundkit.papers.wu_hu_lei.proofs.functions", "LEMMA3_STRONG"),
 )
 
 lemma4 = Statement(

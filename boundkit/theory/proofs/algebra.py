@@ -115,7 +115,7 @@ def unroll(expression: Expr) -> Expr:
         if extra.is_Integer and extra >= 0 and rest.is_nonnegative:
             base = expand(unroll(expression.base))
             return Function("power")(base, rest) * base**extra
-    if expression.is_Add or expression.is_Mul or expression.is_Pow:
+    if isinstance(expression, Add | Mul | sympy.Pow | sympy.exp):
         return expression.func(*map(unroll, expression.args))
     return expression
 
@@ -173,6 +173,8 @@ def _sign_by_form(expression: Expr, known: tuple[Claim, ...]) -> Sign:
     if isinstance(expression, Sum):
         is_plain = expression.limits[0][1] == 1 and expression.limits[0][2].is_nonnegative
         return min(sign(expression.function), Sign(bool(is_plain and len(expression.limits) == 1)))
+    if isinstance(expression, sympy.exp):
+        return Sign.POSITIVE
     if expression.is_Pow:
         even = Sign.NONNEGATIVE if expression.exp.is_even else Sign.UNKNOWN
         return max(sign(expression.base, known), even)

@@ -5,8 +5,9 @@ real numbers. T is fixed.
 """
 
 from dataclasses import dataclass, replace
+from functools import cache
 
-from sympy import Expr, Integer, Symbol, count_ops, expand, factor, sqrt
+from sympy import Expr, Integer, Symbol, count_ops, exp, expand, factor, sqrt
 
 from boundkit.theory import symbols as sym
 from boundkit.theory.proofs import steps
@@ -23,9 +24,10 @@ from boundkit.theory.proofs.algebra import (
     sign,
     t,
 )
+from boundkit.theory.proofs.lemmas import Applied
 from boundkit.theory.proofs.listed import FACTS
 from boundkit.theory.proofs.reading import Known, Reading, Rejected, as_claim, require
-from boundkit.theory.proofs.steps import Combine, Fact, Premise, Step, Use
+from boundkit.theory.proofs.steps import Combine, Fact, Kind, Premise, Step, Use
 from boundkit.theory.statement import Definition, Statement
 
 Open = frozenset[Claim]
@@ -50,6 +52,13 @@ def check(statement: Statement, last: Combine | None = None) -> list[Premise]:
     `last` is the last step, by default of its own `proof`. A statement's steps precede its use.
     """
     return Checker(statement).prove(last)
+
+
+@cache
+def _steps_of(lemma: Statement | None) -> list[Premise]:
+    if lemma is None:
+        raise Rejected("it does not apply a proved lemma")
+    return check(lemma)
 
 
 class Checker:
@@ -132,6 +141,16 @@ class Checker:
                 x, y = before.claim.left, before.claim.right
                 require(sign(x, known), "the smaller side may be negative")
                 return Shown(Claim(sqrt(x), "<=", sqrt(y)), before.open)
+            case steps.Unsquare():
+                before = self.show(step.premise)
+                claim = reading.claim(Claim(step.x, "<=", step.y), known)
+                squares = Claim(claim.left**2, "<=", claim.right**2)
+                require(before.claim.gives(squares), "the premise is not about their squares")
+                require(sign(claim.right, known), "the larger side may be negative")
+                return Shown(claim, before.open)
+            case steps.Tangent():
+                x, y = (reading.value(point, known) for point in (step.x, step.y))
+                return Shown(Claim(exp(x) * (1 + y - x), "<=", exp(y)))
             case steps.At():
                 before = self.show(step.premise)
                 require(not before.open, "a hypothesis is still open")
@@ -173,6 +192,8 @@ class Checker:
 
     def _fact(self, fact: Fact, step: Use, known: Known) -> Claim:
         require(fact in FACTS, "it is not a listed fact")
+        if fact.kind is Kind.LEMMA:
+            self._used += _steps_of(fact.claim.lemma if isinstance(fact.claim, Applied) else None)
         return self._instance(step, fact.claim, fact.provided, set(fact.free), known)
 
     def _cited(self, source: Statement, step: Use, known: Known) -> Claim:

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from sympy import Expr, sqrt
+from sympy import Expr, Rational, sqrt
 
 from boundkit.theory import symbols as sym
 from boundkit.theory.proofs import facts
@@ -24,11 +24,24 @@ from boundkit.theory.symbols import L, T, d, est_T, gap, n, risk, risk_start, si
 
 H = defined(sym.H)
 SLOPE_BOUND = (facts.pair_self_bounding, 2 * L * risk)
+_SIDES = (facts.first_replacement, facts.second_like_first, *facts.other_sides)
 
 expansion = Combine(
     "the gap, expanded by smoothness",
     Claim(gap, "<=", dot(pair_slope, facts.ghost - own) + L * norm2(facts.ghost - own) / 2),
     {facts.symmetry: 1, facts.pair_smooth: 1},
+)
+
+efron_stein = Combine(
+    "the Efron-Stein inequality in the pair",
+    Claim(norm2(own), "<=", stability),
+    {
+        Square(own - facts.halfway - facts.other_way + facts.ghost): Rational(1, 4),
+        **dict.fromkeys(_SIDES, Rational(1, 4)),
+        facts.diagonals: -Rational(1, 4),
+        facts.ghost_like_own: -Rational(1, 2),
+        facts.ghost_ignores_own: 1,
+    },
 )
 
 replaced_pairs = Combine(

@@ -15,6 +15,8 @@ from boundkit.algorithms import BUILT_IN, GD, RCD, SGD, Algorithm, PointwiseSGD
 from boundkit.terms import Assumption
 from boundkit.theory import symbols as sym
 from boundkit.theory.proofs.algebra import Claim, dot, norm2, t, vector
+from boundkit.theory.proofs.lemmas import co_coercive, lower, self_bounding, upper
+from boundkit.theory.proofs.rules import Rule
 from boundkit.theory.proofs.steps import Fact, Kind
 from boundkit.theory.statement import Steps
 from boundkit.theory.symbols import G, L, T, d, j, n, path_risk, risk, sigma, stability
@@ -29,7 +31,7 @@ ALGORITHMS = (*BUILT_IN, SGD(output="last"), PointwiseSGD(output="last"))
 def _fact(
     about: tuple[Algorithm, ...],
     name: str,
-    kind: Kind,
+    kind: Kind | Rule,
     claim: Claim,
     *assumptions: Assumption,
     **options: Any,
@@ -38,7 +40,6 @@ def _fact(
     return _listed[-1]
 
 
-_function = partial(_fact, ())
 _any = partial(_fact, ALGORITHMS)
 _descent = partial(_fact, _LAST_ITERATE)
 
@@ -47,74 +48,16 @@ def _real(name: str) -> Symbol:
     return Symbol(name, real=True)
 
 
-def _upper(end: Expr, start: Expr, slope: Expr, move: Expr) -> Claim:
-    """Smoothness, integrated along a segment."""
-    return Claim(end, "<=", start + dot(slope, move) + L * norm2(move) / 2)
-
-
-def _lower(end: Expr, start: Expr, slope: Expr, move: Expr, strength: Expr = 0) -> Claim:
-    return Claim(start + dot(slope, move) + strength * norm2(move) / 2, "<=", end)
-
-
-def _co_coercive(move: Expr, change: Expr) -> Claim:
-    return Claim(norm2(change) / L, "<=", dot(move, change))
-
-
-def _self_bounding(square: Expr, value: Expr) -> Claim:
-    return Claim(square, "<=", 2 * L * value)
-
-
-# A function g at w and w', and at three more points: w - change/L, w' + change/L, w - slope/L.
-apart, slope, change = vector("w - w'"), vector("g'(w)"), vector("g'(w) - g'(w')")
-other, near, far = _real("g(w')"), _real("g(near w)"), _real("g(near w')")
-lowered = _real("g(after a step)")
-_value, _other_slope = sym.value, slope - change
-
-distance, gradient, gradient_change, alignment = (
-    _function(f"the meaning of {symbol}", Kind.CONVENTION, Claim(symbol**power, "==", meaning))
-    for symbol, power, meaning in (
-        (sym.distance, 2, norm2(apart)),
-        (sym.gradient, 2, norm2(slope)),
-        (sym.change, 2, norm2(change)),
-        (sym.alignment, 1, dot(apart, change)),
-    )
-)
-sandwiches = tuple(
-    _function(name, Kind.ASSUMPTION, claim, assumption)
-    for name, claim, assumption in (
-        ("smoothness near w", _upper(near, _value, slope, -change / L), _SMOOTH),
-        ("convexity near w", _lower(near, other, _other_slope, apart - change / L), _CONVEX),
-        ("smoothness near w'", _upper(far, other, _other_slope, change / L), _SMOOTH),
-        ("convexity near w'", _lower(far, _value, slope, change / L - apart), _CONVEX),
-    )
-)
-strong_both_ways = tuple(
-    _function(f"strong convexity from {name}", Kind.ASSUMPTION, claim, _STRONG)
-    for name, claim in (
-        ("w", _lower(other, _value, slope, -apart, sigma)),
-        ("w'", _lower(_value, other, _other_slope, apart, sigma)),
-    )
-)
-gradient_step = _function(
-    "smoothness along a gradient step",
-    Kind.ASSUMPTION,
-    _upper(lowered, _value, slope, -slope / L),
-    _SMOOTH,
-)
-whole_space = _function(
-    "g is nonnegative on the whole space", Kind.CONVENTION, Claim(0, "<=", lowered)
-)
-
-# The output on S, on S_i and on S_ii', less the mean of A(S) over z_i and z_i'.
-own, halfway, ghost = vector("own"), vector("halfway"), vector("ghost")
+# The output on S, S_i, S_i' and S_ii', less the mean of A(S) over z_i and z_i'.
+own, halfway, other_way, ghost = map(vector, ("own", "halfway", "other way", "ghost"))
 pair_slope = vector("pair_slope")  # the gradient of f(.; z_i, z_i') at A(S)
 ghost_loss = _real("ghost_loss")  # f(A(S_ii'); z_i, z_i')
 second_l1, both_l1 = _real("second_l1"), _real("both_l1")  # |ghost - halfway|, |ghost - own|
 best = Symbol("F(w*)", nonnegative=True)  # itself, where risk_best is an upper bound on it
 
 symmetry = _any(
-    "symmetry: the pair is a fresh pair for the output on S_ii'",
-    Kind.PROBABILITY,
+    "the pair is a fresh pair for the output on S_ii'",
+    Rule.INDEPENDENCE,
     Claim(sym.gap, "==", ghost_loss - risk),
 )
 lipschitz = _any(
@@ -125,41 +68,47 @@ lipschitz = _any(
 )
 triangle = _any(
     "the triangle inequality",
-    Kind.LITERATURE,
+    Rule.TRIANGLE,
     Claim(both_l1, "<=", sym.stability_l1 + second_l1),
 )
 second_like_first_l1 = _any(
     "symmetry: a second replacement moves the output like the first, in l1",
-    Kind.PROBABILITY,
+    Rule.EXCHANGEABILITY,
     Claim(second_l1, "==", sym.stability_l1),
 )
 pair_smooth = _any(
     "the pair's loss is smooth",
     Kind.ASSUMPTION,
-    _upper(ghost_loss, risk, pair_slope, ghost - own),
+    upper(ghost_loss, risk, pair_slope, ghost - own),
     _SMOOTH,
 )
 pair_self_bounding = _any(
-    "self-bounding of the pair's loss", Kind.LEMMA, _self_bounding(norm2(pair_slope), risk), _SMOOTH
+    "self-bounding of the pair's loss", Kind.LEMMA, self_bounding(norm2(pair_slope), risk), _SMOOTH
 )
 first_replacement = _any(
     "the meaning of stability", Kind.CONVENTION, Claim(norm2(halfway - own), "==", stability)
 )
-second_like_first, ghost_ignores_pair, ghost_ignores_own, ghost_like_own = (
-    _any(name, Kind.PROBABILITY, Claim(left, "==", right))
-    for name, left, right in (
-        (
-            "symmetry: a second replacement moves the output like the first",
-            norm2(ghost - halfway),
-            stability,
-        ),
-        ("independence of the output on S_ii' and the pair", dot(pair_slope, ghost), 0),
-        ("independence of the outputs on S and S_ii'", dot(own, ghost), 0),
-        ("symmetry: the outputs on S and S_ii' vary alike", norm2(ghost), norm2(own)),
+second_like_first, *other_sides = (
+    _any(f"symmetry: {name}", Rule.EXCHANGEABILITY, Claim(norm2(side), "==", stability))
+    for name, side in (
+        ("a second replacement moves the output like the first", ghost - halfway),
+        ("replacing the pair's other point moves the output alike", other_way - own),
+        ("and so does a second replacement after that", ghost - other_way),
     )
 )
-efron_stein = _any(
-    "the Efron-Stein inequality in the pair", Kind.LITERATURE, Claim(norm2(own), "<=", stability)
+diagonals, ghost_like_own = (
+    _any(f"symmetry: {name}", Rule.EXCHANGEABILITY, Claim(norm2(left), "==", norm2(right)))
+    for name, left, right in (
+        ("S_i and S_i' differ in two points, as S and S_ii' do", halfway - other_way, ghost - own),
+        ("the outputs on S and S_ii' vary alike", ghost, own),
+    )
+)
+ghost_ignores_pair, ghost_ignores_own = (
+    _any(f"independence of {name}", Rule.INDEPENDENCE, Claim(dot(u, ghost), "==", 0))
+    for name, u in (
+        ("the output on S_ii' and the pair", pair_slope),
+        ("the outputs on S and S_ii'", own),
+    )
 )
 decomposition = _any(
     "the meaning of the excess risk",
@@ -190,15 +139,15 @@ nonincreasing = _any(
     steps=Steps.NONINCREASING,
 )
 curvatures = _any("sigma <= L", Kind.ASSUMPTION, Claim(sigma, "<=", L), _SMOOTH)
-convex = _any("convexity towards w*", Kind.ASSUMPTION, _lower(best, F, g, -x, sigma), _CONVEX)
+convex = _any("convexity towards w*", Kind.ASSUMPTION, lower(best, F, g, -x, sigma), _CONVEX)
 convex_least = _any(
     "strong convexity towards the empirical minimiser",
     Kind.ASSUMPTION,
-    _lower(sym.risk_least, F, g, -y, sigma),
+    lower(sym.risk_least, F, g, -y, sigma),
     _STRONG,
 )
 risk_self_bounding = _any(
-    "self-bounding of the empirical risk", Kind.LEMMA, _self_bounding(norm2(g), F), _SMOOTH
+    "self-bounding of the empirical risk", Kind.LEMMA, self_bounding(norm2(g), F), _SMOOTH
 )
 smooth_from_best = _any(
     "smoothness from w* to the start",
@@ -233,7 +182,7 @@ def _coordinate_descent(smoothness: Expr) -> Claim:
     return Claim(F_next, "<=", F - eta / d * norm2(g) + smoothness * eta**2 / (2 * d) * norm2(g))
 
 
-update = _descent("the mean over the drawn coordinate", Kind.PROBABILITY, _coordinate_update(x, g))
+update = _descent("the mean over the drawn coordinate", Rule.UNIFORM_DRAW, _coordinate_update(x, g))
 smooth_update = {
     L: _descent("smoothness along the update", Kind.ASSUMPTION, _coordinate_descent(L), _SMOOTH),
     sym.L_coordinate: _fact(
@@ -262,14 +211,14 @@ output_stability = _descent(
 )
 coupled_update = _descent(
     "the mean over the coupled runs' drawn coordinate",
-    Kind.PROBABILITY,
+    Rule.UNIFORM_DRAW,
     _coordinate_update(delta, a + e),
 )
 shared_co_coercive = _fact(
     (*_LAST_ITERATE, PointwiseSGD()),
     "co-coercivity of the shared pairs",
     Kind.LEMMA,
-    _co_coercive(delta, a),
+    co_coercive(delta, a),
     _SMOOTH,
     _CONVEX,
 )
@@ -282,7 +231,7 @@ shared_monotone = _any(
 interpolation = _descent(
     "co-coercivity of the shared pairs less s |w|^2 / 2",
     Kind.LEMMA,
-    Claim(norm2(a - s * delta), "<=", (L - s) * dot(delta, a - s * delta)),
+    co_coercive(delta, a, s),
     _SMOOTH,
     _CONVEX,
     provided=(Claim(s, "<=", shared_sigma),),
@@ -290,18 +239,18 @@ interpolation = _descent(
 )
 replaced_jensen = _descent(
     "Jensen's inequality over the 4 (n - 1) gradients of the replaced pairs",
-    Kind.PROBABILITY,
+    Rule.JENSEN,
     Claim(norm2(e), "<=", 16 * replaced_square / n**2),
 )
 replaced_self_bounding = _any(
     "self-bounding of the replaced pairs",
     Kind.LEMMA,
-    _self_bounding(replaced_square, replaced_loss),
+    self_bounding(replaced_square, replaced_loss),
     _SMOOTH,
 )
 replaced_symmetry = _any(
     "symmetry: the replaced pairs cost what any pair does",
-    Kind.PROBABILITY,
+    Rule.EXCHANGEABILITY,
     Claim(replaced_loss, "==", F),
 )
 

@@ -6,8 +6,10 @@ from boundkit.algorithms import RCD, SGD, Algorithm, PointwiseSGD
 from boundkit.terms import Assumption
 from boundkit.theory.proofs.algebra import Claim, dot, norm2, t, vector
 from boundkit.theory.proofs.facts import ALGORITHMS, F, eta, g, x
+from boundkit.theory.proofs.lemmas import co_coercive, self_bounding
+from boundkit.theory.proofs.rules import Rule
 from boundkit.theory.proofs.steps import Fact, Kind
-from boundkit.theory.symbols import L, T, j, n, risk, risk_sum, sigma, stability
+from boundkit.theory.symbols import T, j, n, risk, risk_sum, sigma, stability
 
 _listed: list[Fact] = []
 _AVERAGED = (SGD(), PointwiseSGD())
@@ -15,7 +17,11 @@ _WHOLE_STEPS = tuple(x for x in ALGORITHMS if x != RCD())
 
 
 def _fact(
-    about: tuple[Algorithm, ...], name: str, kind: Kind, claim: Claim, *assumptions: Assumption
+    about: tuple[Algorithm, ...],
+    name: str,
+    kind: Kind | Rule,
+    claim: Claim,
+    *assumptions: Assumption,
 ) -> Fact:
     _listed.append(Fact(name, kind, claim, assumptions, about))
     return _listed[-1]
@@ -25,20 +31,20 @@ noise = Function("noise", nonnegative=True)(t)  # the squared norm of the drawn 
 sgd_update = _fact(
     _WHOLE_STEPS,
     "SGD's gradient is unbiased",
-    Kind.PROBABILITY,
+    Rule.UNIFORM_DRAW,
     Claim(norm2(x, t + 1), "==", norm2(x) - 2 * eta * dot(x, g) + eta**2 * noise),
 )
 noise_self_bounding = _fact(
     ALGORITHMS,
     "self-bounding of the drawn loss",
     Kind.LEMMA,
-    Claim(noise, "<=", 2 * L * F),
+    self_bounding(noise, F),
     Assumption.SMOOTH,
 )
 averaged_risk = _fact(
     _AVERAGED,
     "Jensen's inequality for the averaged iterate's risk",
-    Kind.PROBABILITY,
+    Rule.JENSEN,
     Claim(T * risk, "<=", risk_sum),
     Assumption.CONVEX,
 )
@@ -67,7 +73,7 @@ drawn_co_coercive = _fact(
     ALGORITHMS,
     "co-coercivity of the drawn loss",
     Kind.LEMMA,
-    Claim(norm2(a) / L, "<=", dot(delta, a)),
+    co_coercive(delta, a),
     Assumption.SMOOTH,
     Assumption.EACH_CONVEX,
 )
@@ -79,16 +85,16 @@ drawn_monotone = _fact(
     Assumption.STRONGLY_CONVEX,
 )
 drawn_hit, drawn_like_any = (
-    _fact(ALGORITHMS, name, Kind.PROBABILITY, Claim(norm2(part), "==", chance * whole))
-    for name, part, whole in (
-        ("independence of the draw and the past", hit, norm2(delta)),
-        ("symmetry: a draw that reads point i is like any other", e, noise),
+    _fact(ALGORITHMS, name, rule, Claim(norm2(part), "==", chance * whole))
+    for name, rule, part, whole in (
+        ("independence of the draw and the past", Rule.INDEPENDENCE, hit, norm2(delta)),
+        ("symmetry: a draw that reads point i is like any other", Rule.EXCHANGEABILITY, e, noise),
     )
 )
 twin_ignores_point = _fact(
     ALGORITHMS,
     "the outputs on S and S_i are i.i.d., given the twin",
-    Kind.PROBABILITY,
+    Rule.COPIES,
     Claim(stability, "<=", 2 * apart),
 )
 last_apart = _fact(
@@ -100,7 +106,7 @@ last_apart = _fact(
 averaged_apart = _fact(
     _AVERAGED,
     "Jensen's inequality for the averaged iterates' distance",
-    Kind.PROBABILITY,
+    Rule.JENSEN,
     Claim(T * apart, "<=", Sum(norm2(delta, j - 1), (j, 1, T))),
 )
 drawn_chance = {

@@ -9,6 +9,7 @@ from sympy import Expr, Symbol, sqrt
 from boundkit.algorithms import Algorithm
 from boundkit.terms import Assumption
 from boundkit.theory.proofs.algebra import Claim, defined, dot, t
+from boundkit.theory.proofs.rules import Rule
 from boundkit.theory.statement import Statement, Steps
 from boundkit.theory.symbols import T
 
@@ -17,13 +18,11 @@ REST = Symbol("the rest")
 
 
 class Kind(StrEnum):
-    """Why a fact may be used without a proof."""
+    """Why a fact may be used, if not as an instance of a `Rule`."""
 
     CONVENTION = "convention"  # the meaning of a symbol, or the algorithm's update
     ASSUMPTION = "assumption"  # an assumption of the statement at named points, averaged
-    LEMMA = "lemma"  # co-coercivity or self-bounding, applied and averaged
-    PROBABILITY = "probability"  # symmetry, independence, Jensen's inequality
-    LITERATURE = "literature"
+    LEMMA = "lemma"  # a proved lemma, applied and averaged by a function of `lemmas`
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ class Fact:
     """
 
     name: str
-    kind: Kind
+    kind: Kind | Rule
     claim: Claim
     assumptions: tuple[Assumption, ...]
     algorithms: tuple[Algorithm, ...]
@@ -131,6 +130,23 @@ class Root(Step):
     """sqrt(x) <= sqrt(y), from 0 <= x <= y."""
 
     premise: Premise
+
+
+@dataclass(frozen=True, eq=False)
+class Unsquare(Step):
+    """x <= y, from x^2 <= y^2 and 0 <= y."""
+
+    premise: Premise
+    x: Expr
+    y: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Tangent(Step):
+    """exp(x) (1 + y - x) <= exp(y)."""
+
+    x: Expr
+    y: Expr
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from sympy import Function, Ge, I, Integer, Le, Piecewise, Symbol, log, pi, sqrt
 from boundkit.algorithms import GD, SGD
 from boundkit.api.papers import BUILT_IN
 from boundkit.theory import symbols as sym
-from boundkit.theory.proofs import facts, sgd_facts
+from boundkit.theory.proofs import facts, lemmas, sgd_facts
 from boundkit.theory.proofs.algebra import Claim, defined, norm2, t
 from boundkit.theory.proofs.checker import Checker, Rejected, check
 from boundkit.theory.proofs.facts import F
@@ -24,7 +24,9 @@ from boundkit.theory.proofs.steps import (
     Schwarz,
     Square,
     Suppose,
+    Tangent,
     Unfold,
+    Unsquare,
     Use,
     conclude,
     evident,
@@ -54,12 +56,15 @@ SUPPOSED_FALSE = Combine("from a false hypothesis", SMALL_T.at(t + 1), {Suppose(
         (Combine("x", Claim(facts.pull, "<=", 0), {facts.stationary: 1 / sigma}), "undefined"),
         (Square(facts.a / sigma), "undefined"),
         (Root(evident("x", Claim(-1, "<=", 1))), "negative"),
+        (Unsquare(TRUE, 0, -1), "negative"),
+        (Unsquare(TRUE, 2, 1), "not about their squares"),
+        (Tangent(0, sqrt(1 - n)), "undefined"),
         (Condition(Claim(eta, "<", 1 / L)), "lacks"),
         (Condition(Claim(eta, "<=", 1 / (2 * L))), "lacks"),
-        (replace(facts.efron_stein, claim=FALSE), "not a listed fact"),
+        (replace(facts.diagonals, claim=FALSE), "not a listed fact"),
         (facts.lipschitz, "lacks an assumption"),
         (sgd_facts.sgd_update, "another algorithm"),
-        (facts.gradient_step, "another algorithm"),
+        (lemmas.gradient_step, "another algorithm"),
         (facts.interpolation, "proviso"),
         (Use(facts.interpolation, {facts.s: sigma}), "proviso"),
         (Use(facts.convex, {sigma: L}), "own parameters"),
@@ -121,6 +126,26 @@ def test_a_case_closes_only_its_own_condition():
     terms = [term for value, _ in S3.where[0].expression.args for term in value.args]
     cases = tuple(evident("x", Claim(0, "<", term), *signs) for term in terms)
     assert len(Checker(S3).show(AtLeast("x", 0, sym.H, cases, strict=True)).open) == 3
+
+
+def test_a_root_keeps_the_hypotheses_of_its_square():
+    assert Checker(S3).show(Unsquare(Suppose(FALSE), 1, 0)).open == {FALSE}
+
+
+def test_the_tangent_lies_below_the_exponential():
+    margin = Checker(S3).show(Tangent(L, -sigma)).claim.margin
+    values = [margin.subs({L: x, sigma: y}) for x in (0, 0.1, 3) for y in (0, 0.1, 3)]
+    assert values[0] == 0 and min(values[1:]) > 0
+
+
+def test_a_lemma_among_the_facts_must_apply_a_proved_one(monkeypatch):
+    fact = facts.risk_self_bounding
+    false = replace(fact.claim.lemma, right=fact.claim.lemma.right / 2)
+    for claim in Claim(fact.claim.left, "<=", fact.claim.right), replace(fact.claim, lemma=false):
+        cited = replace(fact, claim=claim)
+        monkeypatch.setattr("boundkit.theory.proofs.checker.FACTS", (cited, *lemmas.FACTS))
+        with pytest.raises(Rejected, match=r"proved lemma|identity"):
+            Checker(S3).show(cited)
 
 
 def test_a_certificate_must_end_in_its_statement():

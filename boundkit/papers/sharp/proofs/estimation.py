@@ -1,7 +1,7 @@
 """S1, and Remark 1 of Wu, Hu and Lei, which follows from it."""
 
 from boundkit.theory.proofs import Combine, conclude, facts, schwarz
-from boundkit.theory.proofs.common import SLOPE_BOUND, expansion, gap_claim
+from boundkit.theory.proofs.common import SLOPE_BOUND, efron_stein, expansion, gap_claim
 from boundkit.theory.proofs.facts import own, pair_slope
 from boundkit.theory.symbols import L, stability
 
@@ -13,8 +13,8 @@ sharp_gap = Combine(
         facts.ghost_ignores_pair: 1,
         facts.ghost_ignores_own: -L,
         facts.ghost_like_own: L / 2,
-        schwarz(pair_slope, -own, (SLOPE_BOUND, (facts.efron_stein, stability))): 1,
-        facts.efron_stein: L,
+        schwarz(pair_slope, -own, (SLOPE_BOUND, (efron_stein, stability))): 1,
+        efron_stein: L,
     },
 )
 
