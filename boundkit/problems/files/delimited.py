@@ -34,7 +34,22 @@ def read_text(text: bytes, choice: Choice, path: Path | None) -> Contents:
     dialect = clevercsv.Sniffer().sniff(sample, list(_SEPARATORS))
     if not dialect or dialect.delimiter not in _SEPARATORS:
         raise InputError("it is neither LIBSVM nor a table of two or more columns")
-    return read_delimited(text, choice, dialect.delimiter, dialect.quotechar or '"', path)
+    single = dialect.quotechar == "'" and _is_single_quoted(text, dialect.delimiter)
+    return read_delimited(text, choice, dialect.delimiter, "'" if single else '"', path)
+
+
+def _is_single_quoted(text: bytes, separator: str) -> bool:
+    """Apostrophes are letters, as in '90s, unless they alone enclose cells, and spoil no row."""
+    edge = re.escape(separator).encode() + rb"\r\n"
+    opening = rb"(?<![^%b]) *" % edge
+    rest = re.sub(opening + rb"'(?:[^'\r\n]|'')*' *(?![^%b])" % edge, b"", text)
+    if re.search(opening + rb"['\"]", rest):
+        return False
+    single, double = (
+        {len(cells) for _, cells in islice(_rows(text, separator, quote), _TOP_ROWS)}
+        for quote in "'\""
+    )
+    return len(single) <= len(double)
 
 
 def read_delimited(
@@ -69,7 +84,7 @@ def read_delimited(
     labels = frame[columns.label]
     refuse_lost_rows(heading, columns, labels)
     if not (heading.line or choice.like or columns.label in heading.numeric):
-        refuse_lone_label(labels.tolist(), first)
+        refuse_lone_label(labels.tolist(), top[len(heading.above) :], heading.numeric)
     notes = [kind or f"table with {_SEPARATORS[separator]}"]
     notes[0] += f" and {'a' if heading.line else 'no'} header"
     if skipped := len(heading.above) - bool(heading.line):

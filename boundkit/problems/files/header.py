@@ -6,6 +6,8 @@ from itertools import chain
 from statistics import mode
 from typing import Any
 
+import numpy as np
+
 from boundkit.problems.cells import is_missing, number_in, quoted
 from boundkit.problems.files.columns import LABEL_NAMES, Choice, Columns, named_labels
 from boundkit.terms import InputError
@@ -129,12 +131,24 @@ def refuse_lost_rows(heading: Heading, columns: Columns, labels: Any) -> None:
             )
 
 
-def refuse_lone_label(labels: list[Any], line: int) -> None:
-    """With no header, a first row whose word is not among the classes may be one of numbers."""
+def refuse_lone_label(labels: list[Any], rows: list[Row], numeric: list[int]) -> None:
+    """A first row whose word no other row has, and whose numbers stand out, may be a header."""
     counts = Counter(labels)
     once = [label for label, count in counts.items() if count == 1]
-    if labels[0] in once and len(once) <= 2 < len(counts):
+    if labels[0] in once and len(once) <= 2 < len(counts) and _stands_out(rows, numeric):
         raise InputError(
-            f"line {line} may be a header or data: no other row is labelled "
+            f"line {rows[0][0]} may be a header or data: no other row is labelled "
             f"{quoted(labels[0])}; name that column with `label`, or add a header"
         )
+
+
+def _stands_out(rows: list[Row], numeric: list[int]) -> bool:
+    """As wavelengths, years or codes would: whole or in order, unlike most rows; or far off."""
+    table = np.array([[number_in("".join(x[c : c + 1])) for c in numeric] for _, x in rows], float)
+    whole = (table == np.round(table)).all(axis=1)
+    ordered = (abs(np.sign(np.diff(table)).sum(axis=1)) == len(numeric) - 1) & (len(numeric) > 2)
+    low, high = np.fmin.reduce(table[1:]), np.fmax.reduce(table[1:])
+    far = (table[0] < 2 * low - high) | (table[0] > 2 * high - low)
+    return 2 * far.sum() > len(numeric) or any(
+        x[0] and x[1:].mean() < 0.5 for x in (whole, ordered)
+    )

@@ -150,6 +150,40 @@ def test_a_time_of_day_is_no_libsvm_entry(saved):
 def test_single_quotes(saved):
     path = saved("0.5,3,'-1'\n1.5,4,'1'\n2.5,5,'-1'\n")
     assert read_data(path, positive=1)[1].tolist() == [-1, 1, -1]
+    path = saved("who,a,y\n'Ito, K',3,0\n'Roy, A',4,1\n'Day, B',5,0\n")
+    assert lists(read_data(path, drop="who")) == ([[3], [4], [5]], [0, 1, 0])
+
+
+@pytest.mark.parametrize("separator", ",;\t| ")
+@pytest.mark.parametrize(
+    "words",
+    [
+        [("'90s", "pop"), ("'80s", "rock"), ("'70s", "pop"), ("'90s", "jazz")],
+        [("'90s", "kids'"), ("'80s", "teens'"), ("'70s", "all"), ("'90s", "kids'")],
+        [("'90s", "kids'"), ("'80s", "teens'"), ("'70s", "kids'"), ("'90s", "kids'")],
+        [("'a'", "pop")] * 70 + [("'90s", "pop"), ("'a'", "pop")],
+        [("~5", "pop"), ("~6", "rock"), ("~7", "pop"), ("~8", "jazz")],
+    ],
+)
+def test_a_lone_apostrophe_is_a_letter(saved, separator, words):
+    rows = [(a, f"{i}.5", b, str(i % 2)) for i, (a, b) in enumerate(words)]
+    text = "\n".join(map(separator.join, [("era", "x", "who", "label"), *rows]))
+    features, labels = read_data(saved(text), drop="era,who")
+    assert features[:, 0].tolist() == [i + 0.5 for i in range(len(words))]
+    assert labels.tolist() == [i % 2 for i in range(len(words))]
+
+
+@pytest.mark.parametrize(
+    ("first", "is_data"),
+    [("2.5,0.5,1.5", True), ("2,0,1", False), ("0.5,1.5,2.5", False), ("40.5,90.5,60.5", False)],
+)
+def test_a_label_of_its_own_is_data_unless_the_numbers_stand_out(saved, first, is_data):
+    path = saved(f"{first},elm\n1.5,0.2,3.1,oak\n2.2,1.4,1.9,oak\n3.5,2,2.7,ash\n1,3.3,0.4,ash\n")
+    if is_data:
+        assert read_data(path, positive="oak")[1].tolist() == [-1, 1, 1, -1, -1]
+    else:
+        with pytest.raises(InputError, match="line 1 may be a header"):
+            read_data(path, positive="oak")
 
 
 @pytest.mark.parametrize("text", ["1 2:7\n", "1 2:7\n1 1:3\n", "a,b,label\n0,7,1\n"])
