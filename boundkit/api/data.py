@@ -1,22 +1,23 @@
 """The constants of a problem on a user's data."""
 
 import math
+import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from boundkit.algorithms import Algorithm
 from boundkit.calculator.setting import Setting
 from boundkit.checks.verify.margins import false_claim
-from boundkit.engine.gain import Gain, measure_gain
-from boundkit.problems.cells import Names
+from boundkit.engine.gain import Gain, Room, measure_gain, measure_room
+from boundkit.problems.cells import Names, plain_names
 from boundkit.problems.files.dataset import Dataset, load_data
 from boundkit.problems.losses import LOSSES, Loss
 from boundkit.problems.problem import Problem, Task
 from boundkit.problems.scaling import UNIT_SCALES
 from boundkit.report.setting import DataNote
-from boundkit.terms import Assumption
+from boundkit.terms import Assumption, Floats, Schedule
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +27,7 @@ class DataConstants:
     by_construction: those of L, sigma and risk_start that hold for every population that could
         have given the data. Any other is the largest seen in it, which new rows may exceed.
     origins: for each constant, a few words on where it comes from.
+    path, reading: the file, if the data is one, and the options that `read_data` needs for it.
     """
 
     n: int
@@ -40,6 +42,9 @@ class DataConstants:
     dataset: Dataset = field(repr=False)
     unit: bool  # whether the rows were scaled to unit norm
     false_claim: str | None = None  # of a user's loss, with its witness; nothing is then assumed
+    path: str | None = field(default=None, repr=False)
+    reading: Mapping[str, object] = field(default_factory=dict, repr=False)
+    _rooms: dict[float | None, Room | None] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def summary(self) -> str:
@@ -61,6 +66,7 @@ class DataConstants:
             task=str(problem.task),
             loss=problem.loss.name,
             ridge=problem.ridge,
+            scale=self.dataset.layout.scaling.kind,
             origins={name: self.origins[name] for name in kept},
             by_construction=sorted(self.by_construction.intersection(kept)),
             own_loss=problem.loss not in LOSSES.values(),
@@ -71,13 +77,30 @@ class DataConstants:
         if ridge == self.problem.ridge:
             return self
         problem = Problem(self.problem.task, self.problem.loss, ridge)
-        return _constants(problem, self.dataset, unit=self.unit)
+        found = _constants(problem, self.dataset, unit=self.unit)
+        return replace(found, path=self.path, reading=self.reading)
+
+    def room(self, radius: float | None = None) -> Room | None:
+        """How far any model lowers the risk on the data; None if the model is too large to try."""
+        radius = None if self.sigma else radius
+        if radius not in self._rooms:
+            self._rooms[radius] = measure_room(self.problem, self.dataset.X, self.dataset.y, radius)
+        return self._rooms[radius]
 
     def gain(
-        self, T: int, eta: float, radius: float | None = None, *, algorithm: str | Algorithm = "rcd"
+        self,
+        T: int,
+        eta: float | Floats,
+        radius: float | None = None,
+        *,
+        algorithm: str | Algorithm = "rcd",
+        schedule: str = Schedule.CONSTANT,
     ) -> Gain | None:
         """Train on the data for a few seconds at most; None if the model is too large."""
-        return measure_gain(self.problem, self.dataset.X, self.dataset.y, algorithm, T, eta, radius)
+        room, X, y = self.room(radius), self.dataset.X, self.dataset.y
+        if room is None:
+            return None
+        return measure_gain(room, self.problem, X, y, algorithm, T, eta, schedule)
 
 
 def data_constants(
@@ -99,10 +122,14 @@ def data_constants(
     """
     problem = Problem(task, loss, ridge)
     labels_for = Task.AUC if problem.task is Task.POINTWISE else problem.task
-    dataset = load_data(
-        data, label=label, drop=drop, positive=positive, one_hot=one_hot, fill=fill, task=labels_for
+    options = {"label": label, "drop": drop, "positive": positive, "one_hot": one_hot, "fill": fill}
+    given: dict[str, Any] = {k: plain_names(x) for k, x in options.items() if x is not None}
+    dataset = load_data(data, **given, task=labels_for).scaled(scale)
+    return replace(
+        _constants(problem, dataset, unit=scale in UNIT_SCALES),
+        path=os.fspath(data) if isinstance(data, str | os.PathLike) else None,
+        reading=given | ({} if scale == "none" else {"scale": str(scale)}),
     )
-    return _constants(problem, dataset.scaled(scale), unit=scale in UNIT_SCALES)
 
 
 def _constants(problem: Problem, dataset: Dataset, *, unit: bool) -> DataConstants:

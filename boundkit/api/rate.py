@@ -1,7 +1,7 @@
 """`rate`: what each theorem guarantees in a setting, and when to stop."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Unpack
@@ -11,6 +11,9 @@ from boundkit.api.display import Displayed
 from boundkit.api.papers import Papers
 from boundkit.api.settings import Inputs, Numbers, settings
 from boundkit.calculator import bounds as calculator
+from boundkit.calculator.bounds import Bound
+from boundkit.calculator.setting import Setting
+from boundkit.report import advice
 from boundkit.report import rate as layout
 from boundkit.report.document import Document
 from boundkit.report.rate import Column, Comparison
@@ -35,10 +38,11 @@ class Rate(Comparison, Displayed):
     @cached_property
     def gain(self) -> "Gain | None":
         """How much the recommended run lowers the risk on the data."""
-        if self.data is None or self.best is None or self.setting.varies:
+        if self.data is None or self.best is None:
             return None
-        radius, algorithm = self.setting.radius, self.setting.algorithm
-        return self.data.gain(self.best.T, self.best.eta, radius, algorithm=algorithm)
+        from boundkit.api.advice import measured_run
+
+        return measured_run(self.data, self.best)
 
     def to_dict(self) -> dict[str, Any]:
         answer = self._numbers()
@@ -46,7 +50,7 @@ class Rate(Comparison, Displayed):
             if found.applies and found.vacuous:
                 answer["bounds"][name]["useful_from"] = found.useful_from
         if self.note:
-            answer["data"] = describe_data(self.note) | {"gain": self.gain and asdict(self.gain)}
+            answer["data"] |= describe_data(self.note) | {"gain": self.gain and asdict(self.gain)}
         return answer | {"advice": self.advice}
 
     def plot(
@@ -68,7 +72,10 @@ class Rate(Comparison, Displayed):
         }
 
     def _document(self) -> Document:
-        return layout.document(self, self.gain)
+        if self.data is None or self.note is None:
+            return layout.document(self)
+        room = None if self.note.false_claim else self.data.room(self.setting.radius)
+        return advice.document(self, self.note, room, self.gain)
 
 
 @dataclass(frozen=True)
@@ -135,8 +142,21 @@ def rate(
         columns = [
             bounds.column(x, calculator.bound(x, setting), note) for x in bounds.all.values()
         ]
-        rates.append(Rate(setting, columns, note, data))
+        found = Rate(setting, columns, note, data)
+        rates.append(replace(found, note=noted(data, setting, found.best, bounds)))
     return Sweep(tuple(rates), tuple(swept)) if swept else rates[0]
+
+
+def noted(
+    data: "DataConstants | None", setting: Setting, chosen: Bound | None, bounds: Bounds
+) -> DataNote | None:
+    """The engine is loaded only where there is data."""
+    if data is None:
+        return None
+    from boundkit.api.advice import completed
+
+    note = data.note(setting)
+    return completed(note, data, chosen, bounds.library) if chosen else note
 
 
 def describe_setting(context: Context) -> dict[str, Any]:
@@ -151,8 +171,20 @@ def describe_setting(context: Context) -> dict[str, Any]:
         "varying_steps": setting.varies,
         "radius_given": setting.radius_given,
         "trivial": setting.trivial,
-        "conditions": context.conditions(),
-    } | ({"confidence": asdict(context.confidence)} if context.confidence else {})
+        "conditions": context.cautions(),
+        **({"confidence": asdict(context.confidence)} if context.confidence else {}),
+        **({"data": _describe_run(context, context.data)} if context.data else {}),
+    }
+
+
+def _describe_run(context: Context, note: DataNote) -> dict[str, Any]:
+    return {
+        "no_training": context.setting.untrained,
+        "plug_in": note.plug_in,
+        "plug_in_note": advice.plug_in(note),
+        "no_advice": context.no_advice,
+        "call": note.call,
+    }
 
 
 def describe_bound(column: Column) -> dict[str, Any]:
@@ -165,5 +197,5 @@ def describe_bound(column: Column) -> dict[str, Any]:
 
 
 def describe_data(note: DataNote) -> dict[str, Any]:
-    own = {"false_claim": note.false_claim} if note.own_loss else {}
-    return {k: x for k, x in asdict(note).items() if k not in ("own_loss", "false_claim")} | own
+    keys = ["read", "rows", "task", "loss", "ridge", "scale", "origins", "by_construction"]
+    return {key: getattr(note, key) for key in keys + ["false_claim"] * note.own_loss}

@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 from itertools import product
 from typing import TYPE_CHECKING, Any, TypedDict
@@ -14,7 +15,7 @@ from boundkit.terms import Assumption, InputError, real, suggestion
 
 if TYPE_CHECKING:
     from boundkit.api.data import DataConstants
-    from boundkit.engine.gain import Gain
+    from boundkit.engine.gain import Room
 
 Numbers = float | Iterable[float] | None
 Case = tuple[Setting, "DataConstants | None"]
@@ -79,7 +80,6 @@ def settings(n: Numbers, inputs: Inputs, bounds: Bounds) -> tuple[list[Case], li
 
     read = data_constants(**about_data, ridge=combinations[0].get("ridge", 0))
     with_ridge = cache(read.with_ridge)
-    falls = cache(lambda data, radius: data.gain(0, 1.0, radius))
     cases: list[Case] = []
     for values in combinations:
         data = with_ridge(real("ridge", values.pop("ridge", 0), least=0))
@@ -88,8 +88,9 @@ def settings(n: Numbers, inputs: Inputs, bounds: Bounds) -> tuple[list[Case], li
         derived["L"] = max(data.sigma, 1) if data.L is None else data.L
         setting = make_setting(**derived | values, missing=frozenset(Assumption) - data.assumptions)
         about_best = "risk_best" in values or (setting.sigma and setting.radius_given)
-        _check_against(data, setting, falls(data, setting.radius) if about_best else None)
-        cases.append((setting, data))
+        room = None if data.false_claim else data.room(setting.radius)
+        _check_against(data, setting, room if about_best else None)
+        cases.append((replace(setting, untrained=room.found if room else None), data))
     return cases, list(axes)
 
 
@@ -99,7 +100,7 @@ def is_list(value: object) -> bool:
     )
 
 
-def _check_against(data: "DataConstants", setting: Setting, gain: "Gain | None") -> None:
+def _check_against(data: "DataConstants", setting: Setting, room: "Room | None") -> None:
     """A user may know other constants than those derived, but cannot contradict the data."""
     seen = {
         "d": (data.d, operator.eq),
@@ -107,11 +108,11 @@ def _check_against(data: "DataConstants", setting: Setting, gain: "Gain | None")
         "sigma": (data.sigma, operator.le),
         "risk_start": (data.risk_seen, operator.ge),
     }
-    if gain:
-        seen["risk_best"] = (min(gain.start - gain.most, setting.risk_start), operator.ge)
-        if gain.most_reached and setting.sigma and setting.radius_given:
+    if room:
+        seen["risk_best"] = (min(room.start - room.most, setting.risk_start), operator.ge)
+        if room.most_reached and setting.sigma and setting.radius_given:
             # Smoothness: the risk falls by at most L radius^2 / 2 on the way to its minimum.
-            seen["radius"] = (math.sqrt(2 * gain.most / setting.L) * 0.999, operator.ge)
+            seen["radius"] = (math.sqrt(2 * room.most / setting.L) * 0.999, operator.ge)
     for name, (value, fits) in seen.items():
         if not fits(getattr(setting, name), value):
             limit = {operator.ge: "at least ", operator.le: "at most "}.get(fits, "")

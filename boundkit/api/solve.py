@@ -7,7 +7,7 @@ from typing import Any, Unpack
 from boundkit.api.bounds import Bounds
 from boundkit.api.display import Displayed
 from boundkit.api.papers import Papers
-from boundkit.api.rate import describe_bound, describe_data, describe_setting
+from boundkit.api.rate import describe_bound, describe_data, describe_setting, noted
 from boundkit.api.settings import Inputs, Numbers, is_list, settings
 from boundkit.calculator.inverse import solve_for_n, solve_for_updates
 from boundkit.report.document import Document
@@ -21,7 +21,7 @@ class Solution(Solved, Displayed):
     """`value` is None when the target is out of reach; `bound` is then the least there is."""
 
     def to_dict(self) -> dict[str, Any]:
-        answer = {
+        answer: dict[str, Any] = {
             "for": self.unknown,
             "value": self.value,
             "target": self.target,
@@ -30,8 +30,10 @@ class Solution(Solved, Displayed):
             "bound_name": self.bound_name,
             "bound": describe_bound(self.column),
         }
-        data = {"data": describe_data(self.note)} if self.note else {}
-        return answer | describe_setting(self.context) | data
+        answer |= describe_setting(self.context)
+        if self.note:
+            answer["data"] |= describe_data(self.note)
+        return answer
 
     def _document(self) -> Document:
         return solve_document([self], ())
@@ -88,5 +90,6 @@ def solve(
         note = data.note(setting) if data else None
         column = bounds.column(source, least.bound, note)
         value = least.value if column.found.applies else None
+        note = noted(data, setting, column.found if column.found.applies else None, bounds)
         solutions.append(Solution(unknown, level, value, setting, column, note))
     return Solutions(tuple(solutions), tuple(swept)) if swept else solutions[0]

@@ -71,11 +71,11 @@ class Bound:
 
     @cached_property
     def useful_from(self) -> int | None:
-        """For a vacuous bound, the least n at which it is below the trivial one, if any is."""
+        """For a vacuous bound, the least n at which it is so no longer, if any is."""
         if not self.vacuous:
             return None
         return least_n(
-            self.source, replace(self.setting, delta=None), math.nextafter(self.setting.trivial, -1)
+            self.source, replace(self.setting, delta=None), math.nextafter(self.setting.to_beat, -1)
         )
 
 
@@ -120,7 +120,7 @@ def _certified(
         optimization=upper(terms.optimization) if terms else None,
         estimation=upper(terms.estimation) if terms else None,
         excess_risk=excess_risk,
-        vacuous=excess_risk >= setting.trivial,
+        vacuous=excess_risk >= setting.to_beat,
         cost=float(updates * setting.algorithm.cost(setting.n, setting.d)),
         vanishes=vanishes,
         source=source,

@@ -31,6 +31,7 @@ class Setting:
     the `schedule`, or they are `steps`, and `eta` is the largest. `missing` lists assumptions that
     are known to fail. With `delta`, a bound is wanted that holds with probability 1 - delta.
     `parameters` are the values of any further symbols, such as those of a user's paper.
+    `untrained` is the cost of not training, where it was measured on data.
     """
 
     n: int
@@ -50,6 +51,7 @@ class Setting:
     schedule: Schedule = Schedule.CONSTANT
     delta: float | None = None
     parameters: tuple[tuple[str, float], ...] = ()
+    untrained: float | None = None
     steps: Floats | None = field(default=None, repr=False, compare=False)
 
     @property
@@ -101,6 +103,11 @@ class Setting:
             return self.risk_start
         exact = {name: arb(x) for name, x in self.inputs.items() if x is not None}
         return round_up(formula(TRIVIAL_BOUND.expression, BALL)(exact))
+
+    @property
+    def to_beat(self) -> float:
+        """A bound is vacuous unless it is below this."""
+        return self.trivial if self.untrained is None else min(self.trivial, self.untrained)
 
 
 def make_setting(

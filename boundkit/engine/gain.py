@@ -9,12 +9,13 @@ from scipy import sparse
 
 from boundkit.algorithms import GD, RCD, SGD, Algorithm, PointwiseSGD, among
 from boundkit.engine.minimise import minimise
+from boundkit.engine.noise import NoiseMeter
 from boundkit.engine.objective import Objective
 from boundkit.engine.runs import Training, run
 from boundkit.problems.losses import LOSSES
 from boundkit.problems.problem import Problem, Task
 from boundkit.problems.rows import examples
-from boundkit.terms import Assumption, Floats, real, whole
+from boundkit.terms import Assumption, Floats, Schedule, real, whole
 
 # Work is counted in visits to one row or one pair, not in seconds, so that a result repeats.
 _WORK = 1e9  # about a second
@@ -24,51 +25,70 @@ _CLOSE = 1e-4
 
 
 @dataclass(frozen=True)
-class Gain:
-    """How far the empirical risk of the data falls below `start`, its value at w = 0.
+class Room:
+    """How far the empirical risk of the data can fall below `start`, its value at w = 0.
 
-    trained: the fall in one seeded run of `steps` updates; None if it diverged. `steps` is below
-        the T that was asked for where T would cost too much.
-    most: an upper bound on the fall for any model (within the radius, when there is no ridge);
-        `most_reached` says that a model was found within 0.01% of it.
+    found: the fall for the best model that was found (within the radius, when there is no ridge).
+    most: an upper bound on the fall for any such model; `most_reached` says that `found` is within
+        0.01% of it.
+    noise: n^2 rho^2 at the minimiser; None if there is no ridge, or the minimiser was not reached.
     rows: how many rows were used; a random part of the data where all would cost too much.
     """
 
     start: float
-    trained: float | None
-    steps: int
+    found: float
     most: float
     most_reached: bool
+    noise: float | None
     rows: int
 
 
+@dataclass(frozen=True)
+class Gain(Room):
+    """trained: the fall in one seeded run of `steps` updates; None if it diverged. `steps` is below
+    the T that was asked for where T would cost too much.
+    """
+
+    trained: float | None
+    steps: int
+
+
+def measure_room(problem: Problem, X: Any, y: Floats, radius: float | None) -> Room | None:
+    """Minimise the risk, for a few seconds at most; None if the model is too large for that."""
+    known = problem.unit_constants(X.shape[1])
+    radius = None if radius is None or known.sigma else real("radius", radius, least=0)
+    if known.dimension > _MOST_COORDINATES:
+        return None
+    X, y = _affordable_rows(problem, X, y)
+    n, evaluations = len(y), max(10, int(_WORK / _costs(problem, X, y)[1]))
+    start, low, high, w = _least_risk(Objective(problem, X, y), radius, known.sigma, evaluations)
+    reached, noise = high - low <= _CLOSE * (start - low), None
+    if reached and known.sigma and n > 2:
+        noise = n**2 * NoiseMeter(problem, X, y)(w).rho_squared
+    return Room(start, start - high, start - low, reached, noise, n)
+
+
 def measure_gain(
+    room: Room,
     problem: Problem,
     X: Any,
     y: Floats,
     algorithm: str | Algorithm,
     T: int,
-    eta: float,
-    radius: float | None,
-) -> Gain | None:
-    """Train on the data, for a few seconds at most; None if the model is too large for that."""
-    known = problem.unit_constants(X.shape[1])
-    dimension, sigma = known.dimension, known.sigma
-    T, eta = whole("T", T), real("eta", eta, above=0)
-    radius = None if radius is None or sigma else real("radius", radius, least=0)
-    if dimension > _MOST_COORDINATES:
-        return None
-    X, y = examples(X, y, problem.task)
+    eta: float | Floats,
+    schedule: str = Schedule.CONSTANT,
+) -> Gain:
+    """Train on the rows that `room` was measured on, for a few seconds at most."""
     X, y = _affordable_rows(problem, X, y)
-    objective = Objective(problem, X, y)
-    step, gradient = _costs(problem, X, y)
-    costs = {RCD(): step, GD(): gradient, SGD(): 100 + dimension, PointwiseSGD(): 100 + dimension}
+    objective, (step, gradient) = Objective(problem, X, y), _costs(problem, X, y)
+    pair = 100 + objective.dimension
+    costs = {RCD(): step, GD(): gradient, SGD(): pair, PointwiseSGD(): pair}
     method = among(algorithm, costs)
-    steps = min(T, max(1, int(_WORK / costs[method])))
-    trained = run(objective, Training.of(method, eta, steps))
-    start, low, high = _least_risk(objective, radius, sigma, max(10, int(_WORK / gradient)))
-    fall = None if trained.diverged else start - trained.risk
-    return Gain(start, fall, steps, start - low, high - low <= _CLOSE * (start - low), len(y))
+    steps = min(whole("T", T), max(1, int(_WORK / costs[method])))
+    etas = eta[:steps] if isinstance(eta, np.ndarray) else real("eta", eta, above=0)
+    trained = run(objective, Training.of(method, etas, steps, schedule))
+    fall = None if trained.diverged else room.start - trained.risk
+    return Gain(**vars(room), trained=fall, steps=steps)
 
 
 def _costs(problem: Problem, X: Any, y: Floats) -> tuple[float, float]:
@@ -83,7 +103,7 @@ def _costs(problem: Problem, X: Any, y: Floats) -> tuple[float, float]:
 
 
 def _affordable_rows(problem: Problem, X: Any, y: Floats) -> tuple[Any, Floats]:
-    rng = np.random.default_rng(0)
+    rng, (X, y) = np.random.default_rng(0), examples(X, y, problem.task)
     while len(y) > 100 and _costs(problem, X, y)[0] * _FEWEST_STEPS > _WORK:
         # Four rows in five, taken evenly from the labels' order so that no class is lost.
         order = np.lexsort((rng.random(len(y)), y))
@@ -98,17 +118,17 @@ class _Enough(Exception):
 
 def _least_risk(
     objective: Objective, radius: float | None, sigma: float, evaluations: int
-) -> tuple[float, float, float]:
-    """F_S(0), and lower and upper bounds on the least F_S that hold wherever the search ends."""
+) -> tuple[float, float, float, Floats]:
+    """F_S(0); lower and upper bounds on the least F_S, wherever the search ends; its best model."""
     n = len(objective.y)
     weights, which = np.ones((1, n)), np.zeros(1, np.int64)
     start = objective.risk(np.zeros(objective.dimension), weights[0], n)
-    low, high = 0.0, start
+    low, high, best = 0.0, start, np.zeros(objective.dimension)
     if Assumption.CONVEX not in objective.problem.assumptions:
-        return start, low, high
+        return start, low, high, best
 
     def function(w: Floats) -> tuple[float, Floats]:
-        nonlocal low, high, evaluations
+        nonlocal low, high, best, evaluations
         values, gradients = objective.gradients(w[None], weights, which, n)
         value, gradient = float(values[0]), gradients[0]
         # The risk lies above its tangent at w, and with a ridge above a parabola on that tangent.
@@ -118,7 +138,8 @@ def _least_risk(
             low = max(low, value - float(gradient @ w + radius * np.linalg.norm(gradient)))
         # By convexity the point where the ray to w leaves the ball is at most this bad.
         inside = 1.0 if radius is None else radius / max(radius, float(np.linalg.norm(w)), 1e-300)
-        high = min(high, inside * value + (1 - inside) * start)
+        if (there := inside * value + (1 - inside) * start) < high:
+            high, best = there, inside * w
         evaluations -= 1
         if evaluations <= 0 or high - low <= _CLOSE * (start - low):
             raise _Enough
@@ -126,4 +147,4 @@ def _least_risk(
 
     with suppress(_Enough):
         minimise(function, objective.dimension, radius)
-    return start, min(low, high), high
+    return start, min(low, high), high, best

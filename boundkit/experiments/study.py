@@ -1,6 +1,5 @@
 """The experiment's settings, and the data as its parts take them."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -10,6 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
 from boundkit.checks.jobs import seed_for
 from boundkit.checks.results import Model, Omissible, Several, checked_by
 from boundkit.engine.plan import MOST_STEPS, Ints
+from boundkit.problems.cells import plain_names
 from boundkit.problems.files.dataset import Dataset
 from boundkit.problems.losses import LOSSES
 from boundkit.problems.problem import Problem
@@ -25,16 +25,7 @@ def _zero_or_several(name: str, value: object) -> int:
     return whole(name, value, least=2 if value else 0, most=100_000)
 
 
-def _recordable(names: object) -> object:
-    """Labels and columns in JSON's types. The readers match any other by its text."""
-    if isinstance(names, np.ndarray | np.generic):
-        names = names.tolist()
-    if names is None or isinstance(names, str | int | float):
-        return names
-    return list(map(_recordable, names)) if isinstance(names, Iterable) else str(names)
-
-
-_Names = Annotated[JsonValue, BeforeValidator(_recordable)]
+_Names = Annotated[JsonValue, BeforeValidator(plain_names)]
 _Eta = Annotated[float, checked_by(real, above=0, most=1e30)]
 _Fraction = Annotated[float, checked_by(real, least=0.01, most=0.99)]
 _Passes = Annotated[float, checked_by(real, above=0, most=1e6)]

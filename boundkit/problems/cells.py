@@ -56,6 +56,17 @@ def split_names(names: Names, known: Sequence[str] = ()) -> list[str]:
     return [p.strip() for text in texts for p in ([text] if text in whole else text.split(","))]
 
 
+def plain_names(names: object) -> object:
+    """Labels and columns in JSON's types. The readers match any other by its text."""
+    if isinstance(names, np.ndarray | np.generic):
+        names = names.tolist()
+    if names is None or type(names) in (bool, int, float):
+        return names
+    if isinstance(names, str) or not isinstance(names, Iterable):
+        return str(names)
+    return [plain_names(x) for x in names]
+
+
 def as_array(values: Any) -> NDArray[Any]:
     """With a masked entry as a missing one."""
     if np.ma.is_masked(values):

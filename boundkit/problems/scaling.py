@@ -53,7 +53,7 @@ class Scaling:
         notes = [] if self.kind == "none" else ["rows scaled to unit norm"]
         if self.deviations is not None:
             how = "standardised" + (", but not centred" if self.means is None else "")
-            notes.insert(0, f"columns {how} (a guarantee takes this scaling as fixed in advance)")
+            notes.insert(0, f"columns {how}")
         return notes
 
 

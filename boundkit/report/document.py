@@ -163,7 +163,7 @@ Block = (
 
 @dataclass(frozen=True)
 class Document:
-    """Every block has an HTML and a Markdown form; lines and tables also have text and LaTeX."""
+    """Every block has an HTML and a Markdown form; lines, listings and tables have every form."""
 
     blocks: Sequence[Block]
     flat: Table = _EMPTY  # the CSV form

@@ -3,9 +3,9 @@
 import textwrap
 
 from boundkit.report import markdown, page
-from boundkit.report.document import Block, Document
+from boundkit.report.document import Block, Document, Listing
 from boundkit.report.table import Table
-from boundkit.report.text import latex, plain
+from boundkit.report.text import Code, latex, plain
 
 _WRAPPER = textwrap.TextWrapper(88, subsequent_indent="  ", break_on_hyphens=False)
 
@@ -19,12 +19,16 @@ def write(document: Document, kind: str) -> str:
 
 
 def _text(block: Block) -> str:
+    if isinstance(block, Listing):
+        return "\n".join(f"    {plain(line)}" for line in block.text.splitlines())
     if isinstance(block, list):
         return "\n".join(_WRAPPER.fill(plain(line)) for line in block)
     return _table(block).text()
 
 
 def _latex(block: Block) -> str:
+    if isinstance(block, Listing):
+        block = [Code(line) for line in block.text.splitlines()]
     return "\n\n".join(map(latex, block)) if isinstance(block, list) else _table(block).latex()
 
 

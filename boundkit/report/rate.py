@@ -2,20 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from boundkit.calculator.bounds import NEGLIGIBLE, Bound, Inapplicable
 from boundkit.calculator.recurrence import LONGEST
 from boundkit.calculator.setting import Setting
 from boundkit.report.document import Document
-from boundkit.report.setting import Context, DataNote, capital, up, updates
+from boundkit.report.setting import USE_FIT, Context, DataNote, capital, up, updates
 from boundkit.report.table import Table
 from boundkit.report.text import Strong, Text, number
 from boundkit.theory.paper import RiskBound
 from boundkit.theory.statement import Edition
-
-if TYPE_CHECKING:
-    from boundkit.engine.gain import Gain
 
 TERMS = {
     "stability": "stability (squared)",
@@ -49,7 +45,9 @@ class Column:
         notes = [f"{title} is unproved, so it is no guarantee: {self.doubt}."] * bool(self.doubt)
         if found.vacuous:
             until = f" until n = {found.useful_from}" if found.useful_from else ", whatever n is"
-            notes.append(f"{title} is vacuous (not below the trivial bound){until}.")
+            measured = found.setting.to_beat < found.setting.trivial
+            level = "cost of not training" if measured else "trivial bound"
+            notes.append(f"{title} is vacuous (not below the {level}){until}.")
         elif found.vanishes:
             notes.append(
                 f"{title} tends to 0, so T is where it reaches {NEGLIGIBLE:g} of the trivial bound."
@@ -88,24 +86,34 @@ class Comparison:
     @property
     def advice(self) -> str:
         """When to stop, and what is then guaranteed."""
-        trivial, best = up(self.trivial), self.best
+        trivial, best, context = up(self.trivial), self.best, self.context
         if self.note and self.note.false_claim:
             return "No guarantee is given, as the loss does not meet what is claimed of it."
+        if why := context.no_advice:
+            subject = "The guarantee" if best else "A guarantee"
+            return f"{subject} cannot say when to stop: {why}. {USE_FIT}"
         if best is None:
             return f"No theorem applies. With no training, the excess risk is at most {trivial}."
         if best.vacuous:
             return (
-                "No bound shows that training helps: with none, the excess risk is at most "
-                f"{trivial}."
+                f"No bound shows that training helps: with none, the excess risk{context.against} "
+                f"is at most {trivial}."
             )
         start = f"After {updates(best.T)}" if self.setting.T else f"Stop after {updates(best.T)}:"
+        untrained = f"a measured {number(self.setting.untrained)}" if self.note else trivial
         return (
-            f"{start} the expected excess risk is at most {up(best.excess_risk)}, "
-            f"against {trivial} with no training."
+            f"{start} the expected excess risk{context.against} is at most {up(best.excess_risk)}, "
+            f"{'and' if context.against else 'against'} {untrained} with no training."
         )
 
+    @property
+    def verdict(self) -> list[Text]:
+        """The advice, and what it rests on."""
+        confidence = [str(self.context.confidence)] * bool(self.setting.delta)
+        return [Strong(self.advice), *confidence, *self.context.conditions()]
 
-def document(answer: Comparison, gain: "Gain | None") -> Document:
+
+def document(answer: Comparison) -> Document:
     shown = [(x, x.found) for x in answer.columns if x.found.applies]
     rows = [
         ["updates T" + " (optimal)" * (not answer.setting.T), *(str(x.T) for _, x in shown)],
@@ -121,13 +129,7 @@ def document(answer: Comparison, gain: "Gain | None") -> Document:
             answer.context.preamble(),
             Table(["", *(x.heading for x, _ in shown)], rows) if shown else [],
             [note for x in answer.columns for note in x.notes],
-            [
-                Strong(answer.advice),
-                *[str(answer.context.confidence)] * bool(answer.setting.delta),
-                *answer.context.conditions(),
-                *_trust(answer),
-                *_measured(answer, gain),
-            ],
+            [*answer.verdict, *_trust(answer)],
         ],
         flat([answer]),
     )
@@ -140,27 +142,6 @@ def _trust(answer: Comparison) -> list[Text]:
     ours = [x.source.phrase for x, y in proved if y.form.edition is Edition.SHARP and not x.own]
     whose = "".join(f" {capital(x)} is boundkit's own analysis, and not a paper's." for x in ours)
     return [f"Every proved bound is valid, so trust the least.{whose}"]
-
-
-def _measured(answer: Comparison, gain: "Gain | None") -> list[Text]:
-    best = answer.best
-    if answer.note is None or best is None:
-        return []
-    if not gain:
-        return ["Training was not tried on the file: the steps vary, or the model is too large."]
-    rows = "this file" if gain.rows == answer.note.rows else f"{gain.rows} of its rows"
-    fall = "diverged" if gain.trained is None else f"lowered the risk by {number(gain.trained)}"
-    judged = (
-        "The guarantee is larger than that, so it tells you little."
-        if best.excess_risk >= gain.most
-        else f"The guarantee is {best.excess_risk / gain.most:.1%} of that."
-    )
-    steps = "the first " * (gain.steps < best.T) + updates(gain.steps)
-    rival = "no model" if answer.setting.sigma else "no model within the radius"
-    return [
-        f"Measured on {rows}: {steps} {fall} from {number(gain.start)}, and {rival} "
-        f"lowers it by more than {number(gain.most, up=True)}. {judged}"
-    ]
 
 
 def flat(answers: Sequence[Comparison]) -> Table:
@@ -180,12 +161,13 @@ def flat(answers: Sequence[Comparison]) -> Table:
             ),
             *(getattr(found, key, None) for key in keys),
             *(column.paper_T, None if found.applies else found.reason),
-            " ".join([*doubt, *context.conditions()]),
+            " ".join([*doubt, *context.cautions()]),
             *(
                 (context.confidence.delta, context.confidence.excess_risk)
                 if context.confidence
                 else ()
             ),
+            *(_on_data(answer, found) if answer.note else ()),
         ]
 
     return Table(
@@ -199,9 +181,16 @@ def flat(answers: Sequence[Comparison]) -> Table:
             "reason",
             "conditions",
             *["delta", "one_run"] * bool(answers[0].setting.delta),
+            *["no_training", "plug_in_estimate"] * bool(answers[0].note),
         ],
         [["" if x is None else str(x) for x in row(a, c)] for a in answers for c in a.columns],
     )
+
+
+def _on_data(answer: Comparison, found: Bound | Inapplicable | None) -> list[float | None]:
+    """The cost of not training, and the plug-in bound, which is about the least bound's run."""
+    plug_in = answer.note.plug_in if answer.note and found is answer.best else None
+    return [answer.setting.untrained, plug_in]
 
 
 def varying(contexts: Sequence[Context], swept: Sequence[str]) -> list[str]:
@@ -211,7 +200,7 @@ def varying(contexts: Sequence[Context], swept: Sequence[str]) -> list[str]:
 
 
 def all_conditions(contexts: Sequence[Context], moving: Sequence[str]) -> list[str]:
-    return list(dict.fromkeys(line for x in contexts for line in x.conditions(moving)))
+    return list(dict.fromkeys(line for x in contexts for line in x.cautions(moving)))
 
 
 def sweep_document(rates: Sequence[Comparison], swept: Sequence[str]) -> Document:
@@ -226,11 +215,12 @@ def sweep_document(rates: Sequence[Comparison], swept: Sequence[str]) -> Documen
     rows = [
         [number(context.value(name), 6) for name in shown]
         + [cell for found in x.bounds.values() for cell in cells(found)]
-        + [up(x.trivial)]
+        + ([*map(number, _on_data(x, x.best))] if x.note else [up(x.trivial)])
         + ([up(context.confidence.excess_risk)] if context.confidence else [])
         for x, context in zip(rates, contexts, strict=True)
     ]
-    headers = [*shown, *(label for title in titles(rates) for label in ("T", title)), "trivial"]
+    headers = [*shown, *(label for title in titles(rates) for label in ("T", title))]
+    headers += ["no training", "plug-in estimate"] if rates[0].note else ["trivial"]
     headers += ["one run"] * bool(rates[0].setting.delta)
     columns = [column for x in rates for column in x.columns]
     notes = dict.fromkeys(x.notes[0] for x in columns if not x.found.applies)
@@ -238,6 +228,13 @@ def sweep_document(rates: Sequence[Comparison], swept: Sequence[str]) -> Documen
         f"{capital(x.source.phrase)} is unproved: {x.doubt}.": None for x in columns if x.doubt
     }
     legend = "Each bound is on the expected excess risk after its T updates; * marks a vacuous one."
+    if rates[0].note:
+        legend += (
+            " The cost of no training is measured on the file. The plug-in estimate is for the"
+            " least bound's T, and is no guarantee."
+        )
+        reasons = (x.note.plug_in_reason for x in rates if x.note)
+        notes |= {f"The plug-in estimate {x}.": None for x in reasons if x}
     if rates[0].setting.delta:
         legend += " The last column bounds one run, with probability 1 - delta."
         notes |= {str(x.confidence): None for x in contexts if x.confidence and x.confidence.reason}

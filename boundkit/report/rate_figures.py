@@ -23,12 +23,12 @@ def figure(answer: Comparison) -> Figure:
     if not shown:
         raise InputError("there is nothing to `plot`, as no bound applies")
     counts = geometric(min(100 * max(x.T for _, x in shown), LONGEST), 200).astype(float)
-    least = min(x.excess_risk for _, x in shown)
+    least = min(answer.setting.to_beat, *(x.excess_risk for _, x in shown))
     which = "given" if answer.setting.T else "optimal"
 
     def panel(title: str, series: list[Series], bounds: Sequence[Bound]) -> Panel:
         marks = [Mark(f"{which} T = {number(x.T)}", x.T, x.excess_risk) for x in bounds]
-        marks.append(Mark("trivial", y=answer.trivial))
+        marks.append(Mark(_level(answer), y=answer.setting.to_beat))
         top = 30 * max(answer.trivial, *(x.excess_risk for x in bounds))
         limits = (least / 30 if least > 0 else None, top)
         return Panel("updates T", "bound", series, title, marks, "log", "log", limits)
@@ -38,7 +38,11 @@ def figure(answer: Comparison) -> Figure:
     )
     panels = [panel(title, _series("excess risk", x, counts), [x]) for title, x in shown]
     columns = len(panels) if len(panels) <= 3 else 2
-    return Figure("rate", panels, " ".join(answer.context.conditions()), columns, together)
+    return Figure("rate", panels, " ".join(answer.context.cautions()), columns, together)
+
+
+def _level(answer: Comparison) -> str:
+    return "trivial" if answer.setting.untrained is None else "no training (measured)"
 
 
 def _series(label: str, found: Bound, counts: Floats) -> list[Series]:
@@ -71,7 +75,7 @@ def sweep_figure(rates: Sequence[Comparison], swept: Sequence[str]) -> Figure:
             for i, title in enumerate(titles(rates))
         ]
 
-    trivial = Series("trivial", x, [answer.trivial for answer in rates], style="dashed")
+    trivial = Series(_level(rates[0]), x, [a.setting.to_beat for a in rates], style="dashed")
     panels = [
         Panel(swept[0], "bound on the excess risk", [*series("excess_risk"), trivial]),
         Panel(swept[0], "updates T", series("T")),

@@ -10,20 +10,29 @@ from boundkit.calculator.setting import Setting
 from boundkit.report.text import Text, number
 from boundkit.terms import Assumption, Schedule
 
+USE_FIT = "To train a good model, use boundkit fit."
+
 
 @dataclass(frozen=True)
 class DataNote:
-    """Where a setting's constants come from. `false_claim` is one of a user's loss that fails."""
+    """Where a setting's constants come from. `false_claim` is one of a user's loss that fails.
+
+    plug_in: an estimate of the expected excess risk, for the run that `call` makes in Python.
+    """
 
     read: str
     rows: int
     task: str
     loss: str
     ridge: float
+    scale: str
     origins: Mapping[str, str]
     by_construction: Sequence[str]
     own_loss: bool
     false_claim: str | None
+    plug_in: float | None = None
+    plug_in_reason: str | None = "needs a bound that applies"
+    call: str | None = None
 
 
 @dataclass(frozen=True)
@@ -65,6 +74,26 @@ class Context:
             return Confidence(delta, chosen.T, chosen.wanted)
         return Confidence(delta, reason=self.setting.no_confidence or "needs a bound that applies")
 
+    @property
+    def against(self) -> str:
+        """To follow an excess risk, where that is not over the minimiser."""
+        radius, assumed = number(self.setting.radius, 6), "radius" in self.setting.assumed
+        words = f" against the models within {'an assumed ' * assumed}radius {radius}"
+        return "" if self.setting.sigma else words
+
+    @property
+    def no_advice(self) -> str | None:
+        """On data, why the bound's T does not say when to stop."""
+        if self.data is None:
+            return None
+        if self.chosen is None:
+            return "no theorem applies"
+        if "radius" in self.setting.assumed:
+            return "it rests on a radius that was only assumed"
+        if self.setting.untrained is None:
+            return "the cost of not training could not be measured"
+        return "it is vacuous, as not training costs no more" if self.chosen.vacuous else None
+
     def value(self, name: str) -> Any:
         """Of an input that can be swept."""
         others = {
@@ -75,6 +104,10 @@ class Context:
         return (self.inputs | others | {"ridge": self.data and self.data.ridge})[name]
 
     def preamble(self, skip: Sequence[str] = ()) -> list[Text]:
+        """What was read, and the inputs."""
+        return [*([self.data.read] if self.data else []), *self.origins(skip)]
+
+    def origins(self, skip: Sequence[str] = ()) -> list[Text]:
         """The inputs, and where each came from."""
         setting, data = self.setting, self.data
         origins = data.origins if data else {}
@@ -88,7 +121,7 @@ class Context:
         lines: list[Text] = []
         if data:
             ridge = f", ridge {data.ridge:g}" * ("ridge" not in skip)
-            lines += [data.read, f"Task {data.task}, {data.loss} loss{ridge}:"]
+            lines += [f"Task {data.task}, {data.loss} loss{ridge}:"]
             lines += [f"- {listed([k]) or k} ({x})" for k, x in origins.items() if k not in skip]
         rest = listed([name for name in shown if name not in (*origins, *setting.assumed)])
         varying = "; the steps vary, and eta is the largest" * setting.varies
@@ -113,6 +146,8 @@ class Context:
                 lines.append("It rests on what you claim of the loss, which passed a test only.")
             if self.inputs["L"] and "L" in data.origins and "L" not in data.by_construction:
                 lines.append("It holds only if this L is right for every pair of future rows too.")
+            if data.scale == "standard":
+                lines.append("The guarantee takes the columns' scaling as fixed in advance.")
         elif chosen and chosen.form.assumptions:
             lines.append(f"It rests on {_kind(chosen.form.assumptions, setting)}.")
         radius = "the radius" if "radius" in swept else f"distance {number(setting.radius, 6)}"
@@ -125,6 +160,11 @@ class Context:
         if chosen and setting.sigma and "sigma" not in inputs(chosen.form):
             lines.append(f"{capital(chosen.source.phrase)} uses sigma only to bound the radius.")
         return lines
+
+    def cautions(self, swept: Sequence[str] = ()) -> list[str]:
+        """The conditions, and a warning for an answer that shows a T with no advice beside it."""
+        warning = f"A bound's T is no advice on when to stop where {self.no_advice}. {USE_FIT}"
+        return [*self.conditions(swept), *[warning] * bool(self.chosen and self.no_advice)]
 
 
 def _kind(assumptions: Sequence[Assumption], setting: Setting) -> str:

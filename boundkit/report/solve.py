@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 
 from boundkit.calculator.bounds import Bound, Inapplicable
 from boundkit.calculator.setting import LARGEST_N, Setting
+from boundkit.report.advice import plug_in
 from boundkit.report.document import Document
 from boundkit.report.rate import Column, all_conditions, varying
 from boundkit.report.setting import Context, DataNote, capital, up, updates
 from boundkit.report.table import Table
-from boundkit.report.text import Strong, Text
+from boundkit.report.text import Strong, Text, number
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ def solve_document(answers: Sequence[Solved], swept: Sequence[str]) -> Document:
     ]
     headers = [*swept, f"least {first.unknown}", "updates", "excess_risk", "reason"]
     cells = [["" if cell in (None, math.inf) else str(cell) for cell in row] for row in rows]
-    rests = [" ".join([*x.doubts, *x.context.conditions()]) for x in answers]
+    rests = [" ".join([*x.doubts, *x.context.cautions()]) for x in answers]
     flat = Table([*headers, "conditions"], [[*a, b] for a, b in zip(cells, rests, strict=True)])
     moving = [first.unknown, *varying(contexts, swept)]
     top = contexts[0].preamble(moving)
@@ -85,7 +86,10 @@ def solve_document(answers: Sequence[Solved], swept: Sequence[str]) -> Document:
     if swept:
         return Document([top, Table(headers, cells), about], flat)
     lines: list[Text] = [Strong(_result(first))]
-    if first.setting.trivial <= first.target and not (first.note and first.note.false_claim):
+    if first.note and first.setting.untrained is not None:
+        cost = number(first.setting.untrained)
+        lines += [f"The measured cost of not training is {cost}.", plug_in(first.note)]
+    elif first.setting.trivial <= first.target and not (first.note and first.note.false_claim):
         lines.append(f"With no training it is already at most {up(first.setting.trivial)}.")
     return Document([top, [*lines, *about]], flat)
 
@@ -102,4 +106,5 @@ def _result(answer: Solved) -> str:
         return f"{start} reaches {target}: after {after} its value is {value}."
     delta = answer.setting.delta
     what = f"with probability 1 - {delta:.15g} the" if delta else "the expected"
-    return f"{start} guarantees {target}: after {after} {what} excess risk is at most {value}."
+    risk = f"{what} excess risk{answer.context.against}"
+    return f"{start} guarantees {target}: after {after} {risk} is at most {value}."

@@ -12,6 +12,7 @@ from boundkit.terms import InputError, suggestion
 from boundkit.theory import symbols as sym
 from boundkit.theory.orders import Order
 from boundkit.theory.paper import HardProblem, Paper, RiskBound
+from boundkit.theory.plug_in import PlugIn
 from boundkit.theory.statement import Statement
 
 
@@ -65,6 +66,11 @@ class Library:
     @cached_property
     def hard_problems(self) -> tuple[HardProblem, ...]:
         return tuple(x for paper in self.papers for x in paper.hard_problems)
+
+    @property
+    def plug_in(self) -> PlugIn:
+        """That of the last paper which has one."""
+        return next((x.plug_in for x in reversed(self.papers) if x.plug_in), PlugIn((), {}))
 
     @cached_property
     def notation(self) -> dict[Symbol, str]:

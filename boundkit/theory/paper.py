@@ -9,6 +9,7 @@ from sympy import Symbol
 from boundkit.algorithms import Algorithm
 from boundkit.terms import Assumption, choice
 from boundkit.theory.orders import Order, OrderTable
+from boundkit.theory.plug_in import PlugIn
 from boundkit.theory.statement import Statement
 from boundkit.theory.symbols import excess_risk
 
@@ -84,6 +85,7 @@ class Paper:
     properties: what `verify` tests on losses; by default, each statement with no algorithm.
     regimes: the rates whose exponents `verify` measures, each under a name.
     showcase: inputs of `rate` at which `verify` sets its bounds beside those of earlier papers.
+    plug_in: what `rate --data` evaluates with values that it measures on the file.
     file, checksum: the name and the SHA-256 of the file that it was loaded from.
     """
 
@@ -100,6 +102,7 @@ class Paper:
     properties: tuple[Property, ...] | None = None
     regimes: Mapping[str, Order] = field(default_factory=dict)
     showcase: tuple[Mapping[str, float], ...] = ()
+    plug_in: PlugIn | None = None
     file: str | None = None
     checksum: str | None = None
 

@@ -75,7 +75,7 @@ def test_a_small_budget_shortens_the_run_and_keeps_the_upper_bound(monkeypatch):
     found = data_constants((X * [1, 100, 1e4], Y), ridge=1e-3)
     most = found.gain(1, 1 / found.L).most
     monkeypatch.setattr(measuring, "_WORK", 1e4)
-    gain = found.gain(10**15, 1 / found.L)
+    gain = data_constants((X * [1, 100, 1e4], Y), ridge=1e-3).gain(10**15, 1 / found.L)
     assert gain.steps < 100
     assert not gain.most_reached
     assert most <= gain.most <= gain.start

@@ -63,6 +63,8 @@ def section(results: ExperimentResults) -> list[Block]:
     )
     if study.scale == "none":
         method += " A guarantee rests on the largest L seen in the data, which new rows may exceed."
+    if study.scale == "standard":
+        method += " A guarantee takes the columns' scaling as fixed in advance."
     # A rule keeps its marker from panel to panel.
     order = list(dict.fromkeys(rule.rule for case in records for rule in case.rules))
     rows, panels, limited = [], [], []

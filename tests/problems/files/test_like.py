@@ -161,7 +161,7 @@ def test_standard_scaling_gives_L_by_construction_and_says_on_what(saved):
     known = data_constants(saved(TRAIN), scale="standard", **OPTIONS)
     assert known.L == data_constants(saved(TRAIN), scale="unit", **OPTIONS).L
     assert "L" in known.by_construction
-    assert "fixed in advance" in known.summary
+    assert "columns standardised" in known.summary
 
 
 def test_an_experiment_records_the_options_for_its_replay(cli, saved, tmp_path):
