@@ -183,6 +183,5 @@ def test_the_lemmas_among_the_facts_are_the_proved_ones():
         ("lemma3.convex", sgd_facts.drawn_co_coercive),
         ("lemma4", sgd_facts.noise_self_bounding),
     ):
-        assert (
-            Claim(STATEMENTS[name].left, "<=", STATEMENTS[name].right).replace(values) == fact.claim
-        )
+        lemma = Claim(STATEMENTS[name].left, "<=", STATEMENTS[name].right)
+        assert lemma.replace(values).gives(fact.claim)
