@@ -7,7 +7,7 @@ import numpy as np
 from boundkit.engine import pair_sums
 from boundkit.engine.plan import Ints
 from boundkit.problems.problem import Problem, Task
-from boundkit.problems.rows import Matrix, dense, near_origin, squared_norms
+from boundkit.problems.rows import Matrix, dense, members, near_origin, squared_norms
 from boundkit.terms import Floats, InputError
 
 
@@ -32,11 +32,8 @@ class NoiseMeter:
     ):
         self.problem, self.n, self._nodes = problem, len(y), nodes
         self.dimension = problem.dimension(X.shape[1])
-        members: list[slice | Ints] = [slice(None)]
-        if groups is not None:
-            order = np.argsort(groups, kind="stable")
-            members = [*np.split(order, np.flatnonzero(np.diff(groups[order])) + 1)]
-        self._groups = [self._group(X[rows], y[rows]) for rows in members if len(y[rows]) > 1]
+        parts = [(X, y)] if groups is None else ((X[rows], y[rows]) for rows in members(groups))
+        self._groups = [self._group(*part) for part in parts if len(part[1]) > 1]
         self._sizes = np.array([len(labels) for _, _, labels in self._groups], np.float64)
         self._pairs = float(self._sizes @ (self._sizes - 1)) / 2
         if self._pairs < 2:

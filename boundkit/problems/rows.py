@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from boundkit.problems.cells import as_array, listed, number_in, quoted
+from boundkit.problems.cells import as_array, is_missing, listed, number_in, quoted
 from boundkit.problems.labels import classes_of, shown, vector
 from boundkit.terms import Floats, InputError
 
@@ -89,6 +89,26 @@ def targets(y: Any, task: str, rows: int) -> Floats:
         count = len(np.unique(labels))
         raise InputError(f"`y` has {count} distinct labels, but the {task} task needs two")
     return np.where(positive, 1.0, -1.0)
+
+
+def queries(qid: Any, rows: int) -> NDArray[np.int64] | None:
+    """Each row's query, numbered from 0."""
+    if qid is None:
+        return None
+    names = np.asarray(vector(qid))
+    if names.shape != (rows,):
+        raise InputError(f"there are {rows} rows, but `qid` has shape {names.shape}")
+    distinct, numbers = np.unique(names.astype(str), return_inverse=True)
+    for at, name in enumerate(distinct.tolist()):
+        if name == "None" or is_missing(name):
+            raise InputError(f"`qid` is missing in row {np.argmax(numbers == at) + 1}")
+    return numbers.astype(np.int64)
+
+
+def members(groups: NDArray[np.int64]) -> list[NDArray[np.intp]]:
+    """The rows of each group."""
+    order = np.argsort(groups, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(groups[order])) + 1)
 
 
 def _plain(y: Any) -> bool:
