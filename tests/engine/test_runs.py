@@ -1,6 +1,7 @@
 """Whole paths: every loop and shortcut against the oracle's."""
 
 import _thread
+import signal
 import threading
 from dataclasses import replace
 
@@ -176,6 +177,7 @@ def test_ctrl_c_stops_a_long_run(monkeypatch):
         descent.descend(*arguments)
 
     monkeypatch.setattr("boundkit.engine.objective.descend", descend)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
     with pytest.raises(KeyboardInterrupt):
         run(objective, Training.of("rcd", 1, 2000))
     assert np.all(recorded[0] == -7)  # the loop never reached its checkpoint

@@ -117,13 +117,13 @@ def test_opposite_unit_rows_reach_the_constants_by_construction(task, loss):
 
 
 @pytest.mark.parametrize("layout", [np.array, sparse.csr_array])
-def test_the_diameter_is_exact_or_else_a_ceiling(layout, monkeypatch):
+def test_the_diameter_is_exact_or_else_an_upper_bound(layout, monkeypatch):
     rng = np.random.default_rng(0)
     X, y = rng.normal(size=(900, 20)) * (rng.random((900, 20)) < 0.2), np.arange(900) % 2
     X[:2] = 9 * np.eye(20)[0], 0.5 * np.eye(20)[0]
     X[2] = -X[0]  # the farthest pair has one label
     monkeypatch.setattr(rows, "_SMALL", 0)
-    monkeypatch.setattr(rows, "_CELLS", 2**10)
+    monkeypatch.setattr(rows, "_CHUNK", 2**10)
     across = cdist(X[y == 0], X[y == 1], "sqeuclidean").max()
     assert across <= rows.squared_diameter(layout(X), y) <= across * (1 + 1e-12)
     assert rows.squared_diameter(layout(X)) == pytest.approx(18**2)
