@@ -1,7 +1,10 @@
 """The long trials of `boundkit check`. The exit status is 1 if any of them fails.
 
+    python verify/check_acceptance.py false      each false claim of claims.toml is refuted
+    python verify/check_acceptance.py true       no true one is
+    python verify/check_acceptance.py slips      nine in ten of the false slips of slips.toml are
     python verify/check_acceptance.py mutants    each refuted mutant, from its text alone
-    python verify/check_acceptance.py true       no sound statement is refuted
+    python verify/check_acceptance.py sound      no sound statement of the papers is refuted
     python verify/check_acceptance.py printed    the printed (14) is refuted by search
 
 With --cold, the search does not start from the known near-worst problems.
@@ -9,76 +12,94 @@ With --cold, the search does not start from the known near-worst problems.
 
 import argparse
 import sys
+import time
+import tomllib
 from collections.abc import Iterator
-from typing import Any
+from contextlib import nullcontext
+from pathlib import Path
+from statistics import median
+from typing import Any, NamedTuple
+from unittest.mock import patch
 
 from joblib import Parallel, delayed
 
+import boundkit
 from boundkit.api.papers import BUILT_IN
 from boundkit.checks.exact.checks import mutation_rows
-from boundkit.checks.exact.trial import unsupported
-from boundkit.checks.search.claim import parse_claim
-from boundkit.checks.search.run import BUDGET, SearchOutcome, search
+from boundkit.checks.exact.needs import unsupported
+from boundkit.checks.search import run
+
+_MISSES = {"slips": 0.1}  # the part of the false claims that may stand
 
 
-def claims(trial: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    """A label, and the arguments of `check`."""
+class Case(NamedTuple):
+    name: str
+    holds: bool
+    arguments: dict[str, Any]  # of `check`
+
+
+def listed(file: str, kind: str) -> Iterator[Case]:
+    for entry in tomllib.loads(Path(__file__).with_name(file).read_text())[kind]:
+        yield Case(entry.pop("name"), kind == "true", entry)
+
+
+def cases(trial: str) -> Iterator[Case]:
+    if trial in ("true", "false"):
+        yield from listed("claims.toml", trial)
+    if trial == "slips":
+        yield from (*listed("slips.toml", "false"), *listed("slips.toml", "true"))
     for name, statement in BUILT_IN.statements.items():
         if trial == "mutants":
             for row in mutation_rows(statement, BUILT_IN):
                 if row.verdict == "refuted" and row.check:
-                    yield f"{name} {row.mutation}", row.check.model_dump()
-        elif not unsupported(statement) and statement.sound == (trial == "true"):
-            yield name, {"claim": name}
+                    yield Case(f"{name} {row.mutation}", False, row.check.model_dump())
+        elif trial == ("sound" if statement.sound else "printed") and not unsupported(statement):
+            yield Case(name, statement.sound, {"claim": name})
 
 
-def attempt(
-    arguments: dict[str, Any], seed: int, budget: int, cold: bool
-) -> tuple[bool, SearchOutcome]:
-    options = {key: value for key, value in arguments.items() if key != "claim"}
-    outcome = search(
-        parse_claim(arguments["claim"], **options, library=BUILT_IN),
-        seed,
-        budget,
-        known_starts=not cold,
-    )
-    # The problems and their balls stay in this process.
-    counts = SearchOutcome(outcome.evaluations, 0, {}, outcome.unconfirmed, ratio=outcome.ratio)
-    return outcome.witness is not None, counts
+def attempt(case: Case, seed: int, budget: int, cold: bool) -> tuple[dict[str, Any], float]:
+    """The answer, and the CPU time that it took."""
+    start = time.process_time()
+    with patch.object(run, "near_worst", return_value=[]) if cold else nullcontext():
+        answer = boundkit.check(**case.arguments, seed=seed, budget=budget).to_dict()
+    return answer, time.process_time() - start
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("trial", choices=["mutants", "true", "printed"])
-    parser.add_argument("--seeds", type=int, help="default: 1 for mutants, else 20")
-    parser.add_argument("--budget", type=int, default=BUDGET)
-    parser.add_argument("--only", default="", help="the start of the ids to try")
+    parser.add_argument("trial", choices=["false", "true", "slips", "mutants", "sound", "printed"])
+    parser.add_argument("--seeds", type=int, help="default: 1 for slips and mutants, else 20")
+    parser.add_argument("--budget", type=int, default=run.BUDGET)
+    parser.add_argument("--only", default="", help="the start of the names to try")
     parser.add_argument("--cold", action="store_true")
     parser.add_argument("--workers", type=int, default=-1)
     options = parser.parse_args()
-    seeds = range(options.seeds or (1 if options.trial == "mutants" else 20))
-    chosen = [claim for claim in claims(options.trial) if claim[0].startswith(options.only)]
+    seeds = range(options.seeds or (1 if options.trial in ("slips", "mutants") else 20))
+    chosen = [case for case in cases(options.trial) if case.name.startswith(options.only)]
     runs = Parallel(options.workers, return_as="generator")(
-        delayed(attempt)(arguments, seed, options.budget, options.cold)
-        for _, arguments in chosen
+        delayed(attempt)(case, seed, options.budget, options.cold)
+        for case in chosen
         for seed in seeds
     )
-    failures = 0
-    for label, _ in chosen:
-        refuted, outcomes = zip(*(next(runs) for _ in seeds), strict=True)
-        failures += refuted.count(options.trial == "true")
-        ratios = [x.ratio for x in outcomes if x.ratio is not None]
+    wrong = missed = 0
+    for case in chosen:
+        answers, seconds = zip(*(next(runs) for _ in seeds), strict=True)
+        refuted = sum(x["verdict"] == "refuted" for x in answers)
+        wrong += refuted if case.holds else sum(x["verdict"] == "proved" for x in answers)
+        missed += 0 if case.holds else len(seeds) - refuted
+        ratios = [x["share"] for x in answers if x["share"] is not None]
         print(
-            f"{label}: refuted for {sum(refuted)} of {len(seeds)} seeds, "
-            f"in at most {max(x.evaluations for x in outcomes)} evaluations; "
-            f"{sum(x.unconfirmed for x in outcomes)} alarms that balls did not confirm"
-            + (f"; closest {max(ratios):.4g}" if ratios else ""),
+            f"{case.name}: refuted for {refuted} of {len(seeds)} seeds, "
+            f"typically in {median(seconds):.1f} s and at most {max(seconds):.1f} s; "
+            f"{sum(x['search']['unconfirmed'] for x in answers if x['search'])} alarms "
+            "that balls did not confirm" + (f"; ratio {max(ratios):.4g}" if ratios else ""),
             flush=True,
         )
-    print(f"{failures} of {len(chosen) * len(seeds)} searches failed")
-    return int(failures > 0 or not chosen)
+    false = len(seeds) * sum(not case.holds for case in chosen)
+    print(f"{wrong} wrong verdicts; {missed} of {false} searches of a false claim found nothing")
+    return int(wrong > 0 or missed > _MISSES.get(options.trial, 0) * false or not chosen)
 
 
 if __name__ == "__main__":

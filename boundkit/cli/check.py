@@ -39,7 +39,7 @@ class _Command(click.Command):
 @click.option("--max-step", metavar="FORMULA", help='Such as "2/L"; or none.  [default: 1/L]')
 @paper_option
 @click.option("--seed", type=int, help="[default: 0]")
-@click.option("--budget", type=float, metavar="N", help="Evaluations.  [default: 8000]")
+@click.option("--budget", type=float, metavar="N", help="Evaluations.  [default: 4000]")
 @click.option("--witness", type=_PATH, help="Where to save a witness.  [default: --out, or here]")
 @click.option(
     "--replay", type=_PATH, metavar="FILE", help="Confirm a witness file, with no search."

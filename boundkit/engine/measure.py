@@ -208,6 +208,8 @@ class _Trials:
                 return np.asarray(self.l2)
             case Quantity.STABILITY_L1:
                 return np.asarray(self.l1)
+            case Quantity.UNIFORM_STABILITY:
+                raise InputError("uniform_stability is a worst case, which sampling cannot find")
             case Quantity.RISK:
                 return self.risks
             case Quantity.GAP:

@@ -10,6 +10,10 @@ from boundkit.terms import Verdict
 
 MODEL = CheckResults
 
+_QUADRATICS = (  # for an answer that does not say
+    "convex quadratic losses on two points, with one or two coordinates that move, "
+    "and a constant step"
+)
 _SPANS = {"n": "n", "d": "d", "T": "T", "step": "eta L", "L": "L", "scale": "the scale of w"}
 
 
@@ -71,11 +75,12 @@ def _search(answer: Answer) -> list[Text]:
         if key in search.spans
     ]
     lines: list[Text] = [
-        "Searched: convex quadratic losses on two points, with one or two coordinates that move, "
-        "and a constant step. "
+        f"Searched: {answer.searched or _QUADRATICS}. "
         f"The claim applied in {search.applicable} of {search.evaluations} evaluations"
         + (f", with {', '.join(spans)}." if spans else ".")
     ]
+    if answer.unsearched:
+        lines.append(f"Not searched: {answer.unsearched}.")
     if search.edges:
         edges = " and ".join(_SPANS[key] for key in search.edges)
         lines.append(f"This lies at the end of the range of {edges}, so perhaps no C will do.")

@@ -1,10 +1,17 @@
 """The problem in an answer of `boundkit check`, written so that a reader can work it out."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
-from boundkit.checks.exact.record import LossRecord
+from boundkit.checks.exact.record import (
+    CurveRecord,
+    LossRecord,
+    SumRecord,
+    exact_number,
+    exact_text,
+)
 from boundkit.checks.search.results import Answer, EvaluatedProblem
 from boundkit.report.table import Table
 from boundkit.report.text import Code, Math, Span, Strong, Text, joined
@@ -12,6 +19,8 @@ from boundkit.theory.symbols import LATEX, MEANING
 
 Parts = list[Table | list[Text]]
 
+_Loss = LossRecord | SumRecord
+_Described = tuple[tuple[Span, ...], list[str], list[list[Text]]]  # a sentence's end, and a table
 _SYMBOLS = {symbol.name: latex for symbol, latex in LATEX.items()}
 
 
@@ -29,26 +38,77 @@ def problem_parts(answer: Answer) -> Parts:
     # A witness file may hold a pairwise loss for a pointwise claim. It then has no sides.
     by_point = bool(answer.pointwise and problem.left)
     what, points = ("point", "z") if by_point else ("pair", "z, z'")
-    form = Math(
-        rf"f(w; {points}) = \tfrac{{1}}{{2}} (w - c)^\top A (w - c) + b",
-        f"f(w; {points}) = (w - c)' A (w - c) / 2 + b",
-    )
+    losses = _of_points(problem.losses) if by_point else _of_pairs(problem.losses)
+    describe = _sums if isinstance(problem.losses[0][0], SumRecord) else _quadratics
+    form, headers, rows = describe(points, losses)
     setting: list[Text] = [
         (Strong(lead), " Each point z is ", *_listed(chances), "."),
-        (f"The loss of a {what} is ", form, ", where A, c and b are in the table."),
+        (f"The loss of a {what} is ", *form),
     ]
-    losses = _of_points(problem.losses) if by_point else _of_pairs(problem.losses)
-    rows = [[z, *map(_value, (x.hessian, x.centre, x.floor))] for z, x in losses.items()]
-    table = Table([points if by_point else f"({points})", "A", "c", "b"], rows, name="losses")
+    table = Table([points if by_point else f"({points})", *headers], rows, name="losses")
     run = _run(problem, algorithm_title(answer, problem.algorithm))
     return [setting, table, run, _sides(answer, problem)]
 
 
-def _of_points(losses: list[list[LossRecord]]) -> dict[Text, LossRecord]:
+def _quadratics(points: str, losses: Mapping[Text, Any]) -> _Described:
+    form = Math(
+        rf"f(w; {points}) = \tfrac{{1}}{{2}} (w - c)^\top A (w - c) + b",
+        f"f(w; {points}) = (w - c)' A (w - c) / 2 + b",
+    )
+    rows = [[z, *map(_value, (x.hessian, x.centre, x.floor))] for z, x in losses.items()]
+    return (form, ", where A, c and b are in the table."), ["A", "c", "b"], rows
+
+
+def _sums(points: str, losses: Mapping[Text, Any]) -> _Described:
+    size = len(next(iter(losses.values())).curves)
+    letters = [f"x_{k + 1}" for k in range(size)] if size > 1 else ["w"]
+    rows: list[list[Text]] = []
+    for z, loss in losses.items():
+        pieces = [x for both in zip(loss.curves, letters, strict=True) for x in _pieces(*both)]
+        rows += [["" if place else z, *piece] for place, piece in enumerate(pieces)]
+    form = "in the table, piece by piece."
+    if size > 1:
+        form = f"the sum of one term for each of the {size} coordinates of w, as in the table."
+    if any(_kinked(x) for loss in losses.values() for x in loss.curves):
+        form += " On a kink, the subgradient is the mean of the two slopes."
+    return (form,), ["where", "loss"], rows
+
+
+def _kinked(curve: CurveRecord) -> bool:
+    pieces = pairwise([list(map(exact_number, x)) for x in curve.pieces])
+    knots = map(exact_number, curve.knots)
+    return any((p[0] - q[0]) * w != q[1] - p[1] for w, (p, q) in zip(knots, pieces, strict=True))
+
+
+def _pieces(curve: CurveRecord, w: str) -> Iterator[tuple[Math, Math]]:
+    """Each as a square and a constant, or as a line."""
+    for (low, high), piece in zip(pairwise([None, *curve.knots, None]), curve.pieces, strict=True):
+        a, b, c = map(exact_number, piece)
+        square = f"({_signed([(1, w), (b / a, '')])})^2" if a and b else f"{w}^2"
+        terms = [(a / 2, square), (c - b * b / (2 * a), "")] if a else [(b, w), (c, "")]
+        where = " <= ".join(filter(None, (low, w, high))) if curve.knots else f"any {w}"
+        yield _typeset(where), _typeset(_signed(terms))
+
+
+def _signed(terms: Sequence[tuple[Any, str]]) -> str:
+    """The sum of the products, with no term of 0 and no factor of 1."""
+    text = ""
+    for factor, name in terms:
+        size = "" if name and abs(factor) == 1 else exact_text(abs(factor))
+        text += f" {'-' if factor < 0 else '+'} {size} {name}" if factor else ""
+    return re.sub(r"^- ", "-", " ".join(text.split()).removeprefix("+ ")) or "0"
+
+
+def _typeset(text: str) -> Math:
+    latex = text.replace("<=", r"\leq").replace("any ", r"\text{any } ")
+    return Math(re.sub(r"(?<=\d)e(-?\d+)", r" \\times 10^{\1}", latex), text)
+
+
+def _of_points(losses: list[list[_Loss]]) -> dict[Text, _Loss]:
     return {str(z): row[z] for z, row in enumerate(losses)}
 
 
-def _of_pairs(losses: list[list[LossRecord]]) -> dict[Text, LossRecord]:
+def _of_pairs(losses: list[list[_Loss]]) -> dict[Text, _Loss]:
     return {
         f"({a}, {b})" + f" or ({b}, {a})" * (a != b and loss == losses[b][a]): loss
         for a, row in enumerate(losses)
@@ -62,9 +122,13 @@ def _run(problem: EvaluatedProblem, algorithm: str) -> list[Text]:
     lines: list[Text] = []
     if idle := problem.idle:
         others = f"Each of {idle} further coordinates" if idle > 1 else "One further coordinate"
-        curvature = _value(problem.losses[0][0].hessian[0][0])
+        first = problem.losses[0][0]
+        quadratic = isinstance(first, LossRecord) and first.hessian[0][0]
+        curvature = _value(quadratic or problem.idle_curvature or "0")
         adds = (Math("a u^2 / 2", "a u^2 / 2"), " to every loss, where a = ", curvature, ".")
         lines.append((f"{others}, u, starts at 0 and adds ", *adds))
+    if problem.schedule:
+        lines.append(("The steps are ", _value(problem.schedule), ", and eta is the largest."))
     own = {name: value for name, value in problem.constants.items() if name not in run}
     return [
         *lines,
@@ -78,7 +142,8 @@ def _sides(answer: Answer, problem: EvaluatedProblem) -> list[Text]:
         return []
     lines: list[Text] = []
     for name, value in (problem.measured or {}).items():
-        lines.append((*_equations({name: value}), f" ({MEANING[name]})."))
+        more = " or more, as not every sample was tried" * (name in (problem.at_least or ()))
+        lines.append((*_equations({name: value}), f"{more} ({MEANING[name]})."))
     constant = answer.witness and answer.witness.constant
     at = ("At C = ", _value(constant), " the") if constant else ("The",)
     left, right = _value(problem.left), _value(problem.right)

@@ -53,10 +53,11 @@ def require_plain_path(expression: Basic, index: Symbol | None = None) -> None:
 
 
 def path_terms(*expressions: Basic) -> dict[Expr, Symbol]:
-    """A symbol, named by its text, for each sum over the path and for the first and last step."""
+    """A symbol, named by its text, for each sum and for the first, last and largest step."""
     whole = Tuple(*expressions)
     terms = whole.atoms(Sum) | whole.atoms(Indexed) & {step[1], step[T]}
-    return {x: Symbol(text(x), real=True) for x in terms}
+    largest = {sym.eta_max: Symbol("max(eta[j])", positive=True)} if whole.has(sym.eta_max) else {}
+    return {x: Symbol(text(x), real=True) for x in terms} | largest
 
 
 def with_constant_step(expression: Expr) -> Expr:

@@ -1,5 +1,6 @@
 """The exact checks and the mutation table of `boundkit verify`. All of it is in balls."""
 
+from contextlib import suppress
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -7,9 +8,11 @@ from boundkit.algorithms import Algorithm
 from boundkit.checks.exact.family import build, checked_design
 from boundkit.checks.exact.mutants import Mutant, mutants, restated
 from boundkit.checks.exact.near_worst import near_worst
+from boundkit.checks.exact.needs import domain, unsupported
 from boundkit.checks.exact.record import to_record
-from boundkit.checks.exact.trial import Sides, Trial, domain, unsupported
+from boundkit.checks.exact.trial import Sides, Trial
 from boundkit.checks.results import Finding, jsonable
+from boundkit.engine.exact.counts import TooLarge
 from boundkit.terms import Assumption, Verdict
 from boundkit.theory.library import Library
 from boundkit.theory.paper import HardProblem
@@ -78,10 +81,11 @@ def _cases(statement: Statement, library: Library) -> list[_Tried]:
     cases = []
     for algorithm in statement.algorithms:
         own = (x for x in library.hard_problems if x.algorithm == algorithm)
-        for problem in (*near_worst(algorithm), *own):
+        for problem in (*near_worst(algorithm), *near_worst(algorithm, pieces=True), *own):
             trial = _trial(algorithm, **checked_design(problem) | pointwise)
-            if not trial.obstacle(statement):
-                cases.append(_Tried(problem, trial, trial.compare(statement)))
+            with suppress(TooLarge):  # as with a large batch, which has too many outcomes
+                if not trial.obstacle(statement):
+                    cases.append(_Tried(problem, trial, trial.compare(statement)))
     return cases
 
 

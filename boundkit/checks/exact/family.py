@@ -1,4 +1,4 @@
-"""The problems that are checked and searched: two points, and one or two coordinates that move.
+"""The problems that are checked and searched: few points, and one or two coordinates that move.
 
 A design names the numbers of one such problem and its run. The point z is 1 with chance `p` and
 otherwise 0, and the loss of a pair is a quadratic that depends on i = z + z':
@@ -9,21 +9,32 @@ otherwise 0, and the loss of a pair is a quadratic that depends on i = z + z':
 
 Without `plane`, only the first coordinate moves. With `additive`, the mixed pair's loss is the mean
 of the other two, which makes the loss pointwise. The step is eta = `step` / L.
+
+With `pieces`, each loss is instead a sum of piecewise quadratics, one for each coordinate, whose
+further numbers `pieces.py` explains. Such a design may also have:
+
+    q          if additive, the chance of a third point, whose loss is loss 1
+    decay      the steps are in proportion to 1 / t^decay, and eta is the largest
 """
 
 import math
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from boundkit.algorithms import Algorithm
+from boundkit.checks.exact.pieces import Side, curve
+from boundkit.engine.exact.curve import Curve
 from boundkit.engine.exact.moments import ExactRun
 from boundkit.engine.exact.problem import Quadratic, QuadraticProblem, rational
+from boundkit.engine.exact.separable import SeparableProblem
 from boundkit.terms import InputError, choice, real
 from boundkit.theory.paper import HardProblem
 
 Design = Mapping[str, Any]
+ExactProblem = QuadraticProblem | SeparableProblem
 
 # Each names one number of the three losses, for i = 0, 1, 2.
 PER_PAIR = tuple(tuple(f"{letter}{i}" for i in range(3)) for letter in "hktxyf")
@@ -37,11 +48,56 @@ PLAIN: Design = {
     **{name: int(name in CURVATURES) for names in PER_PAIR for name in names},
 }
 
+# The same for a design with pieces, whose plain loss is Huber's.
+PER_PIECEWISE_PAIR = tuple(tuple(f"{letter}{i}" for i in range(3)) for letter in "lrouv")
+_LEFT, _RIGHT, OUTER, _LEFT_KINKS, _RIGHT_KINKS = PER_PIECEWISE_PAIR
+REACHES, KINKS = (*_LEFT, *_RIGHT), (*_LEFT_KINKS, *_RIGHT_KINKS)
+_PLAIN_PIECES: Design = {
+    **PLAIN,
+    **{"pieces": 1, "q": 0, "decay": 0},
+    **{name: int(name in REACHES) for names in PER_PIECEWISE_PAIR for name in names},
+}
 
-def build(design: Design, algorithm: Algorithm) -> tuple[QuadraticProblem, ExactRun]:
-    """What a design leaves out is as in `PLAIN`. It is additive if the algorithm needs that."""
-    given = {**PLAIN, **design}
-    additive = given["additive"] or algorithm.pointwise
+
+def plain(design: Design) -> Design:
+    """Every name that a design of its kind has, with the value that it has if left out."""
+    return _PLAIN_PIECES if design.get("pieces") else PLAIN
+
+
+def build(design: Design, algorithm: Algorithm) -> tuple[ExactProblem, ExactRun]:
+    """It is additive if the algorithm needs that."""
+    given = {**plain(design), **design}
+    given["additive"] = given["additive"] or algorithm.pointwise
+    eta: Any = rational(given["step"]) / rational(given["L"])
+    if given.get("decay") and given["T"] > 1:
+        shape = np.arange(1.0, given["T"] + 1) ** -given["decay"]
+        eta = [eta * rational(f"{x:.3g}") for x in shape / shape.max()]
+    problem = _piecewise(given) if given.get("pieces") else _quadratic(given)
+    return problem, ExactRun.of(algorithm, given["n"], given["T"], eta)
+
+
+def _piecewise(given: Design) -> SeparableProblem:
+    size = 2 if given["plane"] else 1
+    L, scale, p, q = (rational(given[name]) for name in ("L", "scale", "p", "q"))
+
+    @cache
+    def loss(i: int) -> list[Curve]:
+        left, right, outer, u, v = (rational(given[names[i]]) for names in PER_PIECEWISE_PAIR)
+        curves = []
+        for own in ((ALONG, CENTRES_X), (ACROSS, CENTRES_Y))[:size]:
+            inner, centre = (rational(given[names[i]]) for names in own)
+            sides = Side(u, inner, left, outer), Side(v, inner, right, outer)
+            curves.append(curve(*sides, centre, rational(given[FLOORS[i]]) / size, L, scale))
+        return curves
+
+    start, idle = [scale * rational(given[x]) for x in AXES][:size], max(given["d"] - size, 0)
+    if not given["additive"]:
+        return SeparableProblem.of([1 - p, p], lambda a, b: loss(a + b), start, idle)
+    chances = [1 - p - q, p, q] if q else [1 - p, p]
+    return SeparableProblem.pointwise(chances, lambda a: loss((0, 2, 1)[a]), start, idle)
+
+
+def _quadratic(given: Design) -> QuadraticProblem:
     size = 2 if given["plane"] else 1
     L, scale, p = (rational(given[name]) for name in ("L", "scale", "p"))
 
@@ -56,21 +112,20 @@ def build(design: Design, algorithm: Algorithm) -> tuple[QuadraticProblem, Exact
         return Quadratic.of([[L * x for x in row] for row in rows], centre, floor * L * scale**2)
 
     first, last = loss(0), loss(2)
-    if additive:
+    if given["additive"]:
         origin = np.zeros(size, dtype=object)
         mixed = Quadratic.from_form((first.form(origin) + last.form(origin)) / 2)
     else:
         mixed = loss(1)
     losses, idle = (first, mixed, last), max(given["d"] - size, 0)
-    problem = QuadraticProblem.of([1 - p, p], lambda a, b: losses[a + b], place(*AXES), idle)
-    return problem, ExactRun.of(algorithm, given["n"], given["T"], rational(given["step"]) / L)
+    return QuadraticProblem.of([1 - p, p], lambda a, b: losses[a + b], place(*AXES), idle)
 
 
 def checked_design(problem: HardProblem) -> dict[str, float]:
     """A paper's design, with the faults that `build` would not notice refused."""
     try:
         for name, value in problem.design.items():
-            positive = choice("design", name, PLAIN) in ("d", "L", "step")
+            positive = choice("design", name, plain(problem.design)) in ("d", "L", "step")
             real(name, value, above=0 if positive else -math.inf)
     except InputError as error:
         raise InputError(f"the hard problem {problem.name!r:.60}: {error}") from error
@@ -80,5 +135,12 @@ def checked_design(problem: HardProblem) -> dict[str, float]:
 def unused(design: Design) -> set[str]:
     """The names that make no difference to this design."""
     second = () if design["plane"] else (*ACROSS, *TILTS, *CENTRES_Y, "y")
-    mixed = [names[1] for names in PER_PAIR if design["additive"]]
-    return {*second, *mixed}
+    spare = design["additive"] and not design.get("q")
+    mixed = [names[1] for names in (*PER_PAIR, *PER_PIECEWISE_PAIR) if spare]
+    return {*second, *mixed, *(TILTS if design.get("pieces") else ())}
+
+
+def curvatures(design: Design) -> list[str]:
+    """The names of those that this design uses."""
+    idle = unused(design)
+    return [name for name in (*CURVATURES, *OUTER) if name in design and name not in idle]

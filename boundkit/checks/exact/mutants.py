@@ -6,7 +6,7 @@ import sympy
 from sympy import Piecewise, Rational, sqrt
 from sympy.core.relational import Relational
 
-from boundkit.checks.exact.trial import TYPED, names
+from boundkit.checks.exact.needs import TYPED, names
 from boundkit.checks.results import Model, Number, Omissible
 from boundkit.terms import Assumption, Verdict
 from boundkit.theory.printing import text
@@ -48,7 +48,7 @@ class Mutant(Model):
 
 def mutants(statement: Statement) -> dict[str, Statement]:
     """Each change to the right side, and the statement that it gives."""
-    form = statement.constant_step.at_best
+    form = (statement.constant_step if statement.schedule is None else statement).at_best
     return {
         label: replace(form, id=f"{form.id} {label}", right=form.right * factor, proof=None)
         for label, (symbol, factor) in _FACTORS.items()
@@ -61,6 +61,8 @@ def restated(statement: Statement) -> Restatement | None:
 
     A definition with one case for sigma > 0 takes that case. None if it cannot be typed.
     """
+    if statement.schedule is not None:
+        return None
     form = statement.constant_step.at_best
     strong = Assumption.STRONGLY_CONVEX in form.assumptions
     definitions = []
@@ -78,10 +80,12 @@ def restated(statement: Statement) -> Restatement | None:
     functions = {x.func for x in whole.atoms(sympy.Function)}
     if not (whole.free_symbols <= {*TYPED.values()} and functions <= {*_TYPED_FUNCTIONS}):
         return None
-    algorithm = form.algorithms[0]
+    algorithm, words = form.algorithms[0], ["strongly-convex" if strong else "convex"]
+    if Assumption.LIPSCHITZ in form.assumptions:
+        words += ["lipschitz", *["nonsmooth"] * (Assumption.SMOOTH not in form.assumptions)]
     arguments = Restatement(
         claim=f"{text(left)} <= {text(right)}",
-        assume=str(Assumption.STRONGLY_CONVEX if strong else Assumption.CONVEX),
+        assume=",".join(words),
         where=[text(c) for c in conditions if not _trivial(c)],
         algorithm=str(algorithm),
     )

@@ -4,7 +4,7 @@ Most were found by running the search of `boundkit check` on each statement and 
 """
 
 from boundkit.algorithms import Algorithm
-from boundkit.checks.exact.family import Design
+from boundkit.checks.exact.family import KINKS, Design
 from boundkit.theory.paper import HardProblem
 
 # Only the pair of two rare points has a loss that depends on w, or that pulls w from its start.
@@ -62,6 +62,22 @@ _STOCHASTIC: dict[str, Design] = {
 }
 
 
-def near_worst(algorithm: Algorithm) -> list[HardProblem]:
+# Far from its centre a Huber loss is linear, so these two points pull apart at full strength.
+_APART = {"additive": 1, "x0": -100, "x2": 100}
+_KINKED = {"h0": 0, "h1": 0, "h2": 0} | dict.fromkeys(KINKS, 1)
+_PIECEWISE: dict[str, Design] = {
+    "two opposite slopes": {**_APART, "n": 4, "T": 3},
+    "two opposite slopes, with falling steps": {**_APART, "n": 3, "T": 3, "decay": 1, "step": 0.1},
+    "two opposite slopes, with rising steps": {**_APART, "T": 2, "decay": -1, "step": 0.01},
+    "a rare slope on a flat loss": {"n": 20, "p": 0.01, "T": 2, "h0": 0, "h1": 0, "x2": 100},
+    "a descent along a Huber loss": {"x": 5, "T": 2},
+    "a rare pull away from a kink": {**_KINKED, "additive": 1, "n": 20, "p": 0.05, "T": 2, "x2": 3},
+    "a start on a hilltop": {"n": 20, "p": 0.05, "T": 3, "h0": -1, "h1": -1, "x2": 0.1},
+}
+
+
+def near_worst(algorithm: Algorithm, *, pieces: bool = False) -> list[HardProblem]:
+    if pieces:
+        return [HardProblem(name, algorithm, {**x, "pieces": 1}) for name, x in _PIECEWISE.items()]
     designs = _EVERY | (_STOCHASTIC if algorithm.stochastic else _DESCENT)
     return [HardProblem(name, algorithm, design) for name, design in designs.items()]

@@ -1,106 +1,43 @@
 """One problem and one run, measured once, against any number of statements."""
 
-import math
-from collections.abc import Collection
-from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import sympy
-from flint import arb, fmpq, fmpq_mat
-from sympy.core.relational import Relational
+from flint import arb, fmpq
 
-from boundkit.calculator.arithmetic import BALL, formula
+from boundkit.calculator.arithmetic import BALL, Values, formula
 from boundkit.calculator.evaluate import scope, sides, unmet
+from boundkit.checks.exact import path
+from boundkit.checks.exact.family import ExactProblem
+from boundkit.checks.exact.needs import (
+    CONSTANTS,
+    QUANTITIES,
+    TYPED,
+    domain,
+    for_conditions,
+    grows_with,
+    names,
+)
+from boundkit.checks.exact.rounding import guessed
 from boundkit.checks.exact.ties import TIES
-from boundkit.engine.exact import moments
 from boundkit.engine.exact.arithmetic import precision
+from boundkit.engine.exact.counts import TooLarge
 from boundkit.engine.exact.expectations import Expectations
 from boundkit.engine.exact.moments import ExactRun
+from boundkit.engine.exact.piecewise import PiecewiseExpectations
 from boundkit.engine.exact.problem import Constant, QuadraticProblem
 from boundkit.terms import Assumption, Quantity
 from boundkit.theory import symbols as sym
-from boundkit.theory.statement import Definition, Recurrence, Statement
-
-CONSTANTS = (
-    "n",
-    "d",
-    "T",
-    "eta",
-    "L",
-    "L_coordinate",
-    "G",
-    "sigma",
-    "risk_start",
-    "risk_best",
-    "radius",
-)
-QUANTITIES: tuple[Quantity, ...] = tuple(Quantity)
-TYPED = {str(x): getattr(sym, x) for x in (*QUANTITIES, *CONSTANTS) if x != "L_coordinate"}
+from boundkit.theory.printing import text
+from boundkit.theory.statement import Recurrence, Statement, Steps
 
 _RECURRENCE = 1.002  # the calculator's value of one is at most this times the true value
-_PARTS = (Quantity.RISK, Quantity.EXCESS_RISK)
-
-
-def is_measured(expression: sympy.Basic) -> bool:
-    used = {symbol.name for symbol in expression.free_symbols}
-    return bool(used & {*Quantity} or expression.has(sym.discounted_risk_sum, sym.path_risk))
-
-
-@lru_cache(maxsize=1024)
-def names(statement: Statement) -> frozenset[str]:
-    """All that must be known to compare the two sides."""
-    form = statement.constant_step.at_best
-    needed = form.needed_for(form.left, form.right, *form.conditions, *domain(statement))
-    return frozenset(symbol.name for symbol in needed)
-
-
-@lru_cache(maxsize=1024)
-def domain(statement: Statement) -> tuple[Relational, ...]:
-    """What the measured quantities must certainly meet, for both sides to have a value."""
-    form = statement.constant_step.at_best
-    defined = (x.expression for x in form.where if isinstance(x, Definition))
-    powers = sympy.Tuple(form.left, form.right, *defined).atoms(sympy.Pow)
-    roots = [x.base for x in powers if not (x.exp.is_integer or x.base.is_nonnegative)]
-    signs = (sympy.Ge(x, 0, evaluate=False) for x in roots if is_measured(x))
-    return (*form.domain, *signs)
-
-
-@lru_cache(maxsize=1024)
-def for_conditions(statement: Statement) -> Statement:
-    """With only the definitions that its conditions use, as the others may need a measurement."""
-    form = statement.constant_step
-    needed = sympy.Tuple(*form.conditions).free_symbols
-    kept: list[Definition | Recurrence] = []
-    for part in reversed(form.where):
-        if part.symbol in needed:
-            needed, kept = needed | part.uses, [part, *kept]
-    return replace(form, left=0, right=0, where=tuple(kept))
-
-
-def unsupported(statement: Statement) -> str | None:
-    """Why exact expectations for quadratic losses cannot test the statement, if they cannot."""
-    if not statement.algorithms:
-        return "it is about a function, and not about a run"
-    if reason := next(filter(None, map(moments.unsupported, statement.algorithms)), None):
-        return reason
-    if Assumption.LIPSCHITZ in statement.assumptions:
-        return "no quadratic loss is Lipschitz"
-    if statement.schedule is not None:
-        return "the exact engine takes only a constant step"
-    unknown = names(statement) - {*CONSTANTS, *QUANTITIES}
-    unknown |= names(statement) & {"G", Quantity.STABILITY_L1, Quantity.UNIFORM_STABILITY}
-    if unset := sorted(unknown & {x.name for x in (*statement.parameters, *statement.free)}):
-        return f'{unset[0]} has no default; give it one, or set it in `where`, as "{unset[0]} = 1"'
-    if unknown:
-        return f"the exact engine has no value for {', '.join(sorted(unknown))}"
-    form = statement.constant_step
-    for default in form.defaults:
-        if sympy.check_assumptions(default.expression, default.symbol) is False:
-            return f"the value of {default.symbol} does not have its declared sign and kind"
-    if is_measured(sympy.Tuple(*form.conditions, *form.needed_for(*form.conditions))):
-        return "one of its conditions is on a measured quantity"
-    return None
+_LONGEST_SCHEDULE = 10**4
+_STEP_BITS = 256
 
 
 @dataclass(frozen=True)
@@ -136,48 +73,150 @@ def _enclosed(statement: Statement, values: dict[str, Any]) -> Sides:
 
 
 class Trial:
-    """With `rough`, the measurements are floats with a guessed error, which decide nothing."""
+    """With `rough`, the measurements are floats with a guessed error, which decide nothing.
+
+    With a `schedule`, the steps are what that formula gives, and the run's step is its eta.
+    """
 
     def __init__(
-        self, problem: QuadraticProblem, run: ExactRun, *, rough: bool = False, extra_bits: int = 0
+        self,
+        problem: ExactProblem,
+        run: ExactRun,
+        *,
+        rough: bool = False,
+        extra_bits: int = 0,
+        schedule: sympy.Expr | None = None,
     ) -> None:
-        self.problem, self.run, self._rough = problem, run, rough
-        self._exact = Expectations(problem, run, balls=not rough, extra_bits=extra_bits)
-        self.bits = self._exact.bits
+        self.problem, self.run, self.schedule = problem, run, schedule
+        self._rough, self._extra_bits = rough, extra_bits
+
+    def under(self, statement: Statement) -> "Trial":
+        """The same, with the steps that the statement prescribes."""
+        if statement.schedule == self.schedule:
+            return self
+        how: dict[str, Any] = {"rough": self._rough, "extra_bits": self._extra_bits}
+        return Trial(self.problem, self.run, schedule=statement.schedule, **how)
 
     @cached_property
     def constants(self) -> dict[str, Constant]:
         own = {"n": fmpq(self.run.n), "T": fmpq(self.run.steps), "eta": self.run.eta}
         return own | self.problem.constants
 
+    @cached_property
+    def steps(self) -> Sequence[Constant]:
+        """None are listed for a constant step."""
+        if self.schedule is None:
+            return self.run.schedule
+        if self.run.steps > _LONGEST_SCHEDULE:
+            raise TooLarge(f"steps that follow a formula need T <= {_LONGEST_SCHEDULE}")
+        with precision(_STEP_BITS + self._extra_bits):
+            return path.scheduled(self.schedule, self.constants)
+
+    @cached_property
+    def _exact(self) -> Expectations | PiecewiseExpectations:
+        how: dict[str, Any] = {"balls": not self._rough, "extra_bits": self._extra_bits}
+        if isinstance(self.problem, QuadraticProblem):
+            return Expectations(self.problem, self.run, **how)
+        run = self.run
+        if self.schedule is not None:
+            run = ExactRun.of(run.algorithm, run.n, run.steps, list(self.steps))
+        return PiecewiseExpectations(self.problem, run, **how)
+
+    @property
+    def bits(self) -> int:
+        return self._exact.bits
+
+    @property
+    def lower_bounds(self) -> Collection[str]:
+        """The quantities of which only a lower bound is known."""
+        return self._exact.lower_bounds
+
     def obstacle(self, statement: Statement) -> str | None:
         """Why the statement does not certainly apply here, as "needs ..."."""
+        trial = self.under(statement)
+        if reason := trial.misfit(statement):
+            return reason
+        with precision(trial.bits):
+            return unmet(*trial.conditions(statement), TIES)
+
+    def misfit(self, statement: Statement) -> str | None:
+        """An obstacle other than its conditions."""
         if self.run.algorithm not in statement.algorithms:
             return f"needs the algorithm {' or '.join(map(str, statement.algorithms))}"
-        for assumption in statement.assumptions:
-            if assumption not in self.problem.assumptions:
+        met, used = self.problem.assumptions, names(statement)
+        # sigma = 0 says that the problem is convex.
+        for assumption in (*statement.assumptions, *[Assumption.CONVEX] * ("sigma" in used)):
+            if assumption not in met:
                 return f"needs {assumption.description}"
-        if not self._exact.quantities >= names(statement) & {*QUANTITIES}:
-            return "needs a strongly convex problem, whose least empirical risk can be computed"
+        if absent := used & {*CONSTANTS} - {*self.constants}:
+            return f"needs a loss that has a constant {min(absent)}"
         # With several minimisers, a claim could mean the distance to any of them.
-        if "radius" in names(statement) and not self.problem.has_one_minimiser:
+        if "radius" in used and not self.problem.has_one_minimiser:
             return "needs a single best model"
-        with precision(self.bits):
-            return unmet(for_conditions(statement), self.constants, TIES)
+        if reason := self._wrong_steps(statement):
+            return reason
+        if absent := used & {*QUANTITIES} - self._exact.quantities:
+            if Quantity.RISK_LEAST in absent:
+                return "needs a strongly convex problem, whose least empirical risk can be computed"
+            return f"needs a piecewise problem, whose {min(absent)} can be computed"
+        for name in used.intersection(self.lower_bounds):
+            if not grows_with(statement, TYPED[name]):
+                return f"needs a sample so small that {name} is known exactly"
+        return None
+
+    def _wrong_steps(self, statement: Statement) -> str | None:
+        listed = bool(self.run.schedule)
+        if isinstance(self.problem, QuadraticProblem) and (listed or self.schedule is not None):
+            return "needs a piecewise problem, for steps that vary"
+        if self.schedule is not None and (listed or not all(x > 0 for x in self.steps)):
+            return f"needs the positive steps eta[j] = {text(self.schedule)}"
+        recurs = any(isinstance(x, Recurrence) for x in statement.where)
+        if listed and (statement.steps is Steps.CONSTANT or recurs):
+            return "needs a constant step"
+        ordered = (a is b or a >= b for a, b in pairwise(self.steps))
+        if statement.steps is Steps.NONINCREASING and not all(ordered):
+            return "needs nonincreasing steps"
+        return None
+
+    def conditions(self, statement: Statement) -> tuple[Statement, Values]:
+        """The statement's conditions, and the values to test them on."""
+        if not self.steps:
+            return for_conditions(statement), self.constants
+        form = for_conditions(path.stepwise(statement))
+        along = path.values(statement, names(form), self.constants, self.steps, (), TIES)
+        return form, self.constants | along
 
     def compare(self, statement: Statement) -> Sides:
         """Outside the statement's `domain`, neither side is defined."""
-        with precision(self.bits):
-            values = self.values(names(statement))
-            if domain(statement):
-                _, known = scope(statement, values, BALL)
-                if not all(formula(condition, BALL)(known) for condition in domain(statement)):
+        trial = self.under(statement)
+        with precision(trial.bits):
+            form, values = trial._form(statement)
+            if domain(form):
+                _, known = scope(form, values, BALL)
+                if not all(formula(condition, BALL)(known) for condition in domain(form)):
                     return Sides(arb.nan(), arb.nan())
-            found = Sides(*sides(statement, values, BALL))
-            if found.violated and any(isinstance(x, Recurrence) for x in statement.where):
-                enclosed = _enclosed(statement, values)
+            found = Sides(*sides(form, values, BALL))
+            if found.violated and any(isinstance(x, Recurrence) for x in form.where):
+                enclosed = _enclosed(form, values)
                 return found if enclosed.violated else enclosed
             return found
+
+    def _form(self, statement: Statement) -> tuple[Statement, dict[str, Any]]:
+        if not self.steps:
+            return statement, self.values(names(statement))
+        form = path.stepwise(statement)
+        values, steps = self.values(names(statement)), list(map(arb, self.steps))
+        risky = any(x.has(sym.path_risk) for x in path.terms(statement).values())
+        risks = self._path_risks if risky else ()
+        return form, values | path.values(statement, names(form), values, steps, risks, BALL)
+
+    @cached_property
+    def _path_risks(self) -> list[arb]:
+        assert isinstance(self._exact, PiecewiseExpectations)  # no other takes steps that vary
+        risks = self._exact.path_risks
+        return [
+            guessed(self._exact, Quantity.RISK_BEFORE, x) if self._rough else arb(x) for x in risks
+        ]
 
     def values(self, wanted: Collection[str]) -> dict[str, Any]:
         """The constants, and the quantities among `wanted`, as balls."""
@@ -186,30 +225,11 @@ class Trial:
         return known | {"discounted_risk_sum": self._discounted_risk_sum}
 
     def _measure(self, quantity: Quantity) -> arb:
-        value, best = self._exact[quantity], self.constants["risk_best"]
-        if quantity in (Quantity.RISK, Quantity.GAP):
-            return self._ball(value, sum(self._exact[x] for x in _PARTS) + float(best))
-        risks = {Quantity.RISK_SUM: self.run.steps, Quantity.RISK_BEFORE: 1, Quantity.RISK_LEAST: 1}
-        return self._ball(value, risks.get(quantity, 0) * best)
+        if self._rough:
+            return guessed(self._exact, quantity)
+        return arb(self._exact[quantity])
 
     def _discounted_risk_sum(self, rate: arb) -> arb:
-        total = self._exact.discounted_risk_sum(float(rate) if self._rough else rate)
-        return self._ball(total, self.run.steps * self.constants["risk_best"])
-
-    def _ball(self, value: Any, terms: Any) -> arb:
-        """A search would climb rounding errors if it took floats at their word.
-
-        `terms` is the size of the terms that cancel in the value.
-        """
         if not self._rough:
-            return arb(value)
-        size = abs(float(value))
-        error = 1e-9 * size + 1e-13 * self._skew * (size + float(terms)) + 1e-280
-        return float(value) + arb(0, 1) * error
-
-    @cached_property
-    def _skew(self) -> float:
-        """Hadamard's ratio: large when F is nearly flat along no axis, where its terms cancel."""
-        hessian = self.problem.population_form[:-1, :-1]
-        diagonal, volume = hessian.diagonal().prod(), fmpq_mat(hessian.tolist()).det()
-        return float(diagonal / volume) if volume else math.inf if diagonal else 1.0
+            return arb(self._exact.discounted_risk_sum(rate))
+        return guessed(self._exact, Quantity.RISK_SUM, self._exact.discounted_risk_sum(float(rate)))

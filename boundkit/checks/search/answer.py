@@ -4,13 +4,16 @@ import math
 
 from flint import arb, fmpq
 
+from boundkit.checks.exact.needs import CONSTANTS, QUANTITIES, names
 from boundkit.checks.exact.record import exact_text, to_record
-from boundkit.checks.exact.trial import CONSTANTS, QUANTITIES, Sides, Trial, names
+from boundkit.checks.exact.trial import Sides, Trial
 from boundkit.checks.results import StatementText
 from boundkit.checks.search.claim import has_constant
+from boundkit.checks.search.losses import extent
 from boundkit.checks.search.results import Answer, Coverage, EvaluatedProblem, Question, Witness
 from boundkit.checks.search.run import SearchOutcome
 from boundkit.checks.search.witness import Judgement
+from boundkit.engine.exact.separable import SeparableProblem
 from boundkit.terms import Assumption, InputError, Verdict
 from boundkit.theory import printing
 from boundkit.theory.statement import Statement
@@ -18,6 +21,7 @@ from boundkit.theory.statement import Statement
 _DIGITS = 6
 _LONGEST_EXACT = 12  # characters
 _ADJECTIVES = {
+    "Lipschitz": {Assumption.LIPSCHITZ},
     "smooth": {Assumption.SMOOTH},
     "strongly": {Assumption.STRONGLY_CONVEX},
     "convex": {Assumption.CONVEX, Assumption.EACH_CONVEX, Assumption.STRONGLY_CONVEX},
@@ -30,7 +34,10 @@ def problem_class(claim: Statement) -> str:
     words.append("pointwise" if Assumption.POINTWISE in claim.assumptions else "pairwise")
     own = [x for x in claim.constant_step.defaults if x.symbol.name not in CONSTANTS]
     values = " and ".join(f"{x.symbol} = {printing.text(x.expression)}" for x in own)
-    return f"{' '.join(words)} losses" + (f", at {values}" if own else "")
+    free = " and ".join(f"{word} or not" for word in ("smooth", "convex") if word not in words)
+    return (
+        f"{' '.join(words)} losses" + f" ({free})" * bool(free) + (f", at {values}" if own else "")
+    )
 
 
 def search_summary(claim: Statement, outcome: SearchOutcome) -> str:
@@ -66,7 +73,7 @@ def of_search(claim: Statement, question: Question, outcome: SearchOutcome) -> A
         answer = _answer(claim, summary, outcome.closest, outcome.closest.compare(claim))
     else:
         answer = _answer(claim, summary)
-    return answer.model_copy(update={"search": search})
+    return answer.model_copy(update={"search": search, **extent(claim)})
 
 
 def of_judgement(
@@ -125,12 +132,18 @@ def _evaluated(claim: Statement, trial: Trial, sides: Sides | None) -> Evaluated
     shown = [x for x in trial.constants if x != "L_coordinate" or x in names(claim)]
     constants = {name: _short(trial.constants[name]) for name in shown}
     problem = EvaluatedProblem(**dict(to_record(trial.problem, trial.run)), constants=constants)
+    if isinstance(trial.problem, SeparableProblem):
+        problem = problem.model_copy(
+            update={"idle_curvature": exact_text(trial.problem.idle_curvature)}
+        )
     if sides is None:
         return problem
     values = trial.values(names(claim))
     measured = {name: _short(values[name]) for name in sorted(QUANTITIES) if name in values}
     left, right = _told_apart(sides)
-    return problem.model_copy(update={"measured": measured, "left": left, "right": right})
+    at_least = [name for name in measured if name in trial.lower_bounds] or None
+    found = {"measured": measured, "left": left, "right": right, "at_least": at_least}
+    return problem.model_copy(update=found)
 
 
 def _told_apart(sides: Sides) -> tuple[str, str]:

@@ -12,7 +12,7 @@ from sympy.core.relational import Relational
 
 from boundkit.algorithms import RCD, SGD, Algorithm, PointwiseSGD, among, named
 from boundkit.calculator.grammar import Reader
-from boundkit.checks.exact.trial import CONSTANTS, TYPED, is_measured, unsupported
+from boundkit.checks.exact.needs import CONSTANTS, TYPED, is_measured, unsupported
 from boundkit.checks.search.options import (
     Options,
     assumed_words,
@@ -119,7 +119,9 @@ def _varied(
 
 def _used(claim: Statement) -> set[sympy.Symbol]:
     schedule = () if claim.schedule is None else (claim.schedule,)
-    return claim.needed_for(claim.left, claim.right, *claim.conditions, *schedule)
+    whole = sympy.Tuple(claim.left, claim.right, *claim.conditions, *schedule)
+    steps = {x: sympy.Dummy() for x in whole.atoms(sympy.Indexed)}  # to sympy, eta[j] holds eta
+    return claim.needed_for(whole.xreplace(steps))
 
 
 def _require_meaning(claim: Statement, words: list[str]) -> None:

@@ -1,7 +1,7 @@
 """The search as a kind of evidence for `verify`."""
 
+from boundkit.checks.exact.needs import unsupported
 from boundkit.checks.exact.record import to_record
-from boundkit.checks.exact.trial import unsupported
 from boundkit.checks.results import Finding, jsonable
 from boundkit.checks.search.answer import search_summary
 from boundkit.checks.search.run import BUDGET, search

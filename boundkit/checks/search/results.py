@@ -5,8 +5,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import model_validator
 
+from boundkit.checks.exact.needs import CONSTANTS
 from boundkit.checks.exact.record import ProblemRecord
-from boundkit.checks.exact.trial import CONSTANTS
 from boundkit.checks.results import (
     FORMAT_VERSION,
     Model,
@@ -54,6 +54,8 @@ class EvaluatedProblem(ProblemRecord):
     measured: Omissible[dict[Quantity, str]] = None
     left: Omissible[str] = None
     right: Omissible[str] = None
+    at_least: Omissible[list[Quantity]] = None  # what is measured only from below
+    idle_curvature: Omissible[str] = None  # of a piecewise problem
 
 
 class Coverage(Model):
@@ -80,6 +82,8 @@ class Answer(Model):
     problem: EvaluatedProblem | None = None
     witness: Witness | None = None
     search: Coverage | None = None
+    searched: Omissible[str] = None  # the problems that the search draws from
+    unsearched: Omissible[str] = None  # the rest of the class
 
     @property
     def record(self) -> StatementRecord:

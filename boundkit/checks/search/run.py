@@ -11,8 +11,10 @@ from flint import fmpq
 
 from boundkit.checks.exact.family import build
 from boundkit.checks.exact.near_worst import near_worst
+from boundkit.checks.exact.needs import takes_quadratics
 from boundkit.checks.exact.trial import Trial
 from boundkit.checks.search.claim import has_constant, solved_for_constant
+from boundkit.checks.search.losses import Losses
 from boundkit.checks.search.optimise import Candidate, Optimiser, best_of
 from boundkit.checks.search.score import FAR, INAPPLICABLE, Scorer
 from boundkit.checks.search.space import RANGES, edges, region
@@ -22,8 +24,10 @@ from boundkit.engine.exact.counts import TooLarge
 from boundkit.engine.exact.problem import rational
 from boundkit.theory.statement import Statement
 
-BUDGET = 8000
+BUDGET = 4000
 
+_TURNS = {True: 5, False: 2}  # one design in so many has pieces: for smooth convex losses, and not
+_HEAD_START = 100  # for the quadratics, whose counterexamples are the easiest to read
 _CLEAR = math.log(2)  # a violation that a reader sees at once
 _WIDENING = 200  # evaluations spent on making a slight violation clear
 _SIMPLICITY = 0.005  # the part of the best ratio that round numbers may cost
@@ -64,11 +68,9 @@ def search(
     free = has_constant(claim)
     target = solved_for_constant(claim) if free else claim
     optimiser = Optimiser(Scorer(target, ratio_only=free), claim.algorithms, seed)
-    known = claim.algorithms if known_starts else ()
-    starts = [(x.design, algorithm) for algorithm in known for x in near_worst(algorithm)]
     seen: list[Candidate] = []
     rejected: Counter[object] = Counter()
-    for found in optimiser.candidates(starts, budget):
+    for found in _candidates(optimiser, claim, budget, known_starts):
         if progress:
             progress(len(seen), budget)
         seen.append(found)
@@ -94,8 +96,28 @@ def search(
                     outcome, witness=witness, constant=constant, edges=edges(found.design)
                 )
         return outcome
-    closest = Trial(*build(simple.design, simple.algorithm), rough=True)
+    closest = Trial(*build(simple.design, simple.algorithm), rough=True).under(claim)
     return replace(outcome, closest=closest, ratio=closest.compare(claim).ratio)
+
+
+def _candidates(
+    optimiser: Optimiser, claim: Statement, budget: int, known_starts: bool
+) -> Iterator[Candidate]:
+    """Quadratic designs and those with pieces by turns, so that an easy claim falls early."""
+
+    def family(count: int, pieces: bool) -> Iterator[Candidate]:
+        known = claim.algorithms if known_starts else ()
+        starts = [(x.design, a) for a in known for x in near_worst(a, pieces=pieces)]
+        return optimiser.candidates(starts, count, pieces=pieces)
+
+    losses = Losses.of(claim)
+    turn = _TURNS[losses.smooth and losses.convex] if takes_quadratics(claim) else 1
+    quadratic, bent = family(budget - budget // turn, False), family(budget // turn, True)
+    yield from islice(quadratic, _HEAD_START)
+    for found in bent:
+        yield found
+        yield from islice(quadratic, turn - 1)
+    yield from quadratic
 
 
 def _clear_forms(optimiser: Optimiser, found: Candidate) -> Iterator[Candidate]:

@@ -9,18 +9,22 @@ from sympy import Expr, Symbol
 from boundkit.algorithms import Algorithm
 from boundkit.calculator.arithmetic import formula
 from boundkit.calculator.evaluate import scope
-from boundkit.checks.exact.family import CURVATURES, Design, build, unused
+from boundkit.checks.exact.family import Design, build, curvatures, plain
 from boundkit.checks.exact.ties import TIES
-from boundkit.checks.exact.trial import Sides, Trial, for_conditions
+from boundkit.checks.exact.trial import Sides, Trial
+from boundkit.checks.search.losses import Losses
 from boundkit.checks.search.space import RANGES, WHOLE, tidy
+from boundkit.engine.exact.counts import TooLarge
 from boundkit.engine.exact.problem import rational
 from boundkit.terms import Assumption
+from boundkit.theory import symbols as sym
 from boundkit.theory.statement import Statement
 
 # A score is log(left / right), so a violation is above 0. These lie beyond any such logarithm.
 CERTAIN = 1e4  # the left side is above the right, and they have no ratio
 FAR = -1e4  # the same, below
 INAPPLICABLE = -1e5  # and lower, the further the conditions are missed
+_UNREACHED = -2e5
 
 _PINNABLE = ("n", "d", "T", "L", "eta", "sigma")
 
@@ -30,6 +34,7 @@ class Scorer:
 
     def __init__(self, statement: Statement, *, ratio_only: bool = False) -> None:
         self._statement, self._ratio_only = statement, ratio_only
+        self.losses, self.longest = Losses.of(statement), _longest_step(statement)
         self._pins = [
             pin
             for condition in statement.conditions
@@ -41,16 +46,21 @@ class Scorer:
         """The design, made to meet the conditions that no random move would: the equalities."""
         if algorithm.pointwise or Assumption.POINTWISE in self._statement.assumptions:
             design = {**design, "additive": 1}
-        found = tidy(design)
+        if design.get("pieces"):
+            design = self.losses.fitted({**plain(design), **design}, algorithm)
+        found = tidy(design, max(self.longest, 2))
         for name, expression in self._pins * 2:  # twice, as one may depend on a later one
             _set(found, name, expression)
         return found
 
     def __call__(self, design: Design, algorithm: Algorithm) -> float:
-        trial = Trial(*build(design, algorithm), rough=True)
-        if trial.obstacle(self._statement):
-            return INAPPLICABLE - self._shortfall(trial)
-        return self._score(trial.compare(self._statement))
+        try:
+            trial = Trial(*build(design, algorithm), rough=True).under(self._statement)
+            if trial.obstacle(self._statement):
+                return INAPPLICABLE - self._shortfall(trial)
+            return self._score(trial.compare(self._statement))
+        except TooLarge:
+            return _UNREACHED
 
     def _score(self, sides: Sides) -> float:
         if not sides.defined:
@@ -64,7 +74,9 @@ class Scorer:
         return min(max(score, FAR), CERTAIN)
 
     def _shortfall(self, trial: Trial) -> float:
-        form, known = scope(for_conditions(self._statement), trial.constants, TIES)
+        if trial.misfit(self._statement):
+            return INAPPLICABLE - _UNREACHED
+        form, known = scope(*trial.conditions(self._statement), TIES)
         total = 0.0
         for condition in form.conditions:
             if not formula(condition, TIES)(known):
@@ -73,6 +85,17 @@ class Scorer:
                 apart = apart if math.isfinite(apart) else 100 + float(abs(left - right).log1p())
                 total += apart if math.isfinite(apart) else 1000
         return total
+
+
+def _longest_step(statement: Statement) -> float:
+    """The largest eta L that the conditions allow, if one of them plainly says."""
+    limits = [RANGES["step"][1]]
+    for condition in statement.constant_step.conditions:
+        if condition.rel_op not in ("==", "!=") and statement.schedule is None:
+            ratio = condition.gts / condition.lts * sym.eta * sym.L
+            limit = ratio.xreplace({sym.sigma: 0, sym.L_coordinate: sym.L})
+            limits += [float(limit)] if limit.is_Rational and limit > 0 else []
+    return min(limits)
 
 
 def _pin(left: Expr, right: Expr) -> list[tuple[str, Expr]]:
@@ -89,7 +112,7 @@ def _pin(left: Expr, right: Expr) -> list[tuple[str, Expr]]:
 
 
 def _set(design: dict[str, Any], name: str, expression: Expr) -> None:
-    used = [x for x in CURVATURES if x not in unused(design)]
+    used = curvatures(design)
 
     def value() -> Any:
         known = {x: rational(design[x]) for x in (*WHOLE, "L")}

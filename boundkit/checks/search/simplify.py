@@ -4,7 +4,18 @@ import math
 from collections.abc import Callable, Iterator
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 
-from boundkit.checks.exact.family import AXES, CENTRES_X, CENTRES_Y, FLOORS, PLAIN, Design
+from boundkit.checks.exact.family import (
+    AXES,
+    CENTRES_X,
+    CENTRES_Y,
+    CURVATURES,
+    FLOORS,
+    KINKS,
+    REACHES,
+    Design,
+    plain,
+    unused,
+)
 from boundkit.checks.search.space import COUPLED, RANGES, SWITCHES, moved
 
 _PASSES = 6
@@ -17,7 +28,7 @@ def simplify(
     """Take each change that makes the design simpler and leaves it good enough."""
     for _ in range(_PASSES):
         before = design
-        for name in PLAIN:
+        for name in plain(design):
             options = sorted(map(fit, _options(design, name)), key=complexity)
             simpler = (x for x in options if complexity(x) < complexity(design) - 1e-9)
             design = next(filter(good_enough, simpler), design)
@@ -26,24 +37,31 @@ def simplify(
     return design
 
 
+def _simplest(design: Design) -> Design:
+    """Beside a kink, a straight line is simpler than a curve."""
+    kinked = any(design.get(name) for name in KINKS)
+    flat = {name: 0 for name in {*CURVATURES} - unused(design) if kinked}
+    return {**plain(design), **flat}
+
+
 def complexity(design: Design) -> float:
     """Roughly, the ink that it takes to write the design down."""
     total = 0.0
-    for name, plain in PLAIN.items():
+    for name, usual in _simplest(design).items():
         value = float(design[name])
-        if value != plain:
+        if value != usual:
             digits = len(Decimal(f"{value:.15g}").normalize().as_tuple().digits)
             size = abs(math.log10(abs(value))) + digits if value else 0
             # An untilted or undisplaced loss is the shortest, even with a curvature of 0.
-            total += {"plane": 30, "additive": 3}.get(name, 1 + size)
+            total += {"plane": 30, "additive": 3, "q": 20, "decay": 10}.get(name, 1 + size)
     return total
 
 
 def _options(design: Design, name: str) -> Iterator[Design]:
-    value = float(design[name])
-    if value == PLAIN[name]:
+    value, usual = float(design[name]), _simplest(design)[name]
+    if value == usual:
         return
-    yield {**design, name: PLAIN[name]}
+    yield {**design, name: usual}
     if name in SWITCHES:
         return
     values = [
@@ -64,8 +82,10 @@ def _options(design: Design, name: str) -> Iterator[Design]:
         places = [name, *AXES[name]]
         for origin in places:
             yield {**design, **{x: design[x] - design[origin] for x in places}}
-    if name in _LENGTHS and value:  # measure lengths in units of this one
-        lengths = {x: design[x] / value for x in _LENGTHS}
+    if name in (*_LENGTHS, *REACHES, *KINKS) and value:  # measure lengths in units of this one
+        sizes = {x: design[x] / abs(value) for x in (*REACHES, *KINKS) if x in design}
+        unit = abs(value) if sizes else value  # a loss with pieces is not its own mirror image
+        lengths = {x: design[x] / unit for x in _LENGTHS} | sizes
         floors = {x: design[x] / value**2 for x in FLOORS}
         for scale in (1, design["scale"] * abs(value)):
             yield {**design, **lengths, **floors, "scale": scale}

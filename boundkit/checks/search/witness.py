@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from flint import fmpq
 
+from boundkit.checks.exact.family import ExactProblem
 from boundkit.checks.exact.trial import Sides, Trial
 from boundkit.checks.search.claim import at_constant, solved_for_constant
 from boundkit.engine.exact.moments import ExactRun
-from boundkit.engine.exact.problem import QuadraticProblem
 from boundkit.theory.statement import Statement
 
 _EXTRA_BITS = (0, 256)
@@ -23,7 +23,7 @@ class Judgement:
 
 
 def judge(
-    claim: Statement, problem: QuadraticProblem, run: ExactRun, constant: fmpq | None = None
+    claim: Statement, problem: ExactProblem, run: ExactRun, constant: fmpq | None = None
 ) -> Judgement:
     """There is no doubt if every assumption certainly holds, and the claim certainly does not.
 
@@ -33,7 +33,7 @@ def judge(
     if constant is not None:
         solved, claim = solved_for_constant(claim), at_constant(claim, constant)
     for extra_bits in _EXTRA_BITS:
-        trial = Trial(problem, run, extra_bits=extra_bits)
+        trial = Trial(problem, run, extra_bits=extra_bits).under(claim)
         if obstacle := trial.obstacle(claim):
             return Judgement(trial, None, f"the claim does not apply: it {obstacle}")
         sides = trial.compare(claim)

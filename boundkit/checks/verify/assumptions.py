@@ -9,7 +9,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from boundkit.calculator.evaluate import sides, unmet
-from boundkit.checks.exact.trial import names
+from boundkit.checks.exact.needs import names
 from boundkit.checks.jobs import Job
 from boundkit.checks.results import Finding
 from boundkit.checks.verify.evidence import Contribution, Evidence, failures_among

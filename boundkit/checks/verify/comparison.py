@@ -8,7 +8,7 @@ import numpy as np
 from sympy.core.relational import Relational
 
 from boundkit.calculator.evaluate import sides
-from boundkit.checks.exact.trial import domain
+from boundkit.checks.exact.needs import domain
 from boundkit.checks.intervals import is_seen, jackknife_interval, leave_one_out
 from boundkit.checks.results import Model, Number
 from boundkit.engine.measure import STABILITIES, Measurement

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from boundkit.checks.exact import trial
+from boundkit.checks.exact import needs
 from boundkit.checks.exact.checks import exact_checks, mutation_rows
 from boundkit.checks.exact.mutants import Mutant
 from boundkit.checks.jobs import Job
@@ -19,7 +19,7 @@ class ExactEvidence(Evidence[_Value]):
     name = "exact"
 
     def unsupported(self, statement: Statement) -> str | None:
-        return trial.unsupported(statement)
+        return needs.unsupported(statement)
 
     def jobs(self) -> Iterator[Job[_Value]]:
         """One job, as the statements share their problems."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from boundkit.algorithms import Algorithm
 from boundkit.calculator.evaluate import unmet
-from boundkit.checks.exact.trial import CONSTANTS, for_conditions, is_measured, names
+from boundkit.checks.exact.needs import CONSTANTS, for_conditions, is_measured, names
 from boundkit.checks.jobs import Job
 from boundkit.checks.results import Finding
 from boundkit.checks.verify.comparison import SampledSides, compare, needs_path

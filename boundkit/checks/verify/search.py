@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from boundkit.checks.exact import trial
+from boundkit.checks.exact import needs
 from boundkit.checks.jobs import Job
 from boundkit.checks.results import Finding
 from boundkit.checks.search.evidence import search_checks
@@ -23,7 +23,7 @@ class SearchEvidence(Evidence[list[Finding]]):
         return [x for x in self.scope.own if x not in checked or unproved(x)]
 
     def unsupported(self, statement: Statement) -> str | None:
-        return trial.unsupported(statement)
+        return needs.unsupported(statement)
 
     def jobs(self) -> Iterator[Job[list[Finding]]]:
         """With the study's own seed, so that each finds what `check --seed` finds."""

@@ -11,8 +11,9 @@ from boundkit.api.papers import BUILT_IN, library
 from boundkit.checks.exact import checks
 from boundkit.checks.exact.family import build
 from boundkit.checks.exact.mutants import restated
+from boundkit.checks.exact.needs import takes_quadratics, unsupported
 from boundkit.checks.exact.record import ProblemRecord, exact_text, from_record, to_record
-from boundkit.checks.exact.trial import Trial, unsupported
+from boundkit.checks.exact.trial import Trial
 from boundkit.checks.search import claim as claims
 from boundkit.checks.search.options import Options
 from boundkit.checks.search.witness import judge
@@ -33,6 +34,7 @@ def mutation_rows(statement):
 SOUND = [name for name, x in BUILT_IN.statements.items() if x.sound and not unsupported(x)]
 # The largest ratios that a search over two-point problems finds, less a little.
 NEARLY = {
+    "lemma1a": 0.45,
     "lemma1b": 0.49,
     "lemma2.contraction": 0.99,
     "theorem3.stability": 0.12,
@@ -49,9 +51,9 @@ NEARLY = {
 }
 
 
-def test_what_needs_a_lipschitz_loss_or_a_probability_is_left_to_other_checks():
+def test_what_is_about_a_function_or_a_probability_is_left_to_other_checks():
     assert set(NEARLY) <= set(SOUND)
-    for name in ("lemma1a", "lemma1c", "lemma4"):
+    for name in ("lemma1c", "lemma4"):
         assert exact_checks(name) == mutation_rows(name) == []
 
 
@@ -92,7 +94,7 @@ def test_a_mutant_and_its_text_have_the_same_sides(name):
     text, *options = row.check.model_dump().values()
     claim = parse_claim(text, *options)
     design = {"n": 7, "d": 3, "T": 5, "step": 0.3, "L": 2, "x": 1, "x2": 3, "h0": 0.5, "p": 0.2}
-    trial = Trial(*build(design, claim.algorithms[0]))
+    trial = Trial(*build(design | {"pieces": not takes_quadratics(claim)}, claim.algorithms[0]))
     assert trial.compare(claim).ratio == pytest.approx(
         32 * trial.compare(BUILT_IN.statements[name]).ratio
     )
