@@ -65,17 +65,7 @@ class Check(Displayed):
         """Write the file for `check_witness`. In a folder, it is named by its content."""
         if self.witness is None:
             raise InputError("there is no witness to save: nothing was refuted")
-        content = f"{json.dumps(self.witness, indent=1)}\n".encode()
-        file = Path(path)
-        try:
-            if file.is_dir():
-                file /= f"witness-{hashlib.sha256(content).hexdigest()[:8]}.json"
-            if file.exists():
-                _refuse_to_replace(file)
-            write_atomically(file, content)
-        except OSError as error:
-            raise InputError(f"cannot write the witness to {file}: {error.strerror}") from error
-        return file
+        return write_witness(self.witness, path)
 
     def to_dict(self) -> dict[str, Any]:
         return dict(jsonable(self._results.answer))
@@ -85,6 +75,20 @@ class Check(Displayed):
 
     def __repr__(self) -> str:
         return f"<check {self.verdict}: {self._results.answer.summary}>"
+
+
+def write_witness(witness: object, path: PathLike) -> Path:
+    content = f"{json.dumps(witness, indent=1)}\n".encode()
+    file = Path(path)
+    try:
+        if file.is_dir():
+            file /= f"witness-{hashlib.sha256(content).hexdigest()[:8]}.json"
+        if file.exists():
+            _refuse_to_replace(file)
+        write_atomically(file, content)
+    except OSError as error:
+        raise InputError(f"cannot write the witness to {file}: {error.strerror}") from error
+    return file
 
 
 def _refuse_to_replace(file: Path) -> None:

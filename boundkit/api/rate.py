@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from boundkit.api.bounds import Bounds, Wanted
@@ -18,6 +19,7 @@ from boundkit.report import rate as layout
 from boundkit.report.document import Document
 from boundkit.report.rate import Column, Comparison
 from boundkit.report.setting import Context, DataNote
+from boundkit.terms import InputError
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
     from boundkit.api.data import DataConstants
     from boundkit.engine.gain import Gain
 
+_MOST_LOWER = 200  # each takes up to a second
 _NUMBERS = ("T", "eta", *layout.TERMS, "vacuous", "cost", "vanishes", "applies")
 
 
@@ -63,12 +66,23 @@ class Rate(Comparison, Displayed):
         from boundkit.report.figures import plot
         from boundkit.report.rate_figures import figure
 
-        return plot(figure(self), path, ax)
+        if not (self.lower and self.lower.reached and self.best):
+            return plot(figure(self), path, ax)
+        from boundkit.api.lower import estimate_at
+
+        return plot(figure(self, partial(estimate_at, self.best)), path, ax)
+
+    def save_witness(self, path: str | PathLike[str]) -> Path:
+        """Write the problem that reaches `lower`, for `check_witness` to confirm."""
+        from boundkit.api.lower import save_witness
+
+        return save_witness(self.lower, self.setting, path)
 
     def _numbers(self) -> dict[str, Any]:
         return describe_setting(self.context) | {
             "bounds": {x.source.name: describe_bound(x) for x in self.columns},
             "best": self.best and self.best.name,
+            **({"lower": self.lower.to_dict()} if self.lower else {}),
         }
 
     def _document(self) -> Document:
@@ -113,7 +127,12 @@ class Sweep(Displayed):
 
 
 def rate(
-    n: Numbers = None, *, bound: Wanted = None, paper: Papers = None, **inputs: Unpack[Inputs]
+    n: Numbers = None,
+    *,
+    bound: Wanted = None,
+    paper: Papers = None,
+    lower: bool = False,
+    **inputs: Unpack[Inputs],
 ) -> Any:
     """The bounds on the expected excess risk, each at its optimal T or at the given `T`.
 
@@ -133,9 +152,12 @@ def rate(
         are as in `read_data`.
     bound: one more to show, or a list: "excess_risk <= FORMULA", an id or a `Statement`.
     paper: a `Paper`, or its file. Its parameters are further keyword arguments.
+    lower: also find a real problem with these constants and a large excess risk, as `.lower`.
     """
     bounds = Bounds(paper, bound, inputs.get("algorithm"))
     cases, swept = settings(n, inputs, bounds)
+    if lower and len(cases) > _MOST_LOWER:
+        raise InputError(f"`lower` takes up to {_MOST_LOWER} settings, got {len(cases)}")
     rates = []
     for setting, data in cases:
         note = data.note(setting) if data else None
@@ -144,6 +166,10 @@ def rate(
         ]
         found = Rate(setting, columns, note, data)
         rates.append(replace(found, note=noted(data, setting, found.best, bounds)))
+    if lower:
+        from boundkit.api.lower import lower_bound
+
+        rates = [replace(x, lower=lower_bound(x)) for x in rates]
     return Sweep(tuple(rates), tuple(swept)) if swept else rates[0]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from boundkit.calculator.bounds import NEGLIGIBLE, Bound, Inapplicable
 from boundkit.calculator.recurrence import LONGEST
@@ -12,6 +13,9 @@ from boundkit.report.table import Table
 from boundkit.report.text import Strong, Text, number
 from boundkit.theory.paper import RiskBound
 from boundkit.theory.statement import Edition
+
+if TYPE_CHECKING:
+    from boundkit.report.lower import Lower
 
 TERMS = {
     "stability": "stability (squared)",
@@ -64,6 +68,7 @@ class Comparison:
     setting: Setting
     columns: Sequence[Column] = field(repr=False)
     note: DataNote | None = field(repr=False)
+    lower: "Lower | None" = field(default=None, kw_only=True)
 
     @property
     def bounds(self) -> Mapping[str, Bound | Inapplicable]:
@@ -110,7 +115,8 @@ class Comparison:
     def verdict(self) -> list[Text]:
         """The advice, and what it rests on."""
         confidence = [str(self.context.confidence)] * bool(self.setting.delta)
-        return [Strong(self.advice), *confidence, *self.context.conditions()]
+        lower = [str(self.lower)] * bool(self.lower)
+        return [Strong(self.advice), *lower, *confidence, *self.context.conditions()]
 
 
 def document(answer: Comparison) -> Document:
@@ -168,6 +174,7 @@ def flat(answers: Sequence[Comparison]) -> Table:
                 else ()
             ),
             *(_on_data(answer, found) if answer.note else ()),
+            *(answer.lower.to_dict().values() if answer.lower else ()),
         ]
 
     return Table(
@@ -182,6 +189,7 @@ def flat(answers: Sequence[Comparison]) -> Table:
             "conditions",
             *["delta", "one_run"] * bool(answers[0].setting.delta),
             *["no_training", "plug_in_estimate"] * bool(answers[0].note),
+            *(f"lower_{key}" for key in (answers[0].lower.to_dict() if answers[0].lower else ())),
         ],
         [["" if x is None else str(x) for x in row(a, c)] for a in answers for c in a.columns],
     )
@@ -216,11 +224,13 @@ def sweep_document(rates: Sequence[Comparison], swept: Sequence[str]) -> Documen
         [number(context.value(name), 6) for name in shown]
         + [cell for found in x.bounds.values() for cell in cells(found)]
         + ([*map(number, _on_data(x, x.best))] if x.note else [up(x.trivial)])
+        + ([x.lower.shown, number(x.lower.ratio, up=True)] if x.lower else [])
         + ([up(context.confidence.excess_risk)] if context.confidence else [])
         for x, context in zip(rates, contexts, strict=True)
     ]
     headers = [*shown, *(label for title in titles(rates) for label in ("T", title))]
     headers += ["no training", "plug-in estimate"] if rates[0].note else ["trivial"]
+    headers += ["lower bound", "ratio"] * bool(rates[0].lower)
     headers += ["one run"] * bool(rates[0].setting.delta)
     columns = [column for x in rates for column in x.columns]
     notes = dict.fromkeys(x.notes[0] for x in columns if not x.found.applies)
@@ -235,6 +245,9 @@ def sweep_document(rates: Sequence[Comparison], swept: Sequence[str]) -> Documen
         )
         reasons = (x.note.plug_in_reason for x in rates if x.note)
         notes |= {f"The plug-in estimate {x}.": None for x in reasons if x}
+    if rates[0].lower:
+        legend += " A real problem reaches the lower bound, at the T of the least upper bound."
+        notes |= {str(x.lower): None for x in rates if x.lower and x.lower.reason}
     if rates[0].setting.delta:
         legend += " The last column bounds one run, with probability 1 - delta."
         notes |= {str(x.confidence): None for x in contexts if x.confidence and x.confidence.reason}

@@ -98,11 +98,16 @@ class Updates:
     missing: arb | None
 
 
-def likely_updates(steps: int, chance: fmpq, most: int, balls: bool, blocks: bool) -> Updates:
-    """How often a coordinate is drawn. A wide binomial is thinned in floats, or cut in `blocks`."""
+@lru_cache(maxsize=16)
+def likely_updates(
+    steps: int, chance: fmpq, depth: float, most: int, balls: bool, blocks: bool
+) -> Updates:
+    """How often a coordinate is drawn, but for tails whose chance is below exp(-depth).
+
+    A wide binomial is thinned in floats; in balls, it may be cut in `blocks`.
+    """
     if chance == 1 or steps == 0:
         return Updates([steps], [steps], [1], None)
-    depth = 50 + 2 * math.log(steps) if balls else 40
     variance = float(steps * chance * (1 - chance))
     # By Bernstein's inequality, each tail beyond this has a chance below exp(-depth).
     width = math.ceil(math.sqrt(2 * depth * variance) + 2 * depth / 3) + 2

@@ -31,11 +31,16 @@ def has_orbits(run: ExactRun, dimension: int) -> bool:
 
 
 class Orbits:
-    """With `monotone` orbits, nearby numbers of updates may be taken together, as one ball."""
+    """With `monotone` orbits, nearby numbers of updates may be taken together, as one ball.
 
-    def __init__(self, samples: Samples, run: ExactRun, dimension: int, monotone: bool) -> None:
+    Those whose chance is below exp(-depth) are left out.
+    """
+
+    def __init__(
+        self, samples: Samples, run: ExactRun, dimension: int, monotone: bool, depth: float
+    ) -> None:
         self._samples, self._table, self._run = samples, samples.table, run
-        self._monotone = monotone
+        self._monotone, self._depth = monotone, depth
         self._share = fmpq(1, 1 if run.update.calls[0].along is None else dimension)
         table = self._table
         self._eta = table.number(run.update.plain_size or 0)
@@ -97,7 +102,7 @@ class Orbits:
         """The law of a function of the leg that a coordinate is on, and of its updates there."""
         balls = self._table.balls
         most = MOST_ENTRIES // (4 * self._firsts[0].size)
-        found = likely_updates(steps, self._share, most, balls, self._monotone)
+        found = likely_updates(steps, self._share, self._depth, most, balls, self._monotone)
 
         def at(counts: list[int]) -> Numbers:
             column = np.array(counts, dtype=np.int64)[:, None, None, None]

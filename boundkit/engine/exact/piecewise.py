@@ -46,6 +46,7 @@ class PiecewiseExpectations(Means):
             self.lower_bounds = frozenset({Quantity.UNIFORM_STABILITY})
         with precision(self.bits):
             self._distance, self._loss = reach(problem, run)
+        self._depth = 50 + 2 * math.log(run.steps) + extra_bits if balls else 40
         self._path_risks: Numbers | None = None
 
     @property
@@ -120,7 +121,7 @@ class PiecewiseExpectations(Means):
         """Coupled runs take no blocks of updates, which would hide how little they differ."""
         L, eta = self.problem.constants.get("L"), self.run.update.plain_size or 0
         monotone = L is not None and L * eta <= 1 and not samples.own
-        return Orbits(samples, self.run, self.problem.dimension, monotone)
+        return Orbits(samples, self.run, self.problem.dimension, monotone, self._depth)
 
     def _output(self, samples: Samples, joint: bool = False) -> Law:
         drawn = any(call.along is not None for call in self.run.update.calls)
