@@ -92,6 +92,20 @@ def test_a_problem_must_meet_every_constant(other, monkeypatch):
 
 
 @pytest.mark.parametrize(
+    "inputs", [{}, {"sigma": 0.1, "L": 3}, {"algorithm": "sgd"}, {"schedule": "sqrt", "d": 1}]
+)
+def test_its_witness_is_confirmed_by_check(inputs, tmp_path):
+    answer = boundkit.rate(100, **inputs, lower=True)
+    file = answer.save_witness(tmp_path / "lower.json")
+    confirmed = boundkit.check_witness(file)
+    assert confirmed.verdict == "refuted" and confirmed.share == pytest.approx(1, abs=1e-3)
+    stored = json.loads(file.read_text())
+    stored["problem"]["start"] = ["-100"]
+    file.write_text(json.dumps(stored))
+    assert boundkit.check_witness(file).verdict == "inconclusive"
+
+
+@pytest.mark.parametrize(
     ("inputs", "reason"),
     [
         ({"n": 100, "schedule": "decay"}, "constant step"),
