@@ -17,6 +17,7 @@ from boundkit.checks.jobs import Runner
 from boundkit.checks.results import Finding, PaperRecord, jsonable, parse, versions
 from boundkit.checks.search.answer import of_judgement, of_search
 from boundkit.checks.search.claim import has_constant, parse_claim, stated
+from boundkit.checks.search.losses import extent
 from boundkit.checks.search.options import Options, assumed_words
 from boundkit.checks.search.results import CheckResults, CheckStudy, Question, read_witness
 from boundkit.checks.search.run import BUDGET, search
@@ -143,8 +144,9 @@ def check(
         "where": where,
         "algorithm": algorithm and str(algorithm),
     }
-    question |= jsonable(options) | {"paper": _source(claim, statement, library)}
-    study = parse(CheckStudy, {"claim": question, "seed": seed, "budget": budget})
+    source = _source(claim, statement, library)
+    question |= jsonable(options) | ({"paper": source} if source else {})
+    study = parse(CheckStudy, {"claim": question, "seed": seed, "budget": budget, "pieces": True})
     return _run(study, statement, out, progress)
 
 
@@ -214,8 +216,15 @@ def _run(study: CheckStudy, claim: Statement, out: PathLike | None, progress: bo
 def _results(study: CheckStudy, claim: Statement, runner: Runner) -> CheckResults:
     with precision(DOUBLE):
         if study.problem is None:
-            outcome = search(claim, study.seed or 0, study.budget or BUDGET, runner.progress)
+            outcome = search(
+                claim,
+                study.seed or 0,
+                study.budget or BUDGET,
+                runner.progress,
+                pieces=bool(study.pieces),
+            )
             answer = of_search(claim, study.claim, outcome)
+            answer = answer.model_copy(update=extent(claim) if study.pieces else {})
         else:
             constant = exact_number(study.constant) if has_constant(claim) else None
             problem, run = from_record(study.problem, (*BUILT_IN, *claim.algorithms))

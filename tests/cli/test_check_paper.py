@@ -5,7 +5,7 @@ import pytest
 from sympy import Symbol, sqrt
 
 import boundkit
-from boundkit import Assumption, Definition, InputError, Recurrence, Statement
+from boundkit import Definition, InputError, Recurrence, Statement
 from boundkit.api.papers import BUILT_IN
 from boundkit.symbols import L, T, eta, gap, risk, risk_start, stability
 
@@ -137,7 +137,7 @@ def test_a_parameter_is_at_its_default_or_where_it_is_set():
         (statement(risk, kappa, defaults=Definition(kappa, -1)), (), "declared sign"),
         (statement(risk, kappa, conditions=kappa > 1), "kappa = 1", "empty"),
         (statement(risk, 1, conditions=gap > 0), (), "measured"),
-        (statement(risk, 1, assumptions=Assumption.LIPSCHITZ), (), "Lipschitz"),
+        (statement(risk, boundkit.symbols.deviation), (), "no value for deviation"),
     ],
 )
 def test_a_statement_that_cannot_be_searched_says_why(mine, where, cause):

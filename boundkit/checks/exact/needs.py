@@ -27,6 +27,15 @@ CONSTANTS = (
 )
 QUANTITIES: tuple[Quantity, ...] = tuple(Quantity)
 TYPED = {str(x): getattr(sym, x) for x in (*QUANTITIES, *CONSTANTS) if x != "L_coordinate"}
+_CHECKED = {
+    Assumption.LIPSCHITZ,
+    Assumption.SMOOTH,
+    Assumption.COORDINATE_SMOOTH,
+    Assumption.CONVEX,
+    Assumption.EACH_CONVEX,
+    Assumption.STRONGLY_CONVEX,
+    Assumption.POINTWISE,
+}
 
 
 def is_measured(expression: sympy.Basic) -> bool:
@@ -92,6 +101,8 @@ def unsupported(statement: Statement) -> str | None:
         return "it is about a function, and not about a run"
     if reason := next(filter(None, map(moments.unsupported, statement.algorithms)), None):
         return reason
+    if beyond := [x for x in statement.assumptions if x not in _CHECKED]:
+        return f"the exact engines do not check {beyond[0].description}"
     if statement.schedule is not None and any(isinstance(x, Recurrence) for x in statement.where):
         return "its recurrence is for a constant step"
     unknown = names(statement) - {*CONSTANTS, *QUANTITIES}

@@ -4,10 +4,10 @@ import math
 
 from flint import arb, fmpq
 
-from boundkit.checks.exact.needs import CONSTANTS, QUANTITIES, names
+from boundkit.checks.exact.needs import CONSTANTS, QUANTITIES, names, takes_quadratics
 from boundkit.checks.exact.record import exact_text, to_record
 from boundkit.checks.exact.trial import Sides, Trial
-from boundkit.checks.results import StatementText
+from boundkit.checks.results import StatementText, jsonable
 from boundkit.checks.search.claim import has_constant
 from boundkit.checks.search.losses import extent
 from boundkit.checks.search.results import Answer, Coverage, EvaluatedProblem, Question, Witness
@@ -47,7 +47,7 @@ def search_summary(claim: Statement, outcome: SearchOutcome) -> str:
     if outcome.obstacle:
         return (
             f"none of the {outcome.evaluations} problems that were tried is in the claim's class, "
-            f"which may be empty: on the nearest, it {outcome.obstacle}"
+            f"which may be empty or beyond the search: on the nearest, it {outcome.obstacle}"
         )
     if not outcome.applicable:
         return f"For {losses}, no problem that was tried gives both sides a value."
@@ -65,7 +65,10 @@ def search_summary(claim: Statement, outcome: SearchOutcome) -> str:
 def of_search(claim: Statement, question: Question, outcome: SearchOutcome) -> Answer:
     summary = search_summary(claim, outcome)
     if outcome.obstacle:
-        raise InputError(f"{summary}; widen `where`, or raise `budget`")
+        beyond = (
+            "" if takes_quadratics(claim) else f" (not searched: {extent(claim)['unsearched']})"
+        )
+        raise InputError(f"{summary}; widen `where`, or raise `budget`{beyond}")
     search = Coverage(**{name: getattr(outcome, name) for name in Coverage.model_fields})
     if outcome.witness:
         answer = of_judgement(claim, question, outcome.witness, outcome.constant)
@@ -73,7 +76,7 @@ def of_search(claim: Statement, question: Question, outcome: SearchOutcome) -> A
         answer = _answer(claim, summary, outcome.closest, outcome.closest.compare(claim))
     else:
         answer = _answer(claim, summary)
-    return answer.model_copy(update={"search": search, **extent(claim)})
+    return answer.model_copy(update={"search": search})
 
 
 def of_judgement(
@@ -131,7 +134,8 @@ def _answer(
 def _evaluated(claim: Statement, trial: Trial, sides: Sides | None) -> EvaluatedProblem:
     shown = [x for x in trial.constants if x != "L_coordinate" or x in names(claim)]
     constants = {name: _short(trial.constants[name]) for name in shown}
-    problem = EvaluatedProblem(**dict(to_record(trial.problem, trial.run)), constants=constants)
+    record = jsonable(to_record(trial.problem, trial.run))
+    problem = EvaluatedProblem(**record, constants=constants)
     if isinstance(trial.problem, SeparableProblem):
         problem = problem.model_copy(
             update={"idle_curvature": exact_text(trial.problem.idle_curvature)}
@@ -141,9 +145,9 @@ def _evaluated(claim: Statement, trial: Trial, sides: Sides | None) -> Evaluated
     values = trial.values(names(claim))
     measured = {name: _short(values[name]) for name in sorted(QUANTITIES) if name in values}
     left, right = _told_apart(sides)
-    at_least = [name for name in measured if name in trial.lower_bounds] or None
-    found = {"measured": measured, "left": left, "right": right, "at_least": at_least}
-    return problem.model_copy(update=found)
+    at_least = [name for name in measured if name in trial.lower_bounds]
+    found = {"measured": measured, "left": left, "right": right}
+    return problem.model_copy(update=found | ({"at_least": at_least} if at_least else {}))
 
 
 def _told_apart(sides: Sides) -> tuple[str, str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any, Self
 
-from boundkit.algorithms import Algorithm
+from boundkit.algorithms import Algorithm, Pairs
 from boundkit.checks.exact.family import (
     ACROSS,
     ALONG,
@@ -17,15 +17,19 @@ from boundkit.checks.exact.family import (
     OUTER,
     REACHES,
     Design,
+    plain,
 )
 from boundkit.checks.exact.needs import takes_quadratics
 from boundkit.checks.search.space import Dice
 from boundkit.terms import Assumption
 from boundkit.theory.statement import Statement, Steps
+from boundkit.theory.symbols import discounted_risk_sum
 
 MOST_N = 10**8
 MOST_T = 60
-MOST_OUTCOMES = 100  # of a run's draws, where they do not merge
+MOST_CLOSED_T = 10**6  # where the engine has closed forms
+MOST_PATHS = 5200  # over the samples and the draws, where they do not merge
+_MOST_SAMPLES = 40  # about as many as a rare point gives
 MOST_RARE = 8  # the mean count of the rarer point in a sample
 MOST_N_OF_THREE = 6
 
@@ -41,10 +45,12 @@ class Losses:
     convex: bool
     smooth: bool
     decays: tuple[float, float]  # the range of a, in eta_t = eta / t^a
+    varying: bool  # by a formula
+    discounts: bool  # whether it needs the risk at each step
 
     @classmethod
     def of(cls, claim: Statement) -> Self:
-        assumed = {*claim.assumptions}
+        assumed, form = {*claim.assumptions}, claim.constant_step
         decays = {Steps.CONSTANT: (0, 0), Steps.NONINCREASING: (0, 4), Steps.ANY: (-4, 4)}
         return cls(
             lipschitz=Assumption.LIPSCHITZ in assumed,
@@ -52,6 +58,8 @@ class Losses:
             convex=bool(assumed & _CONVEX),
             smooth=bool(assumed & {Assumption.SMOOTH, Assumption.COORDINATE_SMOOTH}),
             decays=decays[claim.steps if claim.schedule is None else Steps.CONSTANT],
+            varying=claim.schedule is not None,
+            discounts=(form.right - form.left).has(discounted_risk_sum),
         )
 
     def fixed(self) -> set[str]:
@@ -70,8 +78,25 @@ class Losses:
         found["n"] = n = min(found["n"], MOST_N)
         found["p"] = min(found["p"], MOST_RARE / n)
         found["q"] = min(found["q"], 0.4) if found["additive"] and n <= MOST_N_OF_THREE else 0
-        found["T"] = min(found["T"], _most_steps(found, algorithm))
+        found["T"] = min(found["T"], self.most_steps(found, algorithm))
         return found
+
+    def most_steps(self, design: Design, algorithm: Algorithm) -> int:
+        """A run branches at each step, once for each kind of draw, unless its branches merge."""
+        merges = algorithm.descends and not (self.varying or design["decay"] or algorithm.averages)
+        kinds = 1
+        for pick in algorithm.picks:
+            if isinstance(pick, Pairs):
+                single = 3 if algorithm.pointwise and not design["q"] else 5
+                kinds *= math.comb(single + pick.batch - 1, pick.batch)
+            elif design["d"] > 1 and not merges:
+                kinds *= 2 + design["plane"]
+        if kinds > 1:
+            return max(int(math.log(MOST_PATHS / min(design["n"] + 1, _MOST_SAMPLES), kinds)), 1)
+        if design["plane"] or (algorithm.picks and design["d"] > 1):
+            return MOST_T // (1 + 3 * design["plane"])
+        gentle = self.smooth and self.convex and design["step"] <= 1
+        return MOST_CLOSED_T if merges and gentle and not self.discounts else MOST_T
 
     def random_design(self, rng: Random) -> Design:
         """Plain values are likely, and so are losses that differ only in their centres."""
@@ -94,9 +119,9 @@ class Losses:
         }
         alike = dice.happens(0.5)
 
-        def each(names: tuple[str, ...], plain: float, chance: float, low: float) -> None:
+        def each(names: tuple[str, ...], usual: float, chance: float, low: float) -> None:
             for place, name in enumerate(names):
-                value = dice.draw(plain, chance=chance, decades=(0, low), bias=2)
+                value = dice.draw(usual, chance=chance, decades=(0, low), bias=2)
                 value *= -1 if name not in REACHES and dice.happens(0.5) else 1
                 design[name] = design[names[0]] if alike and place else value
 
@@ -119,7 +144,9 @@ def extent(claim: Statement) -> dict[str, str]:
     """In words, what is searched of the claim's class, and what is not."""
     losses = Losses.of(claim)
     shapes = ["Huber's", *["kinked"] * (not losses.smooth), *["nonconvex"] * (not losses.convex)]
-    steps = max(_most_steps({"q": 0}, algorithm) for algorithm in claim.algorithms)
+    steps = max(
+        losses.most_steps(plain({"pieces": 1}), algorithm) for algorithm in claim.algorithms
+    )
     bent = (
         "sums of a piecewise quadratic in each coordinate"
         + f" ({', '.join(shapes)} and others)" * (not losses.strong)
@@ -137,11 +164,3 @@ def extent(claim: Statement) -> dict[str, str]:
     if losses.convex and Assumption.EACH_CONVEX not in claim.assumptions:
         missed.append("a convex empirical risk whose losses are not each convex")
     return {"searched": bent, "unsearched": "; ".join(missed)}
-
-
-def _most_steps(design: Design, algorithm: Algorithm) -> int:
-    """A run that draws examples branches at each step, once for each kind of draw."""
-    if not algorithm.stochastic:
-        return MOST_T
-    kinds = (3 + 2 * bool(design["q"])) if algorithm.pointwise else 5
-    return max(int(math.log(MOST_OUTCOMES, kinds)), 1)

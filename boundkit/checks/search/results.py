@@ -97,6 +97,7 @@ class CheckStudy(Model):
     claim: Question
     seed: Omissible[Annotated[int, checked_by(whole, most=2**64)]] = None
     budget: Omissible[Annotated[int, checked_by(whole, least=1, most=LARGEST_BUDGET)]] = None
+    pieces: Omissible[bool] = None  # without it, a search is repeated on quadratics alone
     constant: Omissible[str] = None
     problem: Omissible[ProblemRecord] = None
 

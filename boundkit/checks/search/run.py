@@ -59,18 +59,19 @@ def search(
     progress: Callable[[float, float], None] | None = None,
     *,
     known_starts: bool = True,
+    pieces: bool = True,
 ) -> SearchOutcome:
     """Search within `budget` evaluations; simplifying what is found takes a few hundred more.
 
     The search never starts from a paper's hard problems, and without `known_starts` not from
-    the near-worst problems either.
+    the near-worst problems either. Without `pieces`, it keeps to quadratics.
     """
     free = has_constant(claim)
     target = solved_for_constant(claim) if free else claim
     optimiser = Optimiser(Scorer(target, ratio_only=free), claim.algorithms, seed)
     seen: list[Candidate] = []
     rejected: Counter[object] = Counter()
-    for found in _candidates(optimiser, claim, budget, known_starts):
+    for found in _candidates(optimiser, claim, budget, known_starts, pieces):
         if progress:
             progress(len(seen), budget)
         seen.append(found)
@@ -101,7 +102,7 @@ def search(
 
 
 def _candidates(
-    optimiser: Optimiser, claim: Statement, budget: int, known_starts: bool
+    optimiser: Optimiser, claim: Statement, budget: int, known_starts: bool, pieces: bool
 ) -> Iterator[Candidate]:
     """Quadratic designs and those with pieces by turns, so that an easy claim falls early."""
 
@@ -110,6 +111,9 @@ def _candidates(
         starts = [(x.design, a) for a in known for x in near_worst(a, pieces=pieces)]
         return optimiser.candidates(starts, count, pieces=pieces)
 
+    if not pieces:
+        yield from family(budget, False)
+        return
     losses = Losses.of(claim)
     turn = _TURNS[losses.smooth and losses.convex] if takes_quadratics(claim) else 1
     quadratic, bent = family(budget - budget // turn, False), family(budget // turn, True)
@@ -149,8 +153,12 @@ def _obstacle(claim: Statement, seen: list[Candidate]) -> str | None:
     top = best_of(*seen).score
     nearest = (Trial(*build(x.design, x.algorithm), rough=True) for x in seen if x.score == top)
     for trial in nearest:
-        if not (obstacle := trial.obstacle(claim)):
-            break
+        try:
+            if not (obstacle := trial.obstacle(claim)):
+                trial.compare(claim)
+                break
+        except TooLarge as error:
+            return f"is out of reach: {error}"
     return obstacle
 
 

@@ -24,9 +24,11 @@ from boundkit.theory.statement import Statement
 CERTAIN = 1e4  # the left side is above the right, and they have no ratio
 FAR = -1e4  # the same, below
 INAPPLICABLE = -1e5  # and lower, the further the conditions are missed
-_UNREACHED = -2e5
+UNREACHED = INAPPLICABLE - 1e-6  # in the class, but too large to evaluate
+_MISFIT = 2e5  # how far a design is from the conditions, if it lacks an assumption
 
-_PINNABLE = ("n", "d", "T", "L", "eta", "sigma")
+_LENGTHS = ("G", "radius")  # each is in proportion to the scale
+_PINNABLE = ("n", "d", "T", "L", "eta", "sigma", *_LENGTHS)
 
 
 class Scorer:
@@ -50,7 +52,7 @@ class Scorer:
             design = self.losses.fitted({**plain(design), **design}, algorithm)
         found = tidy(design, max(self.longest, 2))
         for name, expression in self._pins * 2:  # twice, as one may depend on a later one
-            _set(found, name, expression)
+            _set(found, algorithm, name, expression)
         return found
 
     def __call__(self, design: Design, algorithm: Algorithm) -> float:
@@ -60,7 +62,7 @@ class Scorer:
                 return INAPPLICABLE - self._shortfall(trial)
             return self._score(trial.compare(self._statement))
         except TooLarge:
-            return _UNREACHED
+            return UNREACHED
 
     def _score(self, sides: Sides) -> float:
         if not sides.defined:
@@ -75,7 +77,7 @@ class Scorer:
 
     def _shortfall(self, trial: Trial) -> float:
         if trial.misfit(self._statement):
-            return INAPPLICABLE - _UNREACHED
+            return _MISFIT
         form, known = scope(*trial.conditions(self._statement), TIES)
         total = 0.0
         for condition in form.conditions:
@@ -103,7 +105,7 @@ def _pin(left: Expr, right: Expr) -> list[tuple[str, Expr]]:
     symbols = {symbol.name: symbol for symbol in (left - right).free_symbols}
     if symbols.keys() <= set(_PINNABLE):
         preferred = [side.name for side in (left, right) if isinstance(side, Symbol)]
-        for name in (*preferred, "eta", "sigma", "T", "n", "d", "L"):
+        for name in (*preferred, "eta", "sigma", "T", "n", "d", "L", *_LENGTHS):
             if name in symbols:
                 slope = (left - right).diff(symbols[name])
                 if slope != 0 and not slope.has(symbols[name]):
@@ -111,20 +113,27 @@ def _pin(left: Expr, right: Expr) -> list[tuple[str, Expr]]:
     return []
 
 
-def _set(design: dict[str, Any], name: str, expression: Expr) -> None:
+def _set(design: dict[str, Any], algorithm: Algorithm, name: str, expression: Expr) -> None:
     used = curvatures(design)
 
+    needed = {name, *map(str, expression.free_symbols)} & {*_LENGTHS}
+    own = build(design, algorithm)[0].constants if needed else {}
+    if not all(own.get(x, 0) > 0 for x in needed):
+        return
+
     def value() -> Any:
-        known = {x: rational(design[x]) for x in (*WHOLE, "L")}
+        known = own | {x: rational(design[x]) for x in (*WHOLE, "L")}
         known["eta"] = rational(design["step"]) / known["L"]
         known["sigma"] = min(rational(design[x]) for x in used) * known["L"]
         target = formula(expression, TIES)(known)
+        if name in _LENGTHS:
+            return target * rational(design["scale"]) / own[name]
         return {"eta": target * known["L"], "sigma": target / known["L"]}.get(name, target)
 
     if not isinstance(value(), fmpq):  # eta = 1/sqrt(T) is rational only if T is a square
         for root in {"n", "T"} & {symbol.name for symbol in expression.free_symbols}:
             design[root] = max(math.isqrt(design[root]), RANGES[root][0]) ** 2
-    target, knob = value(), "step" if name == "eta" else name
+    target, knob = value(), "scale" if name in _LENGTHS else {"eta": "step"}.get(name, name)
     low, high = RANGES.get(knob, (0, 1))
     if not (isinstance(target, fmpq) and rational(low) <= target <= rational(high)):
         return

@@ -87,5 +87,5 @@ def _options(design: Design, name: str) -> Iterator[Design]:
         unit = abs(value) if sizes else value  # a loss with pieces is not its own mirror image
         lengths = {x: design[x] / unit for x in _LENGTHS} | sizes
         floors = {x: design[x] / value**2 for x in FLOORS}
-        for scale in (1, design["scale"] * abs(value)):
+        for scale in (1, float(design["scale"]) * abs(value)):
             yield {**design, **lengths, **floors, "scale": scale}
