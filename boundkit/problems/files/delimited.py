@@ -31,15 +31,20 @@ def read_text(text: bytes, choice: Choice, path: Path | None) -> Contents:
         raise InputError("it is empty")
     lines = (line[:1000] for line in top[len(top) // 2 :][-10:])
     sample = "".join(_PADDING.sub("", line).strip(" \n") + "\n" for line in lines)
-    dialect = clevercsv.Sniffer().sniff(sample, list(_SEPARATORS))
+    sample = re.sub(r"[~\\]", "x", sample)  # CleverCSV would take these for a quote and an escape
+    sniff = partial(clevercsv.Sniffer().sniff, delimiters=list(_SEPARATORS))
+    dialect = sniff(sample) if "'" in sample else None
+    single = dialect and dialect.quotechar == "'" and _is_single_quoted(text, dialect.delimiter)
+    dialect = dialect if single else sniff(sample.replace("'", "x"))
     if not dialect or dialect.delimiter not in _SEPARATORS:
         raise InputError("it is neither LIBSVM nor a table of two or more columns")
-    single = dialect.quotechar == "'" and _is_single_quoted(text, dialect.delimiter)
     return read_delimited(text, choice, dialect.delimiter, "'" if single else '"', path)
 
 
 def _is_single_quoted(text: bytes, separator: str) -> bool:
     """Apostrophes are letters, as in '90s, unless they alone enclose cells, and spoil no row."""
+    if separator not in _SEPARATORS:
+        return False
     edge = re.escape(separator).encode() + rb"\r\n"
     opening = rb"(?<![^%b]) *" % edge
     rest = re.sub(opening + rb"'(?:[^'\r\n]|'')*' *(?![^%b])" % edge, b"", text)

@@ -34,7 +34,7 @@ def find_heading(top: list[Row], choice: Choice) -> Heading:
         start = _start_of_words(top, width, choice)
     if start == len(top):
         raise InputError("it has no rows of numbers")
-    start += start + 1 < len(top) and _is_numbered_header(top[start:], choice)
+    start += start + 1 < len(top) and _is_numbered_header(top[:start], top[start:], choice)
     if any(cells[0].lower() == "@data" for _, cells in top[:start]):
         raise InputError("it looks like ARFF, but no line at its start begins with @relation")
     line, header = _header([(n, _uncommented(cells)) for n, cells in top[:start]], width, choice)
@@ -68,7 +68,7 @@ def _is_data(cells: list[str], numeric: list[int]) -> bool:
     return 2 * sum(number_in(cell) is not None or is_missing(cell) for cell in filled) > len(filled)
 
 
-def _is_numbered_header(rows: list[Row], choice: Choice) -> bool:
+def _is_numbered_header(above: list[Row], rows: list[Row], choice: Choice) -> bool:
     """Whether a first row that passes for data is a header: 0,1,2,... or one naming the label."""
     line, cells = rows[0]
     counted = [cell for cell in cells if number_in(cell) is not None]
@@ -79,7 +79,8 @@ def _is_numbered_header(rows: list[Row], choice: Choice) -> bool:
             return True
         if any(all("." in "".join(row[i : i + 1]) for _, row in rows[1:]) for i in (0, 1)):
             raise InputError(f"line {line} may be a header or data: name the columns")
-    wanted = choice.words.union(LABEL_NAMES)
+    named = {cell.casefold() for _, row in above for cell in row}
+    wanted = (set(choice.words) - named).union(LABEL_NAMES)
     words = {cell for cell in set(cells).difference(counted) if cell.casefold() in wanted}
     return any(all(word not in later for _, later in rows[1:]) for word in words)
 

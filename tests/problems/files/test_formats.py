@@ -162,6 +162,8 @@ def test_single_quotes(saved):
         [("'90s", "kids'"), ("'80s", "teens'"), ("'70s", "all"), ("'90s", "kids'")],
         [("'90s", "kids'"), ("'80s", "teens'"), ("'70s", "kids'"), ("'90s", "kids'")],
         [("'a'", "pop")] * 70 + [("'90s", "pop"), ("'a'", "pop")],
+        [("'a'", "~/a/~")] * 6,
+        [("era", "pop"), ("old", "rock"), ("new", "pop"), ("old", "jazz")],
         [("~5", "pop"), ("~6", "rock"), ("~7", "pop"), ("~8", "jazz")],
     ],
 )
