@@ -17,6 +17,10 @@ _PUBLIC = {
     "experiment": "api.experiment",
     "draw_report": "api.report",
     "replay": "api.replay",
+    "fit": "api.fit",
+    "AUCClassifier": "estimators.models",
+    "Ranker": "estimators.models",
+    "MetricLearner": "estimators.models",
     "read_data": "problems.files.dataset",
     "rcd": "api.train",
     "gd": "api.train",
@@ -45,6 +49,7 @@ if TYPE_CHECKING:
     from boundkit.api.check import check_witness as check_witness
     from boundkit.api.data import data_constants as data_constants
     from boundkit.api.experiment import experiment as experiment
+    from boundkit.api.fit import fit as fit
     from boundkit.api.rate import rate as rate
     from boundkit.api.replay import replay as replay
     from boundkit.api.report import draw_report as draw_report
@@ -59,6 +64,9 @@ if TYPE_CHECKING:
     from boundkit.engine.auc import auc_score as auc_score
     from boundkit.engine.population import Population as Population
     from boundkit.engine.population import family as family
+    from boundkit.estimators.models import AUCClassifier as AUCClassifier
+    from boundkit.estimators.models import MetricLearner as MetricLearner
+    from boundkit.estimators.models import Ranker as Ranker
     from boundkit.problems.files.dataset import read_data as read_data
     from boundkit.problems.losses import Loss as Loss
     from boundkit.problems.problem import Problem as Problem

@@ -32,6 +32,8 @@ __all__ = [
     "sgd",
 ]
 
+_RISEN = 1 + 1e-6  # beyond rounding
+
 _log = logging.getLogger(__name__)
 
 
@@ -190,6 +192,12 @@ def _train(
     result = run(Objective(problem, X, y), training, whole("seed", seed), coordinates)
     if result.diverged:
         _log.warning("the run diverged: use a smaller eta, or scale the features")
+    elif result.risk > _RISEN * (start := problem.risk_start(y)):
+        _log.warning(
+            "the risk rose from %.3g to %.3g: use a smaller eta, or scale the features",
+            start,
+            result.risk,
+        )
     return result
 
 

@@ -30,6 +30,12 @@ def paper_option(command: _Command) -> _Command:
     )(command)
 
 
+def format_option(command: _Command) -> _Command:
+    """Adds `kind`."""
+    kinds = click.Choice(["table", "json", "csv", "markdown", "latex"])
+    return click.option("--format", "kind", type=kinds, default="table")(command)
+
+
 def run_options(command: _Command) -> _Command:
     """Adds `out`, `workers` and `scheduler`, for a long study."""
     return stack(

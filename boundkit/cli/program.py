@@ -9,7 +9,7 @@ import click
 from boundkit.cli import BAD_INPUT, BROKEN_PIPE, CRASHED
 from boundkit.terms import InputError, WorkerCrash
 
-COMMANDS = ("rate", "solve", "show", "verify", "check", "experiment", "report")
+COMMANDS = ("rate", "solve", "show", "verify", "check", "experiment", "fit", "report")
 
 
 class _Commands(click.Group):

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import click
 import numpy as np
 
-from boundkit.cli.options import data_options, paper_option
+from boundkit.cli.options import data_options, format_option, paper_option
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 _LONGEST_RANGE = 100_000
@@ -122,12 +122,7 @@ RATE = (
     ),
     flag("ridge", "Adds (ridge/2)|w|^2 to the loss.  [default: 0]"),
     data_options(),
-    click.option(
-        "--format",
-        "kind",
-        type=click.Choice(["table", "json", "csv", "markdown", "latex"]),
-        default="table",
-    ),
+    format_option,
 )
 
 

@@ -74,7 +74,7 @@ class NoiseMeter:
             total += sums.gradient
             weighted += 2 * factor * m * sums.gradient  # the S_i count each pair twice
         g = total / self._pairs
-        squares += (g @ g) * ((factors * partners**2) @ self._sizes) - 2 * g @ weighted
+        squares += float((g @ g) * ((factors * partners**2) @ self._sizes) - 2 * g @ weighted)
         paid = 0.5 if self.problem.task is Task.AUC else 1.0  # AUC pays for one order of a pair
         return NoisyGradient(
             paid * value / self._pairs, paid * g, float(paid**2 * squares / self.n)

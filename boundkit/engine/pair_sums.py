@@ -35,38 +35,48 @@ class Sums(NamedTuple):
 def scoring(loss: Loss, X: Matrix, norms: Floats, grades: Floats, w: Floats, nodes: int) -> Sums:
     """`norms` are the rows' squared norms, and `grades` number their labels from 0."""
     scores, few = X @ w, grades.max() < FEW_GRADES
-    spread, held, mass = None, len(scores), np.ones(len(scores))
     if few and loss in (LOGISTIC, SQUARE) and (panels := _panels(scores, grades, nodes)):
-        spread, scores, grades = panels
-        held, mass = len(scores), spread @ mass
-    method = _sorted if few and loss in _POWERS else _each_pair
-    value, product = method(loss, scores, grades, mass)
-    slopes = product(mass[:, None])[:, 0]
-    if spread is None:
-        gather = sloped = overlap = None
-    else:  # C is spread' K spread, where K pairs the nodes
-        slopes, gather, sloped = slopes @ spread, spread, spread.copy()
-        sloped.data *= np.repeat(slopes, nodes)
-        overlap = spread @ spread.T
+        return _interpolated(loss, X, norms, *panels)
+    method, ones = _sorted if few and loss in _POWERS else _each_pair, np.ones(len(scores))
+    value, product = method(loss, scores, grades, ones)
+    slopes = product(ones[:, None])[:, 0]
     squares = float(slopes**2 @ norms)
-    for part in _slices(X.shape[1], _MOST_HELD // held):
-        V = X if part.stop - part.start >= X.shape[1] else X[:, part]
-        if gather is None:
-            pulls = product(dense(V))
-            squares += float(np.vdot(pulls - 2 * slopes[:, None] * dense(V), pulls))
-        else:
-            pulls = product(dense(gather @ V))
-            squares += float(np.vdot(overlap @ pulls - 2 * dense(sloped @ V), pulls))
+    for V in map(dense, _columns(X, len(scores))):
+        pulls = product(V)
+        squares += float(np.vdot(pulls - 2 * slopes[:, None] * V, pulls))
+    return Sums(value, slopes @ X, squares)
+
+
+def _interpolated(
+    loss: Loss, X: Matrix, norms: Floats, spread: Matrix, scores: Floats, grades: Floats
+) -> Sums:
+    """C is spread' K spread, where K is the C of the nodes."""
+    weights = spread.data.reshape(len(norms), -1)
+    nodes = weights.shape[1]
+    overlaps = (spread @ weights).reshape(-1, nodes, nodes)  # the blocks of spread spread'
+    mass = overlaps.sum(axis=2).ravel()  # as a row's weights sum to 1
+    value, product = _each_pair(loss, scores, grades, mass)
+    slopes = product(mass[:, None])[:, 0] @ spread
+    parts = (weights * slopes[:, None]).ravel(), spread.indices, spread.indptr
+    sloped, squares = sparse.csc_array(parts, spread.shape), float(slopes**2 @ norms)
+    if sparse.issparse(X):  # or scipy would convert X
+        spread, sloped = spread.tocsr(), sloped.tocsr()
+    for V in _columns(X, len(scores)):
+        pulls = product(dense(spread @ V))
+        both = overlaps @ pulls.reshape(len(overlaps), nodes, -1)
+        squares += float(np.vdot(both, pulls) - 2 * np.vdot(dense(sloped @ V), pulls))
     return Sums(value, slopes @ X, squares)
 
 
 def metric(loss: Loss, X: Floats, labels: Floats, w: Floats) -> Sums:
     value, gradient, squares = 0.0, np.zeros(len(w)), 0.0
-    for rows in _slices(len(X), 4 * _CHUNK // X.size):
+    X, W = X - X.mean(axis=0), w.reshape(X.shape[1], -1)
+    mapped = X @ (W + W.T)
+    lengths = np.einsum("ij,ij->i", mapped, X) / 2
+    for rows in _slices(len(X), _CHUNK // X.size):
         differences = X[rows, None] - X
         tau = np.where(labels[rows, None] == labels, 1.0, -1.0)
-        mapped = differences @ w.reshape(X.shape[1], -1)
-        margins = tau * (1 - np.einsum("ijk,ijk->ij", mapped, differences))
+        margins = tau * (1 - lengths[rows, None] - lengths + mapped[rows] @ X.T)
         value += float(loss.values(margins).sum())
         pulled = differences * (-tau * loss.slopes(margins))[..., None]
         own = pulled.transpose(0, 2, 1) @ differences
@@ -78,6 +88,13 @@ def metric(loss: Loss, X: Floats, labels: Floats, w: Floats) -> Sums:
 
 def _slices(count: int, size: int) -> Iterator[slice]:
     return (slice(start, start + max(size, 1)) for start in range(0, count, max(size, 1)))
+
+
+def _columns(X: Matrix, height: int) -> Iterator[Matrix]:
+    """X in pieces so narrow that a dense matrix of this height is small."""
+    if height * X.shape[1] <= _MOST_HELD:
+        return iter([X])
+    return (X[:, part] for part in _slices(X.shape[1], _MOST_HELD // height))
 
 
 def _panels(scores: Floats, grades: Floats, nodes: int) -> tuple[Matrix, Floats, Floats] | None:
@@ -95,9 +112,9 @@ def _panels(scores: Floats, grades: Floats, nodes: int) -> tuple[Matrix, Floats,
     if len(occupied) * nodes >= len(scores):
         return None
     places, inverse = _interpolation(nodes)
-    powers = np.ones((nodes, len(scores)))
+    powers, offsets = np.ones((nodes, len(scores))), scores - 2 * panels
     for power in range(1, nodes):
-        np.multiply(powers[power - 1], scores - 2 * panels, out=powers[power])
+        np.multiply(powers[power - 1], offsets, out=powers[power])
     indices = (np.searchsorted(occupied, keys) * nodes)[:, None] + np.arange(nodes)
     parts = (powers.T @ inverse).ravel(), indices.ravel(), np.arange(len(scores) + 1) * nodes
     centres, labels = np.divmod(occupied, FEW_GRADES)

@@ -7,8 +7,10 @@ covers a number of steps that depends on the data.
 
 from collections.abc import Callable, Iterator
 from enum import StrEnum
+from typing import NamedTuple
 
 from boundkit.engine.noise import NoisyGradient
+from boundkit.engine.plan import Flags, Ints
 from boundkit.terms import Floats
 
 SEPARATED = 1e-3  # of the risk at w = 0
@@ -20,6 +22,16 @@ class Stop(StrEnum):
     SEPARATED = "separated"  # the risk is nearly 0, where the noise falls with the gradient
     STALLED = "stalled"  # no step lowers the risk
     LIMIT = "limit"  # the steps ran out
+
+
+class Progress(NamedTuple):
+    """An entry for each iterate. A stage on whitened columns first measures the last one again."""
+
+    steps: Ints
+    risk: Floats
+    gradient: Floats  # |grad F_S|^2
+    noise: Floats  # n rho^2
+    whitened: Flags  # whether these two are measured on whitened columns
 
 
 def reason_to_stop(found: NoisyGradient, n: int, risk_start: float) -> Stop | None:

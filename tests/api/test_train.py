@@ -150,3 +150,10 @@ def test_data_serves_as_a_population():
 def test_bad_input_names_its_cause(call, cause):
     with pytest.raises(InputError, match=cause):
         call()
+
+
+@pytest.mark.parametrize(("eta", "warned"), [(0.1, False), (100, True)])
+def test_a_step_that_raises_the_risk_is_announced(caplog, eta, warned):
+    X, y = np.random.default_rng(0).normal(size=(60, 3)), np.arange(60) % 2
+    run = rcd(X, y, eta=eta, steps=3)
+    assert not run.diverged and ("the risk rose from 0.176 to" in caplog.text) == warned

@@ -122,6 +122,7 @@ def load_data(
     like: Layout | None = None,
     task: str | None = None,
     every_positive: bool = True,
+    within_queries: bool = False,
     checksum: bool = True,
     argument: str = "data",
 ) -> Dataset:
@@ -154,7 +155,10 @@ def load_data(
         raw = b"".join(part.tobytes() for part in (*parts, y))
     cautions += contents.cautions
     if contents.qid is not None and (queries := len(set(contents.qid))) > 1:
-        cautions.append(f"training pairs rows across queries ({queries} by qid)")
+        if within_queries:
+            notes.append(f"{queries} queries by qid")
+        else:
+            cautions.append(f"training pairs rows across queries ({queries} by qid)")
     size = f"{name}: {len(y)} row{'s' * (len(y) > 1)}, {X.shape[1]} feature{'s' * (X.shape[1] > 1)}"
     how = ", ".join((*contents.notes, *notes, *cautions))
     numbering = dict(zip(classes.names, values.tolist(), strict=True))
