@@ -126,6 +126,10 @@ def main(folder, *chosen):
             f"AUC less the peer's: mean {gaps.mean():+.4f}, worst {gaps.min():+.4f}; "
             f"speed-up: median {np.median(ratios):.1f}, least {ratios.min():.1f}"
         )
+        if "usps" in loaders:
+            (X, y), model = loaders["usps"](), boundkit.AUCClassifier()
+            aucs = [trial(model, X, y, a[:1200], b)[0] for a, b in splits(X, y, SPLITS)]
+            print(f"usps from 1200 rows: mean {np.mean(aucs):.4f}, least {min(aucs):.4f}")
 
 
 if __name__ == "__main__":
