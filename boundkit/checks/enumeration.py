@@ -6,7 +6,6 @@ Nothing is sampled. Sums are in floats, so a claim may miss by `TOLERANCE`.
 import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from boundkit.calculator.evaluate import sides, unmet
 from boundkit.checks.outcomes import Outcomes, Values
 from boundkit.checks.results import Finding
 from boundkit.checks.sgd_unknowns import sgd_unknowns
+from boundkit.checks.sharp_unknowns import anchor_unknowns, twin_unknowns
 from boundkit.checks.tiny import CASES, Case
 from boundkit.terms import InputError, Verdict
 from boundkit.theory import symbols as sym
@@ -50,11 +50,10 @@ def facts_finding(statement: Statement, cited: Sequence[Fact]) -> Finding:
 def holds(fact: Fact) -> bool:
     """At every time, on each tiny problem that the fact is about; there must be one."""
     margins = [
-        _number(_margin(fact.claim, time, len(case.steps)), values)
+        _number(_margin(fact.claim, time, len(case.steps)), _values(case))
         for case in _cases(fact)
-        for values in _choices(fact, _values(case))
         for time in range(len(case.steps))
-        if all(_number(_margin(x, time, len(case.steps)), values) >= -1e-15 for x in fact.provided)
+        if all(_is_met(x, time, case) for x in fact.provided)
     ]
     most = TOLERANCE if fact.claim.relation == "==" else math.inf
     return bool(margins) and all(-TOLERANCE <= margin <= most for margin in margins)
@@ -102,18 +101,20 @@ def _cases(subject: Fact | Statement) -> Iterator[Case]:
             yield case
 
 
-def _choices(fact: Fact, values: Values) -> Iterator[Values]:
-    """A free symbol is a curvature: it takes a few, and each value at which a proviso is tight."""
-    tight = [_number(x.right, values) for x in fact.provided if x.left in fact.free]
-    grid = [*tight, *(multiple * values[sym.L] for multiple in (-1, 0, 0.5, 2))]
-    for chosen in product(grid, repeat=len(fact.free)):
-        yield values | dict(zip(fact.free, chosen, strict=True))
+def _is_met(proviso: Claim, time: int, case: Case) -> bool:
+    margin = _number(_margin(proviso, time, len(case.steps)), _values(case))
+    return margin > 0 if proviso.relation == "<" else margin >= -1e-15
 
 
 @cache
 def _values(case: Case) -> Values:
     outcomes = Outcomes(case)
-    return outcomes.values() | sgd_unknowns(outcomes)
+    return (
+        outcomes.values()
+        | sgd_unknowns(outcomes)
+        | twin_unknowns(outcomes)
+        | anchor_unknowns(outcomes, case.pull)
+    )
 
 
 def _named(case: Case) -> dict[str, object]:

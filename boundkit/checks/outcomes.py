@@ -23,16 +23,16 @@ Values = dict[Expr, Any]
 
 MOST_ENTRIES = 10**7  # of all the samples together
 _KINDS = np.eye(2)  # row z marks a point of kind z
-_STEPS_TO_MINIMISE = 300
+STEPS_TO_MINIMISE = 300
 
 
-def _pair_weights(ones: Indices, size: int, n: int) -> Floats:
+def pair_weights(ones: Indices, size: int, n: int) -> Floats:
     """What each kind of ordered pair weighs in F_S, among `size` of its n points."""
     counts = np.stack([size - ones, ones], axis=-1)
     return np.asarray(counts[..., :, None] * (counts[..., None, :] - _KINDS) / (n * (n - 1)))
 
 
-def _pair(first: Indices, second: Indices) -> Floats:
+def pair(first: Indices, second: Indices) -> Floats:
     return _KINDS[first][:, :, None] * _KINDS[second][:, None, :]
 
 
@@ -62,17 +62,25 @@ class Outcomes:
         orders = np.array([float(math.comb(n - 2, count)) for count in range(n - 1)])[digits[4]]
         weights = orders * problem.chance**ones * (1 - problem.chance) ** (n + 2 - ones)
         self._chances = weights * chances[digits[5:]].prod(axis=0)
+        # Without strong convexity w* is any point, so it must not be a stationary one.
+        strong = Assumption.STRONGLY_CONVEX in problem.assumptions
+        self.star = problem.descend(problem.population, STEPS_TO_MINIMISE if strong else 2)
+        by_count = pair_weights(np.arange(n + 1), n, n)
+        self.least = problem.descend(by_count, STEPS_TO_MINIMISE)[self.sample.sum(axis=1)]
+        # The output for each kind of z_i and z_j, its mean over them, and on S, S_i, S_j and S_ij.
+        outputs = np.array([self.output(self.replace(*z)) for z in product((0, 1), repeat=2)])
+        self.centre = np.tensordot(problem.population.ravel(), outputs, 1)
+        self.outputs = [
+            outputs[2 * first + second, np.arange(len(self.sample))]
+            for second, first in product(digits[[1, 3]], digits[[0, 2]])
+        ]
 
     def values(self) -> Values:
         problem, n, T = self.problem, self.n, len(self.steps)
-        strong = Assumption.STRONGLY_CONVEX in problem.assumptions
-        # Without strong convexity w* is any point, so it must not be a stationary one.
-        star = problem.descend(problem.population, _STEPS_TO_MINIMISE if strong else 2)
+        star, least = self.star, self.least
         best, slope = problem.at(star, problem.population)
         path = self.run(self.sample)
         start = path[0][0]
-        by_count = _pair_weights(np.arange(n + 1), n, n)
-        least = problem.descend(by_count, _STEPS_TO_MINIMISE)[self.sample.sum(axis=1)]
         start_risk, loose = problem.at(start, problem.population)[0], max(problem.stated, 1)
         values: Values = problem.constants | {
             sym.n: n,
@@ -107,13 +115,13 @@ class Outcomes:
         gradient = problem.at(w, own)[1]
         whole = gradient - problem.at(other, others)[1]
         if on is None:
-            shared = _pair_weights(sample[:, 1:].sum(axis=1), self.n - 1, self.n)
+            shared = pair_weights(sample[:, 1:].sum(axis=1), self.n - 1, self.n)
         else:
             met = (on == 0).any(axis=1, keepdims=True)
             shared = own * ~met[:, :, None]
         a = problem.at(w, shared)[1] - problem.at(other, shared)[1]
         replaced = [
-            problem.at(model, _pair(*order))
+            problem.at(model, pair(*order))
             for model, points in ((w, sample), (other, changed))
             for order in permutations(points.T[:2])
         ]
@@ -128,12 +136,7 @@ class Outcomes:
     def _outputs(self, best: Floats) -> Values:
         problem, sample = self.problem, self.sample
         z_i, z_j = sample.T[:2]
-        outputs = np.array([self.output(self.replace(*z)) for z in product((0, 1), repeat=2)])
-        centre = np.tensordot(problem.population.ravel(), outputs, 1)
-        own, halfway, other_way, ghost = (
-            outputs[2 * first + second, np.arange(len(sample))]
-            for second, first in product((z_j, self.fresh[1]), (z_i, self.fresh[0]))
-        )
+        (own, halfway, other_way, ghost), centre = self.outputs, self.centre
         risk = problem.at(own, self.weights(sample))[0]
         population_risk = problem.at(own, problem.population)[0]
         scalars = {
@@ -144,14 +147,14 @@ class Outcomes:
             sym.stability_l1: np.linalg.norm(halfway - own, axis=-1),
             facts.second_l1: np.linalg.norm(ghost - halfway, axis=-1),
             facts.both_l1: np.linalg.norm(ghost - own, axis=-1),
-            facts.ghost_loss: problem.at(ghost, _pair(z_i, z_j))[0],
+            facts.ghost_loss: problem.at(ghost, pair(z_i, z_j))[0],
         }
         vectors = {
             facts.own: own - centre,
             facts.halfway: halfway - centre,
             facts.other_way: other_way - centre,
             facts.ghost: ghost - centre,
-            facts.pair_slope: problem.at(own, _pair(z_i, z_j))[1],
+            facts.pair_slope: problem.at(own, pair(z_i, z_j))[1],
         }
         values = {name: self.mean(x) for name, x in scalars.items()}
         return values | self.gram(vectors, *range(len(self.steps)))
@@ -177,8 +180,9 @@ class Outcomes:
             | self.gram(vectors, *range(len(self.steps)))
         )
 
-    def run(self, sample: Indices) -> list[Floats]:
-        empirical = self.weights(sample)
+    def run(self, sample: Indices, descended: Floats | None = None) -> list[Floats]:
+        """The iterates. An update that draws no points takes `descended` for F_S's weights."""
+        empirical = self.weights(sample) if descended is None else descended
 
         def gradient(w: Floats, *, on: Any = None, along: Any = None) -> Floats:
             whole = self.problem.at(w, empirical if on is None else self.weights(sample, on))[1]
@@ -198,8 +202,8 @@ class Outcomes:
     def weights(self, sample: Indices, on: Indices | None = None) -> Floats:
         """Of each kind of pair in F_S, or in the loss of the pair at the positions `on`."""
         if on is None:
-            return _pair_weights(sample.sum(axis=1), self.n, self.n)
-        return _pair(*np.take_along_axis(sample, on, axis=1).T)
+            return pair_weights(sample.sum(axis=1), self.n, self.n)
+        return pair(*np.take_along_axis(sample, on, axis=1).T)
 
     def replace(self, z_i: Indices | int, z_j: Indices | int) -> Indices:
         sample = self.sample.copy()

@@ -108,6 +108,7 @@ class Case(NamedTuple):
     algorithm: Algorithm
     n: int
     steps: tuple[float, ...] = (0.9, 0.6, 0.5)  # times 1/L
+    pull: float = 0.5  # the mu of the proximal point, over L
 
 
 _RISING = (0.4, 2.5, 3.5)
@@ -139,6 +140,8 @@ _OPPOSED = TwoPoints(
 CASES = (
     Case(_MEAN, GD(), 4),
     Case(_MEAN, GD(), 300),
+    Case(_MEAN, GD(), 4, pull=0),
+    Case(_HILL, GD(), 3, pull=0),
     Case(_PRODUCT, SGD(), 6, (0.9, 0.6)),
     Case(_PRODUCT, GD(), 2),
     Case(_PRODUCT, RCD(), 2, _RISING),

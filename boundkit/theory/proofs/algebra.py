@@ -98,8 +98,14 @@ def defined(symbol: Symbol, time: Expr = t) -> Expr:
 @cache
 def is_zero(expression: Expr) -> bool:
     """An identity wherever the expression `is_defined`."""
-    plain = unroll(expression.xreplace({T: _BEFORE_LAST + 1}))
-    return bool(expand(together(plain).as_numer_denom()[0]) == 0)
+    rest = _numerator(unroll(expression.xreplace({T: _BEFORE_LAST + 1})))
+    # The square of a root may bring a denominator back.
+    divides = any(x.exp.is_negative for x in rest.atoms(sympy.Pow))
+    return bool((_numerator(rest) if divides else rest) == 0)
+
+
+def _numerator(expression: Expr) -> Expr:
+    return expand(together(expression).as_numer_denom()[0])
 
 
 @cache

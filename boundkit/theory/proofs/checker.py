@@ -194,7 +194,7 @@ class Checker:
         require(fact in FACTS, "it is not a listed fact")
         if fact.kind is Kind.LEMMA:
             self._used += _steps_of(fact.claim.lemma if isinstance(fact.claim, Applied) else None)
-        return self._instance(step, fact.claim, fact.provided, set(fact.free), known)
+        return self._instance(step, fact.claim, fact.provided, set(), known)
 
     def _cited(self, source: Statement, step: Use, known: Known) -> Claim:
         other = Checker(source, (*self._users, self._statement))
@@ -257,10 +257,11 @@ class Checker:
         return Claim(reading.read(defined(step.symbol, time)), "==", value)
 
     def _at_least(self, step: steps.AtLeast, known: Known) -> Shown:
-        written = Claim(step.lower, "<" if step.strict else "<=", defined(step.symbol))
+        time = self._time(step.time)
+        written = Claim(step.lower, "<" if step.strict else "<=", defined(step.symbol, time))
         claim, cases = self._reading.claim(written, known), list(map(self.show, step.cases))
         hypotheses = _CLOSED
-        for condition, terms in self._reading.cases(step.symbol, known):
+        for condition, terms in self._reading.cases(step.symbol, known, time):
             for term in terms:
                 found = [x for x in cases if x.claim.gives(replace(claim, right=term))]
                 require(found, "no case covers {}", term)

@@ -14,8 +14,10 @@ from boundkit.theory.proofs.steps import (
     Condition,
     Premise,
     Root,
+    Schwarz,
     Square,
     Unfold,
+    Unsquare,
     conclude,
     induction,
     nonnegative,
@@ -57,6 +59,24 @@ replaced_pairs = Combine(
 three_points = Combine(
     "the coupled runs share a pair", Claim(2, "<", n), {Condition(Claim(3, "<=", n)): 1}, 1
 )
+
+
+def product_of_norms(
+    u: Expr, v: Expr, roots: tuple[tuple[Premise, Expr], ...], given: tuple[Premise, ...] = ()
+) -> Combine:
+    """<u, v> <= x y, from the premises |u|^2 <= x^2 and |v|^2 <= y^2, each with its root."""
+    (first, x), (second, y) = roots
+    given = (*given, Square(u), Square(v))
+    return Combine(
+        "Cauchy-Schwarz with upper bounds on both norms",
+        Claim(dot(u, v), "<=", x * y),
+        {
+            Schwarz(u, v, given=given): 1,
+            Unsquare(first, sqrt(norm2(u)), x, given=given): sqrt(norm2(v)),
+            Unsquare(second, sqrt(norm2(v)), y, given=given): x,
+        },
+        given=given,
+    )
 
 
 def gap_claim(factor: int) -> Claim:

@@ -6,7 +6,7 @@ convexity of every empirical risk, so it is 0 when they are only convex, or not 
 Pointwise SGD runs only on a loss of one point. A fact lists no hypothesis that it does not need.
 """
 
-from functools import partial
+from collections.abc import Callable
 from typing import Any
 
 from sympy import Expr, Function, Sum, Symbol
@@ -21,27 +21,26 @@ from boundkit.theory.proofs.steps import Fact, Kind
 from boundkit.theory.statement import Steps
 from boundkit.theory.symbols import G, L, T, d, j, n, path_risk, risk, sigma, stability
 
-_listed: list[Fact] = []
-
 _SMOOTH, _CONVEX, _STRONG = Assumption.SMOOTH, Assumption.CONVEX, Assumption.STRONGLY_CONVEX
-_LAST_ITERATE = (RCD(), GD())
+LAST_ITERATE = (RCD(), GD())
 ALGORITHMS = (*BUILT_IN, SGD(output="last"), PointwiseSGD(output="last"))
 
 
-def _fact(
-    about: tuple[Algorithm, ...],
-    name: str,
-    kind: Kind | Rule,
-    claim: Claim,
-    *assumptions: Assumption,
-    **options: Any,
-) -> Fact:
-    _listed.append(Fact(name, kind, claim, assumptions, about, **options))
-    return _listed[-1]
+class Listing(list[Fact]):
+    def about(self, algorithms: tuple[Algorithm, ...]) -> Callable[..., Fact]:
+        """A function that makes a fact about these algorithms, and lists it."""
+
+        def fact(
+            name: str, kind: Kind | Rule, claim: Claim, *needs: Assumption, **options: Any
+        ) -> Fact:
+            self.append(Fact(name, kind, claim, needs, algorithms, **options))
+            return self[-1]
+
+        return fact
 
 
-_any = partial(_fact, ALGORITHMS)
-_descent = partial(_fact, _LAST_ITERATE)
+FACTS = Listing()
+_any, _descent = FACTS.about(ALGORITHMS), FACTS.about(LAST_ITERATE)
 
 
 def _real(name: str) -> Symbol:
@@ -173,7 +172,7 @@ start_error, start_distance, previous_risk = (
 output_risk = _descent("the meaning of risk", Kind.CONVENTION, Claim(risk, "==", path_risk[T + 1]))
 
 
-def _coordinate_update(position: Expr, direction: Expr) -> Claim:
+def coordinate_update(position: Expr, direction: Expr) -> Claim:
     moved = norm2(position) - 2 * eta / d * dot(position, direction) + eta**2 / d * norm2(direction)
     return Claim(norm2(position, t + 1), "==", moved)
 
@@ -182,11 +181,10 @@ def _coordinate_descent(smoothness: Expr) -> Claim:
     return Claim(F_next, "<=", F - eta / d * norm2(g) + smoothness * eta**2 / (2 * d) * norm2(g))
 
 
-update = _descent("the mean over the drawn coordinate", Rule.UNIFORM_DRAW, _coordinate_update(x, g))
+update = _descent("the mean over the drawn coordinate", Rule.UNIFORM_DRAW, coordinate_update(x, g))
 smooth_update = {
     L: _descent("smoothness along the update", Kind.ASSUMPTION, _coordinate_descent(L), _SMOOTH),
-    sym.L_coordinate: _fact(
-        (RCD(),),
+    sym.L_coordinate: FACTS.about((RCD(),))(
         "smoothness along the drawn coordinate",
         Kind.ASSUMPTION,
         _coordinate_descent(sym.L_coordinate),
@@ -201,7 +199,6 @@ delta, a, e = vector("delta"), vector("a"), vector("e")
 replaced_square = Function("replaced_square", nonnegative=True)(t)
 replaced_loss = Function("replaced_loss", nonnegative=True)(t)
 shared_sigma = sigma * (n - 2) / n
-s = _real("any s")
 
 same_start = _any(
     "the coupled runs start together", Kind.CONVENTION, Claim(norm2(delta, 0), "==", 0)
@@ -212,10 +209,9 @@ output_stability = _descent(
 coupled_update = _descent(
     "the mean over the coupled runs' drawn coordinate",
     Rule.UNIFORM_DRAW,
-    _coordinate_update(delta, a + e),
+    coordinate_update(delta, a + e),
 )
-shared_co_coercive = _fact(
-    (*_LAST_ITERATE, PointwiseSGD()),
+shared_co_coercive = FACTS.about((*LAST_ITERATE, PointwiseSGD()))(
     "co-coercivity of the shared pairs",
     Kind.LEMMA,
     co_coercive(delta, a),
@@ -227,15 +223,6 @@ shared_monotone = _any(
     Kind.ASSUMPTION,
     Claim(shared_sigma * norm2(delta), "<=", dot(delta, a)),
     _CONVEX,
-)
-interpolation = _descent(
-    "co-coercivity of the shared pairs less s |w|^2 / 2",
-    Kind.LEMMA,
-    co_coercive(delta, a, s),
-    _SMOOTH,
-    _CONVEX,
-    provided=(Claim(s, "<=", shared_sigma),),
-    free=(s,),
 )
 replaced_jensen = _descent(
     "Jensen's inequality over the 4 (n - 1) gradients of the replaced pairs",
@@ -253,5 +240,3 @@ replaced_symmetry = _any(
     Rule.EXCHANGEABILITY,
     Claim(replaced_loss, "==", F),
 )
-
-FACTS = tuple(_listed)

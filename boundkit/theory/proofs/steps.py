@@ -29,7 +29,7 @@ class Kind(StrEnum):
 class Fact:
     """Taken on trust, for a statement that has these assumptions, algorithms and steps.
 
-    It holds for every value of the symbols in `free` that meets what is `provided`.
+    What is `provided` must be among the statement's conditions, or `given` to its `Use`.
     """
 
     name: str
@@ -39,7 +39,6 @@ class Fact:
     algorithms: tuple[Algorithm, ...]
     steps: Steps = Steps.ANY
     provided: tuple[Claim, ...] = ()
-    free: tuple[Symbol, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +59,7 @@ Multiples = Mapping[Premise, Expr]
 
 @dataclass(frozen=True, eq=False)
 class Use(Step):
-    """A proved statement or a fact, at the values in `choose` of its own parameters.
+    """A fact, or a proved statement at the values in `choose` of its own parameters.
 
     Its conditions are the statement's, or among `given`. A plain fact is a premise by itself.
     """
@@ -101,6 +100,7 @@ class AtLeast(Step):
     symbol: Symbol
     cases: tuple[Premise, ...]
     strict: bool = False
+    time: Expr = t
 
 
 @dataclass(frozen=True, eq=False)

@@ -106,7 +106,9 @@ def test_it_needs_each_condition_and_assumption(name):
     for dropped in statement.assumptions:
         rest = tuple(x for x in statement.assumptions if x != dropped)
         spare = dropped is Assumption.COORDINATE_SMOOTH and Assumption.SMOOTH in rest
-        spare |= dropped is Assumption.POINTWISE  # pointwise SGD runs on no other loss
+        spare |= dropped is Assumption.POINTWISE and statement.algorithms[0].pointwise
+        # S5 names what Assumption 5 says of a sample of two points.
+        spare |= dropped is Assumption.EACH_CONVEX and name.endswith("excess_risk.strong")
         assert accepted(replace(statement, assumptions=rest)) is spare
 
 

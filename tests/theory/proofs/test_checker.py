@@ -7,8 +7,9 @@ from sympy import Function, Ge, I, Integer, Le, Piecewise, Symbol, log, pi, sqrt
 
 from boundkit.algorithms import GD, SGD
 from boundkit.api.papers import BUILT_IN
+from boundkit.papers.sharp.notation import kappa
 from boundkit.theory import symbols as sym
-from boundkit.theory.proofs import facts, lemmas, sgd_facts
+from boundkit.theory.proofs import anchor_facts, facts, lemmas, sgd_facts
 from boundkit.theory.proofs.algebra import Claim, defined, norm2, t
 from boundkit.theory.proofs.checker import Checker, Rejected, check
 from boundkit.theory.proofs.facts import F
@@ -65,8 +66,9 @@ SUPPOSED_FALSE = Combine("from a false hypothesis", SMALL_T.at(t + 1), {Suppose(
         (facts.lipschitz, "lacks an assumption"),
         (sgd_facts.sgd_update, "another algorithm"),
         (lemmas.gradient_step, "another algorithm"),
-        (facts.interpolation, "proviso"),
-        (Use(facts.interpolation, {facts.s: sigma}), "proviso"),
+        (anchor_facts.BEST.variance, "proviso"),
+        (anchor_facts.noise_centred, "proviso"),
+        (Use(anchor_facts.noise_centred, {sym.mu: L}), "own parameters"),
         (Use(facts.convex, {sigma: L}), "own parameters"),
         (Square(I * facts.a), "undefined"),
         (Square(sqrt(1 - n) * facts.a), "undefined"),
@@ -85,13 +87,14 @@ SUPPOSED_FALSE = Combine("from a false hypothesis", SMALL_T.at(t + 1), {Suppose(
         (Unfold(sym.opt_T, -1), "not a time"),
         (At(Suppose(SMALL_T), t + 1), "still open"),
         (Unfold(sym.B), "does not define"),
-        (Unfold(sym.mu), "undefined"),
+        (Unfold(kappa), "undefined"),
         (Unfold(sym.v_T, t + 1), "undefined"),
         (Unfold(sym.v_T, t), "unfolds at"),
-        (evident("x", Claim(0, "<=", defined(sym.c))), "negative"),
-        (AtMost(sym.s, Integer(0)), "not a term"),
+        (evident("x", Claim(0, "<=", defined(kappa))), "negative"),
+        (AtMost(sym.risk_T, Integer(0)), "not a term"),
         (AtMost(sym.H, L * sym.radius**2 / 2), "not a term"),
         (AtLeast("x", 0, sym.risk_T, (evident("x", Claim(0, "<=", risk_start)),)), "no case"),
+        (AtLeast("x", 0, sym.risk_T, (), time=t - 1), "not a time"),
         (Induction("x", SMALL_T, evident("x", SMALL_T.at(0)), SUPPOSED_FALSE), "something else"),
         (Induction("x", SMALL_T, evident("x", SMALL_T.at(0)), Suppose(SMALL_T)), "wrong step"),
         (Induction("x", FALSE, TRUE, Suppose(FALSE)), "wrong base"),

@@ -1,49 +1,136 @@
-"""S2, and the upper bound on the training risk that it gives."""
+"""The steps of S2, for any steps up to 1/L. A constant step is the case eta_max = eta."""
 
+from collections.abc import Callable
+
+from sympy import Expr, Rational, Sum, sqrt
+
+from boundkit.papers.sharp.notation import kappa
 from boundkit.theory import symbols as sym
 from boundkit.theory.proofs import (
-    At,
     AtLeast,
     Claim,
     Combine,
-    conclude,
+    Condition,
+    Multiples,
+    Premise,
+    Square,
+    Unfold,
     defined,
+    evident,
     facts,
     induction,
     norm2,
     t,
 )
-from boundkit.theory.proofs.common import SMOOTH, H
-from boundkit.theory.proofs.facts import F, best, eta, x
+from boundkit.theory.proofs.common import SMOOTH
+from boundkit.theory.proofs.facts import F, F_next, best, eta, g
 from boundkit.theory.proofs.start import trivial
-from boundkit.theory.symbols import T, d, radius
+from boundkit.theory.symbols import H, L, d, eta_max, j, path_risk, radius, risk_start, sigma
 
-_start_potential = radius**2 / (2 * sym.eta) + H
-_sharp_potential = induction(
-    "the potential of S2 never rises",
-    Claim(norm2(x) / (2 * eta) + (t + d) / d * (F - best), "<=", _start_potential),
-    base={trivial: 1, facts.radius_bound: 1 / (2 * eta)},
-    step={SMOOTH.potential: 1 / (2 * eta), SMOOTH.monotone: (t + 1) / d},
+# From `contraction` and a premise that bounds the error at the start by a nonnegative value, a step
+# that bounds the error at every time by the linear rate times that value.
+Rate = Callable[[Expr, Premise, tuple[Premise, Expr], Premise], Premise]
+
+TIME, HEAD_START = Sum(sym.step[j], (j, 1, t)) / d, eta_max * kappa
+KEEP = 1 - eta * sigma / (kappa * d)
+
+_room = 2 - eta_max * L
+_room_sign = Combine(
+    "the steps are below 2/L", Claim(0, "<", _room), {Condition(Claim(eta_max, "<=", 1 / L)): L}, 1
 )
-_sublinear_rate = Combine(
-    "the sublinear rate",
-    Claim(F - best, "<=", d / (t + d) * _start_potential),
-    {_sharp_potential: d / (t + d)},
-    d / (t + d) * norm2(x) / (2 * eta),
+_kappa = Unfold(kappa, given=(_room_sign,))
+kappa_sign = Combine(
+    "kappa is positive", Claim(0, "<", kappa), {_kappa: -1}, 1 / _room, given=(_room_sign,)
 )
-sharp_error = AtLeast("S2", F - best, sym.opt_T, (_sublinear_rate, SMOOTH.linear_rate()))
-sharp_risk = AtLeast(
-    "the upper bound on the training risk",
-    F,
-    sym.risk_T,
-    (
-        SMOOTH.below_start,
-        Combine(
-            "the risk, by S2",
-            Claim(F, "<=", sym.risk_best + defined(sym.opt_T)),
-            {sharp_error: 1, facts.best_bound: 1},
-        ),
+_signs = (kappa_sign,)
+_gain = Combine(
+    "kappa serves every step",
+    Claim(1 / kappa, "<=", 2 - eta * L),
+    {facts.largest_step: L, _kappa: -_room / kappa},
+    given=_signs,
+)
+_decrease = Combine(
+    "the descent lemma",
+    Claim(F_next, "<=", F - eta * norm2(g) / (2 * kappa * d)),
+    {facts.smooth_update[L]: 1, _gain: eta * norm2(g) / (2 * d)},
+    given=_signs,
+)
+keep_sign = Combine(
+    "the linear rate is nonnegative",
+    Claim(0, "<=", KEEP),
+    {facts.curvatures: eta / kappa, _gain: eta * L},
+    (1 - eta * L) ** 2 + eta * sigma * (d - 1) / (kappa * d),
+    given=_signs,
+)
+H_sign = AtLeast(
+    "H is nonnegative",
+    0,
+    H,
+    tuple(
+        evident("a term of H is nonnegative", Claim(0, "<=", term))
+        for term in (risk_start, L * radius**2 / 2, radius * sqrt(2 * L * risk_start))
     ),
 )
 
-S2 = conclude({At(sharp_error, T): 1, facts.output_risk: 1, facts.best_bound: 1})
+
+def potential(level: Expr, offset: Expr, update: Premise, convex: Premise) -> Premise:
+    """Against any point: its risk is `level`, and w less that point is `offset`."""
+    later, weight = TIME.xreplace({t: t + 1}), eta * norm2(g) / (2 * d)
+    return induction(
+        "the potential never rises",
+        Claim(
+            norm2(offset) / 2 + (TIME + HEAD_START) * (F - level),
+            "<=",
+            norm2(offset, 0) / 2 + HEAD_START * (path_risk[1] - level),
+        ),
+        base={},
+        step={
+            update: Rational(1, 2),
+            _decrease: later + HEAD_START,
+            convex: eta / d,
+            facts.largest_step: weight,
+        },
+        slack=eta * sigma * norm2(offset) / (2 * d) + weight * later / kappa,
+        given=_signs,
+    )
+
+
+def contraction(level: Expr, offset: Expr, convex: Premise) -> Premise:
+    return Combine(
+        "an update contracts the optimization error",
+        Claim(F_next - level, "<=", KEEP * (F - level)),
+        {
+            _decrease: 1,
+            convex: eta * sigma / (kappa * d),
+            Square(g - sigma * offset): eta / (2 * kappa * d),
+        },
+        given=_signs,
+    )
+
+
+def optimization(time: Expr, elapsed: Multiples, rate: Rate, *given: Premise) -> Premise:
+    """S2 at every t. The margins of `elapsed` add up to TIME - time."""
+    weight = 1 / (time + HEAD_START)
+    sublinear = Combine(
+        "the sublinear rate",
+        Claim(F - best, "<=", weight * (radius**2 / 2 + HEAD_START * H)),
+        {
+            potential(best, facts.x, facts.update, facts.convex): weight,
+            facts.radius_bound: weight / 2,
+            trivial: weight * HEAD_START,
+            **{premise: part * weight * (F - best) for premise, part in elapsed.items()},
+        },
+        weight * norm2(facts.x) / 2,
+        given=(*_signs, *given),
+    )
+    linear = rate(best, contraction(best, facts.x, facts.convex), (trivial, H), H_sign)
+    return AtLeast("S2", F - best, sym.opt_T, (sublinear, linear), given=(*_signs, *given))
+
+
+def training_risk(error: Premise) -> Premise:
+    by_error = Combine(
+        "the risk, by S2",
+        Claim(F, "<=", sym.risk_best + defined(sym.opt_T)),
+        {error: 1, facts.best_bound: 1},
+    )
+    return AtLeast("the training risk", F, sym.risk_T, (SMOOTH.below_start, by_error))

@@ -1,160 +1,203 @@
-"""S3, its fixed point, and S4."""
+"""The steps of S3: one update of a twin, the plateau, and the closed forms."""
 
-from sympy import Expr, Rational, sqrt
+from sympy import Expr, Rational, Sum, sqrt
 
-from boundkit.papers.sharp.proofs.estimation import sharp_gap
-from boundkit.papers.sharp.proofs.optimization import sharp_error, sharp_risk
-from boundkit.theory import symbols as sym
 from boundkit.theory.proofs import (
     At,
-    AtLeast,
-    AtMost,
     Claim,
     Combine,
     Condition,
+    Multiples,
     Premise,
+    Root,
     Square,
     Suppose,
-    Unfold,
-    Use,
+    Unsquare,
     conclude,
-    defined,
-    dot,
     evident,
     facts,
     induction,
-    nonnegative,
     norm2,
-    schwarz,
     t,
+    twin_facts,
 )
-from boundkit.theory.proofs.common import SMOOTH, excess_risk, replaced_pairs, three_points
-from boundkit.theory.proofs.facts import F, a, best, delta, e, shared_sigma
-from boundkit.theory.symbols import L, T, d, eta, n, risk, risk_start, sigma, stability
+from boundkit.theory.proofs.common import SMOOTH, product_of_norms, small_step, three_points
+from boundkit.theory.proofs.facts import F, eta, g
+from boundkit.theory.proofs.twin_facts import LEFT_OUT, THETA, Twin, pull, pulls, spread
+from boundkit.theory.symbols import L, T, d, j, n, path_risk, risk_start, sigma, stability, step
 
-s, mu, c, v, risk_bound = map(defined, (sym.s, sym.mu, sym.c, sym.v_T, sym.risk_T))
-_cap, _room, _keep = 3 / (2 * eta) - L, 2 - eta * (s + L), 1 - 2 * eta * mu / d
+_PAIRS = (n - 1) * (n - 2)
+PULL = 4 * L / _PAIRS
+SIZES = (three_points, Combine("n - 1 is positive", Claim(1, "<", n), {three_points: 1}, 1))
 
-_cap_positive = Combine(
-    "the cap on s is positive", Claim(0, "<", _cap), {SMOOTH.small: 1 / eta}, 1 / (2 * eta)
-)
-_shared_convex = evident(
-    "the shared pairs are convex", Claim(0, "<=", shared_sigma), facts.two_points
-)
-_s_sign = AtLeast("s is nonnegative", 0, sym.s, (_shared_convex, _cap_positive))
-_s_valid = AtMost(sym.s, shared_sigma)
-_room_sign = Combine(
-    "Young's parameter is positive",
-    Claim(0, "<", _room),
-    {AtMost(sym.s, _cap): eta},
-    Rational(1, 2),
-)
-_signs = (_s_sign, _room_sign)
-_mu, _c = Unfold(sym.mu, given=_signs), Unfold(sym.c, given=_signs)
-_c_sign = Combine("c is nonnegative", Claim(0, "<=", c), {_c: -1}, 2 / _room, given=_signs)
-
-_pull = eta * L / (d * (s + L))
-_keep_sign = Combine(
-    "the contraction factor is nonnegative",
-    Claim(0, "<=", _keep),
-    {_mu: 2 * eta / d, SMOOTH.small: 1, _s_valid: _pull, facts.curvatures: _pull},
-    eta * L * (d - 1) / d + _pull * 2 * sigma / n,
-    given=_signs,
-)
-
-# This Young's parameter makes |a|^2 cancel.
-_young = _room / (eta * (s + L))
-_update = Combine(
-    "one update of the coupled runs",
-    Claim(
-        norm2(delta, t + 1),
-        "<=",
-        _keep * norm2(delta) - 2 * eta / d * dot(delta, e) + c * eta**2 / d * norm2(e),
-    ),
+_leave_one_out = Combine(
+    "a point's pull is small beside the spread of the pairs' gradients",
+    Claim(norm2(pull), "<=", 2 * norm2(spread) / _PAIRS),
     {
-        facts.coupled_update: 1,
-        Use(facts.interpolation, {facts.s: s}, given=(_s_valid,)): 2 * eta / (d * (s + L)),
-        Square(a - e / _young, given=_signs): _young * eta**2 / d,
-        _mu: 2 * eta / d * norm2(delta),
-        _c: -(eta**2) / d * norm2(e),
+        Square(spread - (n - 1) * pulls / 2): 2 / _PAIRS,
+        twin_facts.spread_pulls: -2 / (n - 2),
+        twin_facts.pulls_cancel: (n - 1) / (2 * (n - 2)),
     },
-    given=_signs,
+    given=SIZES,
+)
+_spread = Combine(
+    "the spread of the pairs' gradients",
+    Claim(norm2(g) + norm2(spread), "<=", 2 * L * F),
+    {twin_facts.pair_self_bounding: 1, twin_facts.spread_centred: -2},
+)
+contracts = Combine(
+    "a full step contracts", Claim(eta * sigma, "<=", 1), {SMOOTH.small: 1, facts.curvatures: eta}
+)
+_gentle = Combine(
+    "and does not overshoot", Claim(eta * (L + sigma), "<=", 2), {SMOOTH.small: 1, contracts: 1}
 )
 
 
-def _drive(risk_below: Premise, upper: Expr) -> Combine:
-    claim = Claim(norm2(e), "<=", 32 * L * upper / n**2)
-    return Combine("the drive", claim, {replaced_pairs: 1, risk_below: 32 * L / n**2})
-
-
-def _path() -> Premise:
-    claim, drive = Claim(norm2(delta), "<=", v), _drive(sharp_risk, risk_bound)
-    so_far = Suppose(claim)
-    signs = (
-        nonnegative("v_t", norm2(delta), v, so_far),
-        nonnegative("risk_t", F, risk_bound, sharp_risk),
-    )
-    cross = schwarz(delta, -e, ((so_far, v), (drive, 32 * L * risk_bound / n**2)), signs)
-    return induction(
-        "S3",
-        claim,
-        base={facts.same_start: 1, Unfold(sym.v_T, 0): -1},
-        step={
-            _update: 1,
-            cross: 2 * eta / d,
-            drive: c * eta**2 / d,
-            Unfold(sym.v_T, t + 1, given=signs): -1,
+def _update(
+    twin: Twin, distance: tuple[Premise, Expr], drive: tuple[Premise, Expr], *given: Premise
+) -> Combine:
+    """From premises |delta|^2 <= u^2 and |e|^2 <= rho^2, each with its nonnegative root."""
+    (near, u), (small, rho) = distance, drive
+    moved, keep = twin.delta - eta * twin.a, 1 - eta * twin.strength
+    contracted = Combine(
+        "a full step on the twin's risk brings the two no further apart",
+        Claim(norm2(moved), "<=", (keep * u) ** 2),
+        {
+            twin.co_coercive: eta**2 * (1 if twin.strength else L),
+            twin.monotone: eta * (2 - eta * (L + twin.strength)),
+            near: keep**2,
         },
-        keep=_keep,
-        given=(_keep_sign, _c_sign),
+        given=given,
+    )
+    cross = product_of_norms(moved, -twin.e, ((contracted, keep * u), drive), given)
+    return Combine(
+        "one update of the run and its twin",
+        Claim(norm2(twin.delta, t + 1), "<=", ((d - 1) * u**2 + (keep * u + eta * rho) ** 2) / d),
+        {
+            twin.update: 1,
+            near: (d - 1) / d,
+            contracted: 1 / d,
+            cross: 2 * eta / d,
+            small: eta**2 / d,
+        },
+        given=given,
     )
 
 
-def _plateau() -> Combine:
-    strong = Condition(Claim(0, "<", sigma))
-    shared = evident("and strongly so", Claim(0, "<", shared_sigma), strong, three_points)
-    s_sign = AtLeast("s is positive", 0, sym.s, (shared, _cap_positive), strict=True)
-    mu_sign = Combine(
-        "mu is positive", Claim(0, "<", mu), {_mu: -1}, s * L / (s + L), given=(s_sign,)
+def update(
+    distance: tuple[Premise, Expr], risk: tuple[Premise, Expr], *given: Premise
+) -> tuple[Combine, Expr]:
+    """For the twin on F_{-i}, given a premise that bounds the training risk; with its rho."""
+    below, upper = risk
+    drive = Combine(
+        "the pull of the point left out",
+        Claim(norm2(pull), "<=", PULL * upper),
+        {_leave_one_out: 1, _spread: 2 / _PAIRS, below: PULL},
+        2 * norm2(g) / _PAIRS,
+        given=SIZES,
     )
-    signs = (mu_sign, _c_sign, _keep_sign)
-    # sqrt(v)/rho at the fixed point, which is also Young's parameter for <delta, e>.
-    ratio = (1 + sqrt(1 + 2 * c * eta * mu)) / (2 * mu)
-    level = 32 * L * risk_start / n**2 * ratio**2
-    keep = _keep + eta / (d * ratio)
-    keep_sign = Combine(
-        "the hypothesis has a nonnegative multiple",
-        Claim(0, "<=", keep),
-        {_keep_sign: 1},
-        eta / (d * ratio),
-        given=signs,
+    rho = sqrt(PULL * upper)
+    return _update(LEFT_OUT, distance, (drive, rho), contracts, _gentle, *SIZES, *given), rho
+
+
+def _itself(twin: Twin) -> tuple[Premise, Expr]:
+    u = norm2(twin.delta)
+    return evident("the twins' distance", Claim(u, "<=", u)), sqrt(u)
+
+
+def plateau(strong: Premise) -> Combine:
+    """`strong` shows or supposes that sigma > 0."""
+    _, u = distance = _itself(LEFT_OUT)
+    further, rho = update(distance, (SMOOTH.below_start, risk_start))
+    claim, keep = Claim(sigma**2 * u**2, "<=", rho**2), 1 - eta * sigma
+    root = Unsquare(Suppose(claim, given=SIZES), sigma * u, rho, given=SIZES)
+    path = induction(
+        "the twin stays within the fixed point",
+        claim,
+        base={LEFT_OUT.same_start: sigma**2},
+        base_slack=rho**2,
+        step={further: sigma**2, root: keep * (rho + keep * sigma * u + eta * sigma * rho) / d},
+        keep=(d - 1) / d,
+        given=(*SIZES, contracts),
+    )
+    return Combine(
+        "the plateau",
+        Claim(stability, "<=", 2 * rho**2 / sigma**2),
+        {LEFT_OUT.copies: 1, At(path, T): 2 / sigma**2},
+        given=(*SIZES, strong),
+    )
+
+
+RISKS = Sum(step[j] ** 2 * path_risk[j], (j, 1, t))
+_WIDTH = sqrt(2) * sqrt(d - 1) / d
+_SPAN = (d - 1 + t) / d + _WIDTH * sqrt(t)  # t itself for gradient descent
+
+
+def _growth(twin: Twin, scale: Expr, drive: Premise, small: Premise) -> Multiples:
+    """stability <= 2 scale SPAN RISKS / d at T, from |e|^2 <= scale F and eta L <= 2."""
+    _, u = distance = _itself(twin)
+    rho, claim = sqrt(scale * F), Claim(u**2, "<=", scale * _SPAN * RISKS / d)
+    rises = Root(evident("time goes on", Claim(t, "<=", t + 1)))
+    wider = _WIDTH * (sqrt(t + 1) - sqrt(t))
+    # The span grows by `more`, to 1 + `above`.
+    more, above = 1 / d + wider, t / d + _WIDTH * sqrt(t + 1)
+    old, new, cross = more * RISKS, above * eta**2 * F, 2 * eta * u * rho
+    squares = Combine(
+        "the span grows fast enough",
+        Claim(cross**2, "<=", (scale * (old + new)) ** 2),
+        {Suppose(claim): 4 * eta**2 * scale * F, Square(old - new): scale**2},
+        4 * scale**2 * eta**2 * F * RISKS * (wider * (t + 1) / d + wider**2 / 2),
+        given=(rises,),
     )
     path = induction(
-        "the coupled runs stay below the fixed point",
-        Claim(norm2(delta), "<=", level),
-        base={facts.same_start: 1},
-        base_slack=level,
+        "the twins' distance",
+        claim,
+        base={twin.same_start: 1},
         step={
-            _update: 1,
-            Square(delta + ratio * e, given=signs): eta / (d * ratio),
-            _drive(SMOOTH.below_start, risk_start): eta * (ratio + c * eta) / d,
+            _update(twin, distance, (drive, rho), small): 1,
+            Unsquare(squares, cross, scale * (old + new), given=(rises,)): 1 / d,
         },
-        keep=keep,
-        given=(*signs, keep_sign),
     )
-    return conclude({At(path, T): 1, facts.output_stability: 1}, given=signs)
+    return {twin.copies: 1, At(path, T): 2}
 
 
-def _of_output(name: str, claim: Claim, path: Premise, meaning: Premise) -> Combine:
-    return Combine(f"{name} of the output", claim.at(T), {At(path, T): 1, meaning: 1})
+def _closed(twin: Twin, scale: Expr, drive: Premise, constant: int, small: Premise) -> Combine:
+    """With the span at most 7 (T/d + 1)/4."""
+    risks = RISKS.xreplace({t: T}) / d
+    weight, spare = 2 * scale * risks, constant * L / n**2 - 7 * scale / 2
+    return Combine(
+        "S3 in closed form",
+        Claim(stability, "<=", constant * L * (T / d + 1) / n**2 * risks),
+        {**_growth(twin, scale, drive, small), Square(3 * _WIDTH * sqrt(T) - 4): weight / 24},
+        weight * (Rational(1, 12) + 1 / d + 3 * T / (4 * d**2)) + spare * (T / d + 1) * risks,
+    )
 
 
-_stability = _of_output("the stability", Claim(stability, "<=", v), _path(), facts.output_stability)
-_error = _of_output(
-    "the error", Claim(risk - best, "<=", defined(sym.opt_T)), sharp_error, facts.output_risk
+_pair_drive = Combine(
+    "the pull on the shrunk twin",
+    Claim(norm2(twin_facts.SHRUNK.e), "<=", 9 * L * F / (2 * n**2)),
+    {
+        twin_facts.pull_centred: 2 * THETA * (1 - THETA),
+        _leave_one_out: THETA**2,
+        _spread: 9 / (4 * n**2),
+        Condition(Claim(3, "<=", n)): norm2(spread) / (4 * n * _PAIRS),
+    },
+    given=SIZES,
 )
-_risk = _of_output("the risk", Claim(risk, "<=", risk_bound), sharp_risk, facts.output_risk)
+_point_drive = Combine(
+    "the pull of one point's loss",
+    Claim(norm2(twin_facts.point_pull), "<=", 2 * L * F / n**2),
+    {twin_facts.point_self_bounding: 1 / n**2},
+)
 
-S3 = conclude({_stability: 1})
-PLATEAU = _plateau()
-S4 = excess_risk(_error, (_risk, defined(sym.risk_T, T)), _stability, sharp_gap, 1)
+
+def closed(small: Premise) -> Combine:
+    return _closed(twin_facts.SHRUNK, 9 * L / (2 * n**2), _pair_drive, 16, small)
+
+
+_strong, _small = Condition(Claim(0, "<", sigma)), small_step(L, 2)
+
+PLATEAU = conclude({plateau(_strong): 1}, given=(*SIZES, _strong))
+CLOSED = conclude({closed(_small): 1})
+POINTWISE = conclude({_closed(twin_facts.POINTWISE, 2 * L / n**2, _point_drive, 7, _small): 1})
+POINTWISE_GD = conclude(_growth(twin_facts.POINTWISE, 2 * L / n**2, _point_drive, _small))

@@ -1,0 +1,144 @@
+"""Facts about the output as seen from an anchor: a point that does not depend on the sample.
+
+A pair's loss is averaged over its two orders. It is then the empirical risk of two points, so the
+assumptions on empirical risks cover it.
+"""
+
+from sympy import Expr, Symbol
+
+from boundkit.terms import Assumption
+from boundkit.theory import symbols as sym
+from boundkit.theory.proofs import facts
+from boundkit.theory.proofs.algebra import Claim, dot, norm2, vector
+from boundkit.theory.proofs.facts import F, best, g, ghost, own
+from boundkit.theory.proofs.lemmas import lower, self_bounding, upper
+from boundkit.theory.proofs.rules import Rule
+from boundkit.theory.proofs.steps import Kind
+from boundkit.theory.symbols import L, T, mu, n, path_risk, risk, sigma
+
+FACTS = facts.Listing()
+_any, _descent = FACTS.about(facts.ALGORITHMS), FACTS.about(facts.LAST_ITERATE)
+_SMOOTH, _CONVEX = Assumption.SMOOTH, Assumption.CONVEX
+
+
+class Anchor:
+    """F has the value `level` there, and the gradient `slope` if the claim `exists` holds.
+
+    z is the output less the anchor, and F_S has the gradient slope + xi at the anchor. h is a
+    pair's loss less its tangent at the anchor, and less strength |w - anchor|^2 / 2. At the
+    output, its mean is `training` over the sample's pairs and `population` over fresh ones.
+    """
+
+    def __init__(self, name: str, level: Expr, slope: Expr, strength: Expr, exists: Claim) -> None:
+        self.level, self.slope, self.strength = level, slope, strength
+        self.z, self.xi = z, xi = vector(f"output - {name}"), vector(f"noise at {name}")
+        # For the pair (z_i, z_i'): its gradient at the anchor, that of h at the output on S, and
+        # the value of h at the output on S_ii'.
+        self.pair_slope, self.h_slope = vector(f"pair at {name}"), vector(f"h' about {name}")
+        self.ghost_h = Symbol(f"h(ghost) about {name}", real=True)
+        self.training = risk - level - dot(slope + xi, z) - strength * norm2(z) / 2
+        self.population = self.training + sym.gap + dot(xi, z)
+        self.fresh = _any(
+            f"the pair is a fresh pair for h about {name}",
+            Rule.INDEPENDENCE,
+            Claim(self.ghost_h, "==", self.population),
+            provided=(exists,),
+        )
+        self.ghost_ignores_pair = _any(
+            f"independence of the output on S_ii' and h about {name}",
+            Rule.INDEPENDENCE,
+            Claim(dot(self.h_slope, ghost), "==", 0),
+        )
+        self.smooth, self.convex, self.self_bounding, self.pair_self_bounding = (
+            _any(f"{words} {name}", kind, claim, *needs)
+            for words, kind, claim, *needs in (
+                (
+                    "smoothness of h about",
+                    Kind.ASSUMPTION,
+                    upper(self.ghost_h, self.training, self.h_slope, ghost - own, L - strength),
+                    _SMOOTH,
+                ),
+                ("convexity from", Kind.ASSUMPTION, Claim(0, "<=", self.training), _CONVEX),
+                (
+                    "self-bounding of h about",
+                    Kind.LEMMA,
+                    self_bounding(norm2(self.h_slope), self.training, L - strength),
+                    _SMOOTH,
+                    _CONVEX,
+                ),
+                (
+                    "self-bounding of the pair's loss at",
+                    Kind.LEMMA,
+                    self_bounding(norm2(self.pair_slope), level),
+                    _SMOOTH,
+                ),
+            )
+        )
+        self.variance = _any(
+            f"the variance of the gradient of F_S at {name}",
+            Rule.HOEFFDING,
+            Claim(norm2(xi), "<=", 2 * norm2(self.pair_slope) / n),
+            provided=(exists,),
+        )
+
+
+# w* minimises F if sigma > 0. `least` is the minimiser of F_S less w*.
+least, output_slope = vector("w_S - w*"), vector("g at the output")
+BEST = Anchor("w*", best, 0, sigma, Claim(0, "<", sigma))
+
+output_convex = _any(
+    "convexity from the output to w*",
+    Kind.ASSUMPTION,
+    lower(best, risk, output_slope, -BEST.z, sigma),
+    _CONVEX,
+)
+output_self_bounding = _any(
+    "self-bounding of F_S less its minimum, at the output",
+    Kind.LEMMA,
+    self_bounding(norm2(output_slope), risk - sym.risk_least),
+    _SMOOTH,
+)
+least_convex = _any(
+    "convexity from w* to the empirical minimiser",
+    Kind.ASSUMPTION,
+    lower(sym.risk_least, best, BEST.xi, least, sigma),
+    Assumption.STRONGLY_CONVEX,
+)
+
+# x minimises F + mu |w - w_1|^2 / 2, where mu is the statement's own at T. So a certificate has
+# just one such point. `moved` is x - w_1, `reach` is w* - w_1, and `path` is an iterate less x.
+moved, reach, path = vector("x - w_1"), vector("w* - w_1"), vector("w - x")
+_level, _slope, _exists = Symbol("F(x)", nonnegative=True), -mu * moved, Claim(0, "<", mu)
+PROXIMAL = Anchor("x", _level, _slope, 0, _exists)
+
+convex_to_best, convex_to_start, smooth_to_start = (
+    _any(name, Kind.ASSUMPTION, claim, assumption, provided=(_exists,))
+    for name, claim, assumption in (
+        ("convexity of F from x to w*", lower(best, _level, _slope, reach - moved), _CONVEX),
+        ("convexity of F from x to w_1", lower(path_risk[1], _level, _slope, -moved), _CONVEX),
+        ("smoothness of F from x to w_1", upper(path_risk[1], _level, _slope, -moved), _SMOOTH),
+    )
+)
+noise_centred = _any(
+    "x does not depend on the sample",
+    Rule.INDEPENDENCE,
+    Claim(dot(PROXIMAL.xi, moved), "==", 0),
+    provided=(_exists,),
+)
+within_radius = _any(
+    "w* is within the radius", Kind.CONVENTION, Claim(norm2(reach), "<=", sym.radius**2)
+)
+path_start = _any(
+    "the run starts at w_1", Kind.CONVENTION, Claim(norm2(path, 0), "==", norm2(moved))
+)
+path_end = FACTS.about(tuple(x for x in facts.ALGORITHMS if not x.averages))(
+    "the run ends at its output", Kind.CONVENTION, Claim(norm2(path, T), "==", norm2(PROXIMAL.z))
+)
+path_convex = _any(
+    "convexity towards x", Kind.ASSUMPTION, lower(_level, F, g, -path, sigma), _CONVEX
+)
+path_update = _descent(
+    "the mean over the drawn coordinate, about x",
+    Rule.UNIFORM_DRAW,
+    facts.coordinate_update(path, g),
+)
