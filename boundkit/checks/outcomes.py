@@ -214,8 +214,10 @@ class Outcomes:
         return float(np.sum(self._chances * values))
 
     def gram(self, vectors: dict[Expr, Floats], *times: int) -> Values:
+        rows = np.array([(np.sqrt(self._chances)[:, None] * x).ravel() for x in vectors.values()])
+        products, names = (rows @ rows.T).tolist(), list(vectors)
         return {
-            dot(u, v, time): self.mean((vectors[u] * vectors[v]).sum(-1))
-            for u, v in combinations_with_replacement(vectors, 2)
+            dot(names[i], names[j], time): products[i][j]
+            for i, j in combinations_with_replacement(range(len(names)), 2)
             for time in times
         }

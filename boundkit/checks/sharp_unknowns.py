@@ -30,9 +30,10 @@ def twin_unknowns(outcomes: Outcomes) -> Values:
         twin_facts.spread: _both_orders(outcomes) - whole,
         twin_facts.point_pull: whole - points,
     }
-    twins = {twin: outcomes.run(sample, weights) for twin, weights in descended.items()}
+    path, draws_points = outcomes.run(sample), outcomes.algorithm.stochastic
+    twins = {x: path if draws_points else outcomes.run(sample, y) for x, y in descended.items()}
     values: Values = {}
-    for time, w in enumerate(outcomes.run(sample)):
+    for time, w in enumerate(path):
         vectors = {name: at(w, weights)[1] for name, weights in slopes.items()}
         for twin, weights in descended.items():
             other = twins[twin][time]

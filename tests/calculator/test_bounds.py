@@ -4,6 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+import sympy
 from flint import arb, ctx
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,6 +13,9 @@ from boundkit.api.papers import BUILT_IN
 from boundkit.calculator import bounds
 from boundkit.calculator.evaluate import sides
 from boundkit.calculator.setting import make_setting
+from boundkit.theory import symbols as sym
+from boundkit.theory.proofs import why_unproved
+from boundkit.theory.statement import Recurrence
 
 STATEMENTS, TITLES = BUILT_IN.statements, BUILT_IN.bounds
 
@@ -39,43 +43,72 @@ def by_hand(setting, T, number=float):
     if sigma > 0 and n > 2 and setting.eta * setting.L < 1:
         stability = 32 * L * (d + T) * start / ((n - 2) * sigma * (1 - eta * L)) ** 2
         found["theorem4"] = paper((1 - eta * sigma / d) ** T * H, stability)
-    s = min(sigma * (n - 2) / n, 3 / (2 * eta) - L)
-    mu, c = s * L / (s + L), 2 / (2 - eta * (s + L))
+    if n == 2:
+        return found | {"sharp": found["theorem3"]}
+    k, pull = 1 / (2 - eta * L), 4 * L / ((n - 1) * (n - 2))
+    keep = 1 - eta * sigma / (k * d)
 
     def opt(t):
-        return min(d / (t + d) * (R**2 / (2 * eta) + H), (1 - eta * sigma / d) ** t * H)
+        return min((R**2 / (2 * eta) + k * H) / (t / d + k), keep**t * H)
 
     def risk(t):
         return min(start, best + opt(t))
 
     if T <= 10**5:
-        v = number(0)
+        u = number(0)
         for t in range(T):
-            rho = root(32 * L * risk(t)) / n
-            v = (1 - 2 * eta * mu / d) * v + 2 * eta / d * rho * root(v) + c * eta**2 / d * rho**2
+            u = (1 - 1 / d) * u + (
+                (1 - eta * sigma) * root(u) + eta * root(pull * risk(t))
+            ) ** 2 / d
     else:
-        # sqrt(v) stays above the x of x' = (1 - eta mu/d) x + (eta/d) rho, as c d >= 1.
+        # By Jensen's inequality, sqrt(u) stays above the x of x' = x + eta (rho - sigma x)/d.
         x, knots = number(0), sorted({0, T, *map(int, np.geomspace(1, T, 4000)[:-1])})
         for first, last in pairwise(knots):
-            kept = (1 - eta * mu / d) ** (last - first)
-            reach = (1 - kept) / mu if mu > 0 else eta / d * (last - first)
-            x = kept * x + reach * root(32 * L * risk(last)) / n
-        v = x**2
-    return found | {"sharp": opt(T) + root(2 * L * risk(T) * v) + L * v}
+            kept = (1 - eta * sigma / d) ** (last - first)
+            reach = (1 - kept) / sigma if sigma > 0 else eta / d * (last - first)
+            x = kept * x + reach * root(pull * risk(last))
+        u = x * x
+    tau, c, s = eta * T / d, 1 + eta * k * L, eta * (T / d + k)
+
+    def sharp(rate, v):
+        error = min((R**2 / (2 * eta) + k * H) / (T / d + k), rate * H)
+        training = min(start, best + error)
+        yield error + root(2 * L * training * v) + L * v
+        if sigma > 0:
+            beta, M = 2 * L * best / (n * sigma), (L - sigma) * v if sigma < L else 0
+            K = (root(L * rate * min(start, H + beta) / sigma) + root(beta)) ** 2
+            yield K + (3 * (K * M**2 / 16) ** (number(1) / 3) + M if sigma < L else 0)
+        rising = c * R**2 + 4 * L * training * tau**2 / (n + 20 * L * s)
+        zeta = root(s * rising / (L * v + R**2 / (s * n**2)))
+        gamma = tau / (eta * k + root(c) * s + zeta)
+        G, mu = 1 + gamma, (1 + gamma) * c / (tau - gamma * eta * k)
+        # S6 as it holds for any gamma and mu. Where `a` cancels in floats, S6 is far above S4.
+        a = mu - G * (c + 2 * eta * k * mu) / (2 * s) - (gamma * mu) ** 2 * s / (2 * G)
+        V = 4 * L * min(start, best + mu * R**2 / 4) / n
+        if a > 1e-4 * mu:
+            yield mu**2 * R**2 / (4 * a) + G * V * s / 2 + (1 + 0.5 / gamma) * L * v
+
+    closed = min(
+        2 * pull * start * (tau + eta * root(T * (d - 1)) / d) ** 2,
+        16 * L / (n**2 * d) * (T / d + 1) * (T * eta**2 * best + d * eta * B / 2),
+        *[2 * pull * start / sigma**2 for _ in range(sigma > 0)],
+    )
+    exp = math.exp if number is float else arb.exp
+    return found | {"sharp": min(*sharp(keep**T, 2 * u), *sharp(exp(-sigma * tau / k), closed))}
 
 
 @pytest.mark.parametrize(
     ("inputs", "expected", "trivial"),
     [
-        ({"n": 1000, "sigma": 0.1, "T": 1000}, (2.93742, 36.1904, 0.100784), 1),
+        ({"n": 1000, "sigma": 0.1, "T": 1000}, (2.93742, 36.1904, 0.0411456), 1),
         (
             {"n": 1000, "sigma": 0.1, "risk_best": 0.5, "radius": 1, "T": 500},
-            (0.564315, 18.4741, 0.0764726),
+            (0.564315, 18.4741, 0.0315712),
             0.5,
         ),
-        ({"n": 1000, "risk_best": 0.5, "radius": 1, "T": 100}, (0.320248, None, 0.218863), 1),
-        ({"n": 1000, "sigma": 0.1}, (1.64239, 2.77979, 0.0959084), 1),
-        ({"n": 1e6, "sigma": 0.1}, (0.0374588, 0.0130804, 9.15867e-5), 1),
+        ({"n": 1000, "risk_best": 0.5, "radius": 1, "T": 100}, (0.320248, None, 0.157205), 1),
+        ({"n": 1000, "sigma": 0.1}, (1.64239, 2.77979, 0.0235558), 1),
+        ({"n": 1e6, "sigma": 0.1}, (0.0374588, 0.0130804, 2.02263e-5), 1),
     ],
 )
 def test_reference_values(inputs, expected, trivial):
@@ -89,7 +122,24 @@ def test_reference_values(inputs, expected, trivial):
             assert found.excess_risk <= value * (1.001 if name == "sharp" else 1 + 5e-6)
 
 
-@pytest.mark.parametrize(("n", "stops"), [(1000, [270, 1, 1359]), (10**6, [9899, 1308, 2776])])
+@pytest.mark.parametrize(
+    ("inputs", "targets"),
+    [
+        ({"n": 1000, "sigma": 0.1}, (0.488541, 0.0411456, 0.0235559)),
+        ({"n": 1e6, "sigma": 0.1}, (0.471051, 5.77426e-4, 2.02263e-5)),
+        ({"n": 1000}, (0.162863, 0.207305, 0.0978)),
+        ({"n": 1e6}, (0.142618, 0.0135485, 0.00245)),
+    ],
+)
+def test_the_sharp_bound_meets_values_found_by_iteration_and_a_grid(inputs, targets):
+    for T, target in zip((100, 1000, None), targets, strict=True):
+        found = bound("sharp", setting := make_setting(**inputs, T=T))
+        # The targets have six digits, and the recurrence is evaluated a little above its value.
+        assert float(f"{by_hand(setting, found.T)['sharp']:.6g}") <= target
+        assert found.excess_risk <= target * (1 + 5e-5)
+
+
+@pytest.mark.parametrize(("n", "stops"), [(1000, [270, 1, 2205]), (10**6, [9899, 1308, 3152])])
 def test_reference_stopping_times(n, stops):
     assert [bound(name, make_setting(n, sigma=0.1)).T for name in TITLES] == stops
 
@@ -134,10 +184,11 @@ def test_bounds_lie_just_above_plain_iteration(setting, T):
 )
 def test_never_below_ball_arithmetic_on_the_typed_decimals(inputs):
     setting = make_setting(**inputs)
+    # The 1e-30 is the square of a rounding of 1 - eta sigma, where that is next to 0.
     with ctx.workprec(300):
         balls = by_hand(setting, setting.T, lambda x: arb(repr(x)))
     for name, ball in balls.items():
-        assert ball <= bound(name, setting).excess_risk <= 1.005 * ball
+        assert ball <= bound(name, setting).excess_risk <= 1.005 * ball + 1e-30
 
 
 def test_the_trivial_bound_allows_for_a_gradient_at_the_best_model():
@@ -210,7 +261,8 @@ def test_schedules_reach_the_statements_that_allow_them():
     steps = 0.5 / np.sqrt(np.arange(1, 101))
     expected = 10 * 21 / (2 * (steps.sum() + steps[-1]))
     assert expected <= bound("theorem3", decaying).optimization <= expected * (1 + 1e-5)
-    assert bound("sharp", decaying).reason == "needs a constant step"
+    assert bound("sharp", decaying).statement.startswith("sharp.schedule.")
+    assert bound("theorem4", decaying).reason == "needs a constant step"
     assert (
         bound("theorem3", make_setting(9, schedule=steps[::-1])).reason
         == "needs nonincreasing steps"
@@ -219,7 +271,15 @@ def test_schedules_reach_the_statements_that_allow_them():
 
 
 @pytest.mark.parametrize("T", [10**5, 10**18])
-def test_the_stability_stays_put_once_the_risk_is_zero(T):
-    # One update ends the drive, and with two points nothing contracts: v stays at c rho_0^2 = 8.
-    setting = make_setting(2, d=1, sigma=1, eta=1, risk_best=0, radius=1, T=T)
-    assert 8 <= bound("sharp", setting).stability <= 8.008
+def test_a_recurrence_stays_put_once_its_drive_is_zero(T):
+    zero, one = sympy.Integer(0), sympy.Integer(1)
+    still = Recurrence(sym.v_T, decay=zero, cross=one, noise=one, drive=8 * (1 - sym.eta) ** sym.T)
+    statement = replace(STATEMENTS["sharp.stability"], where=(still,))
+    assert 8 <= sides(statement, {"eta": 1.0, "T": T, "stability": 0})[1] <= 8.008
+
+
+def test_two_points_have_theorem_3_for_their_sharp_bound():
+    for algorithm in "rcd", "gd":
+        found = bound("sharp", make_setting(2, algorithm=algorithm))
+        assert found.statement == "theorem3.excess_risk"
+        assert why_unproved(found.form) is None

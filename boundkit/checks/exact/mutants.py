@@ -6,6 +6,7 @@ import sympy
 from sympy import Piecewise, Rational, sqrt
 from sympy.core.relational import Relational
 
+from boundkit.calculator.grammar import LONGEST
 from boundkit.checks.exact.needs import TYPED, names
 from boundkit.checks.results import Model, Number, Omissible
 from boundkit.terms import Assumption, Verdict
@@ -73,6 +74,12 @@ def restated(statement: Statement) -> Restatement | None:
         if isinstance(value, Piecewise) and value.args[0].cond == (sigma > 0):
             value, strong = value.args[0].expr, True
         definitions.append(Definition(part.symbol, value))
+    lengths: dict[sympy.Basic, int] = {}  # about how many characters, once written out
+    for x in (*definitions, Definition(T, form.right)):
+        parts = sympy.preorder_traversal(x.expression)
+        lengths[x.symbol] = sum(lengths.get(y, 4) for y in parts if y.is_Atom)
+    if lengths[T] > LONGEST:
+        return None
     unfolded = replace(form, defaults=(), where=tuple(definitions)).unfolded
     left, right = unfolded(form.left), unfolded(form.right)
     conditions = [c.func(*map(unfolded, c.args), evaluate=False) for c in form.conditions]

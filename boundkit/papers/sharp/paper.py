@@ -1,7 +1,19 @@
-from boundkit.papers.sharp import notation, statements
-from boundkit.theory.paper import Paper, RiskBound
+from dataclasses import replace
 
-_EXCESS = tuple(y for x in statements.EXCESS_RISKS for y in (x, x.for_gradient_descent))
+from boundkit.algorithms import GD, RCD
+from boundkit.papers.sharp import notation, statements
+from boundkit.papers.wu_hu_lei.theorems import theorem3_excess_risk
+from boundkit.theory.paper import HardProblem, Paper, RiskBound
+from boundkit.theory.symbols import n
+
+# Of two points, no pair is left for a twin to train on. Theorem 3 needs none.
+_TWO_POINTS = replace(theorem3_excess_risk, conditions=(n <= 2, *theorem3_excess_risk.conditions))
+_EXCESS = tuple(
+    y for x in (*statements.EXCESS_RISKS, _TWO_POINTS) for y in (x, x.for_gradient_descent)
+)
+
+_RARE = {"n": 1000, "p": 1e-6, "x1": 1, "x2": 2, "d": 1000, "step": 0.001}
+_SLOW = {"n": 10**6, "p": 1e-9, "T": 10**5, "step": 0.01, "x": 1, "h0": 5e-4, "h1": 5e-4}
 
 PAPER = Paper(
     "sharp",
@@ -9,5 +21,9 @@ PAPER = Paper(
     statements.STATEMENTS,
     parameters=notation.MEANINGS,
     bounds=(RiskBound("sharp", "sharp", _EXCESS, "the sharp bound"),),
+    hard_problems=(
+        HardProblem("a rare pull among many coordinates", RCD(), _RARE),
+        *(HardProblem("a slow descent on a large sample", x, _SLOW) for x in (RCD(), GD())),
+    ),
     showcase=({"n": 1000, "sigma": 0.1}, {"n": 10**6, "sigma": 0.1}, {"n": 1000}, {"n": 10**6}),
 )

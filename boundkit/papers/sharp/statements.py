@@ -119,11 +119,12 @@ pointwise = replace(
 
 def proximal_terms(largest: Expr) -> tuple[Definition, ...]:
     """S6 holds for every zeta > 0. This one nearly balances the terms that gamma moves."""
-    balance = (c * radius**2 + 2 * L * risk_T * tau**2 / n) / (L * v_T + radius**2 / (s * n**2))
+    rising = c * radius**2 + 4 * L * risk_T * tau**2 / (n + 20 * L * s)
+    falling = L * v_T + radius**2 / (s * n**2)
     return (
         Definition(s, tau + largest * kappa),
         Definition(c, 1 + largest * kappa * L),
-        Definition(zeta, sqrt(s * balance)),
+        Definition(zeta, sqrt(s * rising / falling)),
         Definition(gamma, tau / (largest * kappa + sqrt(c) * s + zeta)),
         Definition(mu, (1 + gamma) * c / (gamma * (sqrt(c) * s + zeta))),
         Definition(risk_x, least(risk_start, risk_best + mu * radius**2 / 4)),

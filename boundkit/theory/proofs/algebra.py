@@ -62,6 +62,7 @@ def vector(name: str) -> Symbol:
     return Symbol(name, commutative=False)
 
 
+@cache
 def dot(u: Expr, v: Expr, time: Expr = t) -> Expr:
     """<u, v> for linear combinations of vectors, in the vectors' own inner products."""
     total = Integer(0)

@@ -102,7 +102,7 @@ least_convex = _any(
     "convexity from w* to the empirical minimiser",
     Kind.ASSUMPTION,
     lower(sym.risk_least, best, BEST.xi, least, sigma),
-    Assumption.STRONGLY_CONVEX,
+    _CONVEX,
 )
 
 # x minimises F + mu |w - w_1|^2 / 2, where mu is the statement's own at T. So a certificate has

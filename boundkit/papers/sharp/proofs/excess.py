@@ -17,7 +17,6 @@ from boundkit.papers.sharp.proofs.optimization import (
 )
 from boundkit.theory import symbols as sym
 from boundkit.theory.proofs import (
-    REST,
     At,
     AtLeast,
     Claim,
@@ -110,7 +109,12 @@ def _strongly_convex(error: Premise, stable: Premise) -> Combine:
         Claim(norm2(output_slope), "<=", 2 * L * o_T),
         {anchor_facts.output_self_bounding: 1, error: 2 * L},
     )
-    o_sign = Combine("o_T is nonnegative", Claim(0, "<=", o_T), {slope: 1 / (2 * L)}, REST)
+    o_sign = Combine(
+        "o_T is nonnegative",
+        Claim(0, "<=", o_T),
+        {slope: 1 / (2 * L)},
+        norm2(output_slope) / (2 * L),
+    )
     weighed = Combine(
         "M",
         Claim(s1.m, "<=", M),
