@@ -74,11 +74,7 @@ def restated(statement: Statement) -> Restatement | None:
         if isinstance(value, Piecewise) and value.args[0].cond == (sigma > 0):
             value, strong = value.args[0].expr, True
         definitions.append(Definition(part.symbol, value))
-    lengths: dict[sympy.Basic, int] = {}  # about how many characters, once written out
-    for x in (*definitions, Definition(T, form.right)):
-        parts = sympy.preorder_traversal(x.expression)
-        lengths[x.symbol] = sum(lengths.get(y, 4) for y in parts if y.is_Atom)
-    if lengths[T] > LONGEST:
+    if _length(form.right, {x.symbol: x.expression for x in definitions}) > LONGEST:
         return None
     unfolded = replace(form, defaults=(), where=tuple(definitions)).unfolded
     left, right = unfolded(form.left), unfolded(form.right)
@@ -100,6 +96,11 @@ def restated(statement: Statement) -> Restatement | None:
         return arguments
     # With `pointwise`, a typed claim's SGD would draw points, and this one draws pairs.
     return None if algorithm.stochastic else arguments.model_copy(update={"pointwise": True})
+
+
+def _length(x: sympy.Basic, defined: dict[sympy.Basic, sympy.Expr]) -> int:
+    """About how many characters it has once it is written out, which may be slow."""
+    return sum(_length(y, defined) for y in ((defined[x],) if x in defined else x.args)) or 4
 
 
 def _trivial(condition: Relational) -> bool:
