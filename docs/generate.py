@@ -5,6 +5,7 @@ A part lies between `<!-- generated: NAME ARGUMENTS -->` and `<!-- end -->`.
 
 import json
 import re
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +35,7 @@ def _math(*lines: str) -> str:
     return f"```math\n{for_github(body)}\n```"
 
 
-def statements(*names: str) -> list[str]:
+def statements(*names: str, known: Collection[str] = ()) -> list[str]:
     blocks = []
     for record in map(_record, names):
         mark = " False." if not record["sound"] else ""
@@ -45,12 +46,18 @@ def statements(*names: str) -> list[str]:
             Code(record["id"]),
             f").{mark}",
         )
-        blocks += [markdown(title), _math(record["formula"], *record["where"])]
+        where = [line for line in record["where"] if line not in known]
+        blocks += [markdown(title), _math(record["formula"], *where)]
         if needs := [*record["assumptions"], *map(Math, record["conditions"])]:
             blocks.append(markdown(("Setting: ", *joined(needs, "; "), ".")))
         if "note" in record:
             blocks.append(markdown(record["note"]))
     return blocks
+
+
+def beyond(earlier: str, *names: str) -> list[str]:
+    """Without the definitions of the `earlier` statement."""
+    return statements(*names, known=_record(earlier)["where"])
 
 
 def inequalities(*names: str) -> list[str]:
@@ -86,7 +93,8 @@ def pepit() -> list[str]:
 
 
 _WRITERS: dict[str, Any] = {
-    writer.__name__: writer for writer in (statements, inequalities, errata, symbols, cited, pepit)
+    writer.__name__: writer
+    for writer in (statements, beyond, inequalities, errata, symbols, cited, pepit)
 }
 
 

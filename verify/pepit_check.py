@@ -10,7 +10,7 @@ record carries its statement's fingerprint, so it counts for no other.
 
 import json
 import sys
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from importlib.metadata import version
 from itertools import product
 from pathlib import Path
@@ -57,6 +57,7 @@ CASES = {
     "lemma2.sum": _CONVEX,
     "lemma2.contraction": [case for case in _STRONG if case.T == 1],
     "sharp.optimization": _CONVEX + _STRONG,
+    "sharp.schedule.optimization": [replace(x, sigma=s) for x in _DECAYING for s in (0, 0.6)],
     "gd.optimization": [case for case in _CONVEX + _STRONG if case.d == 1],
 }
 

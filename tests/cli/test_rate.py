@@ -27,12 +27,12 @@ def test_the_headline_command(cli):
     assert [x["vacuous"] for x in bounds.values()] == [True, True, False]
     assert bounds["theorem4"]["useful_from"] == 9231
     assert bounds["theorem4"]["paper_T"] == pytest.approx(460.517)
-    assert bounds["sharp"]["cost"] == 1359 * 1000 * 999 / 10
+    assert bounds["sharp"]["cost"] == 2205 * 1000 * 999 / 10
 
 
 @pytest.mark.parametrize("kind", ["table", "markdown", "latex"])
 def test_a_printed_guarantee_is_rounded_up(cli, kind):
-    # The values are 0.07647264... and 18.474104...: rounding to nearest would print less.
+    # The values are 0.03157164... and 18.474104...: rounding to nearest would print less.
     flags = ["--n", 1000, "--sigma", 0.1, "--risk-best", 0.5, "--radius", 1, "--T", 500]
     exact = answer(cli, "rate", *flags)["bounds"]
     printed = cli("rate", *flags, "--format", kind).out
@@ -193,7 +193,7 @@ def test_sweeps_of_the_ridge_and_the_target(cli, data):
     found = answer(cli, "solve", "--for", "n", "--target", "0.1,0.01", "--sigma", 0.1)
     assert [x["value"] for x in found["solutions"]] == [
         boundkit.solve("n", 0.1, sigma=0.1).value,
-        9205,
+        2208,
     ]
 
 

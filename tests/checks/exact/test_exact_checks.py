@@ -41,7 +41,14 @@ NEARLY = {
     "theorem4.stability": 0.12,
     "sharp.estimation": 0.99,
     "sharp.optimization": 0.99,
-    "sharp.stability": 0.49,
+    "sharp.stability": 0.999,
+    "sharp.stability.plateau": 0.99,
+    "sharp.stability.closed": 0.49,
+    "sharp.pointwise.stability": 0.56,
+    "sharp.schedule.stability": 0.999,
+    "sharp.excess_risk.convex": 0.18,
+    "gd.stability": 0.999,
+    "gd.pointwise.stability": 0.999,
     "sgd.stability": 0.48,
     "sgd.last.stability": 0.99,
     "sgd.stability.strong": 0.49,
@@ -102,8 +109,8 @@ def test_a_mutant_and_its_text_have_the_same_sides(name):
 
 def test_a_false_theorem_fails_its_exact_check():
     true = BUILT_IN.statements["sharp.optimization"]
-    (record,) = exact_checks(replace(true, right=true.right * 99 / 100))
-    assert record.verdict == "refuted"
+    records = exact_checks(replace(true, right=true.right * 99 / 100))
+    assert {record.verdict for record in records} == {"refuted"}
 
 
 def test_a_claim_that_no_problem_meets_is_not_applicable():
