@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from boundkit.checks.results import DataRecord, Model, Number, Results
+from boundkit.checks.results import DataRecord, Model, Number, Omissible, Results
 from boundkit.experiments.study import ExperimentStudy
 from boundkit.terms import InputError, Verdict
 
@@ -151,6 +151,20 @@ class PopulationCase(PopulationBounds):
     excess_risk: Estimates
 
 
+class PlugInCase(Model):
+    """With the ridge, after T updates. `least` and `largest` are of single samples' estimates."""
+
+    data: str
+    T: _Updates
+    no_training: float
+    guarantee: Number
+    excess_risk: Estimate
+    plug_in: Estimate
+    least: Number
+    largest: Number
+    ratio: Estimate
+
+
 class Rule(Model):
     """The T that the bound named `rule` recommends."""
 
@@ -176,6 +190,12 @@ class Holdout(Model):
     at_horizon: int
 
 
+class NoiseRule(Holdout):
+    """The same for the rule that stops when the gradient falls to its noise."""
+
+    minus_holdout: Estimate
+
+
 class TunedRidge(Model):
     auc: Estimate
     minus_holdout: Estimate
@@ -191,6 +211,8 @@ class StoppingCase(Checkpointed):
     auc: Estimates
     holdout: Holdout
     tuned_ridge: TunedRidge
+    noise_rule: Omissible[NoiseRule] = None  # on the same RCD
+    noise_descent: Omissible[NoiseRule] = None  # on the gradient descent of `fit`
 
 
 class Timings(Model):
@@ -207,6 +229,7 @@ class ExperimentResults(Results):
     fair: list[FairRun]
     population: list[PopulationCase]
     stopping: list[StoppingCase]
+    plug_in: Omissible[list[PlugInCase]] = None
     comparisons: list[RemarkRatio]
     timings: Timings
 

@@ -9,7 +9,7 @@ import numpy as np
 from boundkit.algorithms import RCD
 from boundkit.checks.jobs import Job, Runner, run_jobs
 from boundkit.checks.results import DataRecord, versions
-from boundkit.experiments import fair, population, protocol, remarks, stopping
+from boundkit.experiments import fair, plug_in, population, protocol, remarks, stopping
 from boundkit.experiments.results import ExperimentResults, PopulationBounds, Sizes, Timings
 from boundkit.experiments.study import ExperimentStudy, Subject
 from boundkit.terms import Floats
@@ -42,7 +42,7 @@ def run_experiment(
     def repeats(subject: Subject, part: str) -> Floats:
         return np.array(gathered(subject, part), np.float64)
 
-    deltas, curves, fair_runs, cases, stops = {}, [], [], [], []
+    deltas, curves, fair_runs, cases, stops, estimates = {}, [], [], [], [], []
     for s in subjects:
         measured = repeats(s, "protocol")
         deltas[s.name] = protocol.distances(study, measured)
@@ -52,6 +52,8 @@ def run_experiment(
             fair_runs += fair.summarise(s, study, repeats(s, "fair"))
             cases += population.summarise(exact, study, repeats(s, "population"), len(subjects))
             stops += stopping.summarise(s, study, repeats(s, "stopping"), advice[s])
+            T, truth = plug_in.updates(s, study, advice[s][-1]), cases[-1].inputs
+            estimates.append(plug_in.summarise(s, study, library, repeats(s, "plug-in"), T, truth))
     checks, comparisons = remarks.judge(deltas, study.error_rate)
     seconds = {
         s.name: {part: sum(done[job.name][1] for job in jobs) for part, jobs in parts[s].items()}
@@ -69,6 +71,7 @@ def run_experiment(
         fair=fair_runs,
         population=cases,
         stopping=stops,
+        plug_in=estimates,
         comparisons=comparisons,
         timings=Timings(wall_seconds=time.monotonic() - started, cpu_seconds=seconds),
     )
@@ -96,17 +99,21 @@ def _jobs(
     """Each repeat has a seed of its own, so how they are grouped changes no number."""
     run = subject.steps * (subject.n + 200) + 2e6
     extra = study.extra_repeats
-    parts = {
+    parts: dict[str, tuple[Callable[..., object], int, float, dict[str, object]]] = {
         "protocol": (protocol.repeat, study.repeats, run * len(protocol.arms(study)), {}),
         "fair": (fair.repeat, extra, run * 5 * len(study.losses), {}),
         "population": (population.repeat, extra, run * 5, {}),
         "stopping": (
             stopping.repeat,
             extra,
-            run * 2 * study.horizon / study.passes,
+            run * 4 * study.horizon / study.passes,
             {"cases": cases},
         ),
     }
+    if extra:
+        T = plug_in.updates(subject, study, cases[-1])
+        work = run * T / subject.steps
+        parts["plug-in"] = (plug_in.repeat, extra, work, {"T": T, "eta": cases[-1].eta})
     shared = {"subject": subject, "study": study}
     exact = Job(f"{subject.name}/exact", _exact, shared | {"library": library}, run * 5)
     jobs: dict[str, list[Job[_Timed]]] = {"exact": [exact] if extra else []}

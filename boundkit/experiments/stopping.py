@@ -1,27 +1,32 @@
-"""When to stop: the T that each bound recommends, against the T that a holdout chooses.
+"""When to stop: the T that each bound recommends, the noise rule, and a holdout's choice.
 
-A bound needs no holdout, so its run trains on the whole training set. Every rule is then scored
-on the same test rows. As RCD may be far from done at the horizon, the minimiser of the risk with a
-ridge that the holdout tunes shows what a linear model can reach.
+Only the last needs a holdout, so the others train on the whole training set. Every rule is then
+scored on the same test rows. As RCD may be far from done at the horizon, the minimiser of the risk
+with a ridge that the holdout tunes shows what a linear model can reach.
 """
 
+from collections.abc import Iterable
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from boundkit.algorithms import RCD
 from boundkit.calculator.bounds import bound
-from boundkit.calculator.setting import make_setting
+from boundkit.calculator.setting import Setting, make_setting
 from boundkit.checks.intervals import mean_interval
 from boundkit.engine.auc import auc_score
+from boundkit.engine.noise import NoiseMeter, NoisyGradient
 from boundkit.engine.objective import Objective
 from boundkit.engine.plan import MOST_STEPS, Ints
 from boundkit.engine.population import Population
 from boundkit.engine.runs import Training, run
+from boundkit.engine.stopping import descend, reason_to_stop
 from boundkit.experiments.results import (
     Estimate,
     Estimates,
     Holdout,
+    NoiseRule,
     Rule,
     ScoredRule,
     StoppingCase,
@@ -36,6 +41,7 @@ from boundkit.theory.library import Library
 _CHECKPOINTS = 40
 _RIDGES = (1e-2, 1e-3, 1e-4, 1e-5, 1e-6)  # times L
 _MOST_HORIZONS = 4  # a recommended T further out than this is reported, but not run
+_MOST_DESCENTS = 1000  # steps of gradient descent
 
 
 class Recommendations(NamedTuple):
@@ -44,35 +50,44 @@ class Recommendations(NamedTuple):
     rules: list[Rule]
 
 
+def setting_of(
+    subject: Subject, study: ExperimentStudy, ridge: float, T: int | None = None
+) -> Setting:
+    """What `boundkit rate --data` knows of a training set."""
+    built = Problem("auc", study.smooth_loss, ridge).unit_constants(subject.d)
+    L = built.L if built.L and study.scale in UNIT_SCALES else subject.L + ridge
+    return make_setting(
+        subject.n,
+        d=subject.d,
+        L=L,
+        sigma=ridge,
+        eta=study.step / L,
+        T=T,
+        risk_start=built.risk_start,
+        radius=None if ridge else study.radius,
+    )
+
+
 def advice(subject: Subject, study: ExperimentStudy, library: Library) -> list[Recommendations]:
-    """Without and with the ridge: what `boundkit rate --data` says of a training set."""
+    """Without and with the ridge: the optimal T of each bound."""
     cases = []
     for ridge in 0, study.ridge:
-        built = Problem("auc", study.smooth_loss, ridge).unit_constants(subject.d)
-        L = built.L if built.L and study.scale in UNIT_SCALES else subject.L + ridge
-        setting = make_setting(
-            subject.n,
-            d=subject.d,
-            L=L,
-            sigma=ridge,
-            eta=study.step / L,
-            risk_start=built.risk_start,
-            radius=None if ridge else study.radius,
-        )
+        setting = setting_of(subject, study, ridge)
         rules = [
             Rule(rule=x.name, title=x.title, T=b.T, guarantee=b.excess_risk, vacuous=b.vacuous)
             for x in library.bounds.values()
             if (b := bound(x, setting)).applies
         ]
-        cases.append(Recommendations(ridge, study.step / L, rules))
+        cases.append(Recommendations(ridge, study.step / setting.L, rules))
     return cases
 
 
 def repeat(
     subject: Subject, study: ExperimentStudy, index: int, cases: list[Recommendations]
 ) -> list[Floats]:
-    """For each case: validation and test AUC along the holdout's run, then test AUC with
-    the tuned ridge and at each rule's T.
+    """For each case: validation and test AUC along the holdout's run; test AUC with the tuned
+    ridge; T and test AUC for the noise rule on RCD, then on gradient descent; test AUC at each
+    bound's T.
     """
     rng, held = study.rng("stopping", index), round(study.holdout * subject.n)
     fit, validation, test = subject.split(rng, subject.n - held, held, len(subject.y) - subject.n)
@@ -88,19 +103,39 @@ def repeat(
     )
     tuned = aucs(minimisers[[aucs(minimisers, validation).argmax()]], test)
     found, grid = [], _grid(subject, study)
-    longest = min(_MOST_HORIZONS * grid[-1], MOST_STEPS)
+    training = np.concatenate([fit, validation])
     for case in cases:
         problem = Problem("auc", study.smooth_loss, case.ridge)
         part, whole = (
-            Objective(problem, subject.X[rows], subject.y[rows])
-            for rows in (fit, np.concatenate([fit, validation]))
+            Objective(problem, subject.X[rows], subject.y[rows]) for rows in (fit, training)
         )
         models = _path(part, case.eta, grid, seed)
-        stops = np.unique([1, *(rule.T for rule in case.rules if longest >= rule.T)])
-        by_stop = dict(zip(stops, aucs(_path(whole, case.eta, stops, seed), test), strict=True))
+        advised = [rule.T for rule in case.rules if longest(subject, study) >= rule.T]
+        stops = np.union1d(grid, advised).astype(np.int64)
+        path = _path(whole, case.eta, stops, seed)
+        by_stop = dict(zip(stops, aucs(path, test), strict=True))
         rules = np.full(max(len(other.rules) for other in cases), np.nan)
         rules[: len(case.rules)] = [by_stop.get(rule.T, np.nan) for rule in case.rules]
-        found.append(np.concatenate([aucs(models, validation), aucs(models, test), tuned, rules]))
+        meter = NoiseMeter(problem, subject.X[training], subject.y[training])
+        looks, _ = _until_noise(meter, ((w, meter(w)) for w in path[np.isin(stops, grid)]))
+        descent = descend(meter, np.zeros(subject.d), case.eta)
+        steps, last = _until_noise(meter, islice(descent, 1, _MOST_DESCENTS + 1))
+        noise = [grid[looks - 1], by_stop[grid[looks - 1]], steps, *aucs(last[None], test)]
+        scores = [aucs(models, validation), aucs(models, test), tuned, noise, rules]
+        found.append(np.concatenate(scores))
+    return found
+
+
+def _until_noise(
+    meter: NoiseMeter, iterates: Iterable[tuple[Floats, NoisyGradient]]
+) -> tuple[int, Floats]:
+    """The first iterate at which the rule stops, or else the last; and its place, from 1."""
+    found = 1, np.zeros(meter.dimension)
+    start = meter(found[1]).risk
+    for place, (w, gradient) in enumerate(iterates, 1):
+        found = place, w
+        if reason_to_stop(gradient, meter.n, start):
+            break
     return found
 
 
@@ -114,14 +149,20 @@ def summarise(
     def estimate(values: Floats) -> Estimate:
         return Estimate(**mean_interval(values, study.error_rate))
 
+    def choice(T: Floats, auc: Floats, horizon: int) -> Holdout:
+        low, median, high = np.quantile(T, [0.25, 0.5, 0.75], method="lower")
+        late = int(np.sum(horizon == T))
+        return Holdout(T=median, T_low=low, T_high=high, auc=estimate(auc), at_horizon=late)
+
+    def noise_rule(T: Floats, auc: Floats, horizon: int, chosen: Floats) -> NoiseRule:
+        return NoiseRule(**dict(choice(T, auc, horizon)), minus_holdout=estimate(auc - chosen))
+
     records, grid = [], _grid(subject, study)
     for index, case in enumerate(cases):
-        cuts = np.cumsum([len(grid), len(grid), 1])
-        validation, test, tuned, advised = np.split(repeats[:, index], cuts, axis=1)
+        cuts = np.cumsum([len(grid), len(grid), 1, 4])
+        validation, test, tuned, noise, advised = np.split(repeats[:, index], cuts, axis=1)
         choices = validation.argmax(axis=1)  # the earliest of equals
         chosen = test[np.arange(len(test)), choices]
-        low, median, high = np.quantile(grid[choices], [0.25, 0.5, 0.75], method="lower")
-        at_horizon = int(np.sum(choices == len(grid) - 1))
         records.append(
             StoppingCase(
                 ridge=case.ridge,
@@ -136,15 +177,19 @@ def summarise(
                 loss=study.smooth_loss,
                 T=grid.tolist(),
                 auc=Estimates(**mean_interval(test, study.error_rate)),
-                holdout=Holdout(
-                    T=median, T_low=low, T_high=high, auc=estimate(chosen), at_horizon=at_horizon
-                ),
+                holdout=choice(grid[choices].astype(float), chosen, grid[-1]),
+                noise_rule=noise_rule(noise[:, 0], noise[:, 1], grid[-1], chosen),
+                noise_descent=noise_rule(noise[:, 2], noise[:, 3], _MOST_DESCENTS, chosen),
                 tuned_ridge=TunedRidge(
                     auc=estimate(tuned[:, 0]), minus_holdout=estimate(tuned[:, 0] - chosen)
                 ),
             )
         )
     return records
+
+
+def longest(subject: Subject, study: ExperimentStudy) -> int:
+    return min(_MOST_HORIZONS * int(_grid(subject, study)[-1]), MOST_STEPS)
 
 
 def _grid(subject: Subject, study: ExperimentStudy) -> Ints:

@@ -1,14 +1,17 @@
+from itertools import product
+
 import numpy as np
 import pytest
 
+import boundkit
 from boundkit.algorithms import GD, RCD, SGD
 from boundkit.api.papers import library
 from boundkit.checks.intervals import mean_interval, ratio_interval
-from boundkit.experiments import fair, population, protocol, remarks, stopping
+from boundkit.experiments import fair, plug_in, population, protocol, remarks, stopping
 from boundkit.experiments.results import Rule
 from boundkit.experiments.study import ExperimentStudy, Subject
 from boundkit.problems.files.dataset import load_data
-from boundkit.terms import InputError
+from boundkit.terms import InputError, geometric
 
 RCD, SGD = RCD(), SGD()
 
@@ -127,15 +130,50 @@ def test_the_bounds_hold_and_a_shrunken_one_is_refuted():
     assert population.findings(records, study, library())[2].verdict == "refuted"
 
 
+def test_the_control_variate_has_mean_one_over_all_samples():
+    rows = np.random.default_rng(0).normal(size=(5, 2))
+    whole = boundkit.Population(boundkit.Problem(ridge=0.1), rows, [1, 1, 0, 0, 0])
+    samples = map(np.array, product(range(5), repeat=3))
+    assert np.mean([plug_in.control(whole, x) for x in samples]) == pytest.approx(1, abs=1e-7)
+
+
 def test_the_holdout_chooses_on_validation_and_is_scored_on_test():
     study = ExperimentStudy(horizon=3 / 24)
     subject = subject_of(study)
     cases = [
         stopping.Recommendations(0, 1, [Rule(rule="a", title="A", T=2, guarantee=1, vacuous=False)])
     ]
-    # Validation, then test AUC at T = 1, 2, 3; the tuned ridge; the rule.
-    repeats = np.array([[[0.5, 0.9, 0.9, 0.6, 0.7, 0.8, 0.85, 0.65]]] * 2)
+    # Validation, then test AUC at T = 1, 2, 3; the tuned ridge; the noise rules; the bound.
+    repeats = np.array([[[0.5, 0.9, 0.9, 0.6, 0.7, 0.8, 0.85, 3, 0.75, 9, 0.9, 0.65]]] * 2)
     (record,) = stopping.summarise(subject, study, repeats, cases)
     assert (record.holdout.T, record.holdout.auc.mean) == (2, 0.7)
     assert record.rules[0].minus_holdout.mean == pytest.approx(-0.05)
     assert record.tuned_ridge.auc.mean == 0.85
+    assert (record.noise_rule.T, record.noise_rule.at_horizon) == (3, 2)
+    assert (record.noise_descent.T, record.noise_descent.at_horizon) == (9, 0)
+    assert record.noise_descent.minus_holdout.mean == pytest.approx(0.2)
+
+
+def test_the_noise_rule_stops_at_the_first_checkpoint_where_leaving_one_out_says_so():
+    study = ExperimentStudy(horizon=20)
+    subject = subject_of(study)
+    rng, grid = study.rng("stopping", 0), geometric(480, 40)
+    rows = np.concatenate(subject.split(rng, 18, 6, 6)[:2])
+    X, y = subject.X[rows], subject.y[rows]
+    coordinates = np.random.default_rng(int(rng.integers(2**63))).integers(4, size=480)
+    path, _ = all_pairs_rcd(X, y, coordinates, 0.5)
+
+    def gradient(w, X, y):
+        differences = (X[y > 0, None] - X[y < 0]).reshape(-1, 4)
+        return differences.T @ (1 / (1 + np.exp(differences @ w))) / (len(y) * (len(y) - 1))
+
+    def is_noise(w):
+        g, others = gradient(w, X, y), ~np.eye(24, dtype=bool)
+        return g @ g <= sum(np.sum((gradient(w, X[i], y[i]) - g) ** 2) for i in others)
+
+    expected = next(T for T in grid if is_noise(path[T - 1]))
+    assert 1 < expected < 480
+    assert (
+        stopping.repeat(subject, study, 0, [stopping.Recommendations(0, 0.5, [])])[0][-4]
+        == expected
+    )

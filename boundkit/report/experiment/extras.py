@@ -23,7 +23,7 @@ from boundkit.report.document import (
     Series,
     VerdictLine,
 )
-from boundkit.report.experiment import stopping
+from boundkit.report.experiment import plug_in, stopping
 from boundkit.report.experiment.words import (
     columns,
     confidence,
@@ -51,6 +51,7 @@ def findings(results: ExperimentResults) -> list[tuple[str, str]]:
         ("At equal training risk", _against_rcd(at_risk)),
         ("At equal compute", _against_rcd(at_end) + _progress(results.fair)),
         ("The bounds", bounds),
+        *plug_in.findings(results),
         *(
             (f"When to stop, with {ridge_case(ridge)}", stopping.advice(results.stopping, ridge))
             for ridge in (0, results.study.ridge)
@@ -66,7 +67,12 @@ def headlines(results: ExperimentResults) -> list[Block]:
 def sections(results: ExperimentResults) -> list[Block]:
     if not results.fair:
         return []
-    return [*_fair(results), *_population(results), *stopping.section(results)]
+    return [
+        *_fair(results),
+        *_population(results),
+        *plug_in.section(results),
+        *stopping.section(results),
+    ]
 
 
 def _bounds(results: ExperimentResults) -> list[tuple[Verdict, str]]:

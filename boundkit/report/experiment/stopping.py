@@ -1,8 +1,8 @@
-"""The recommended T against a holdout."""
+"""The bounds' T and the noise rule against a holdout."""
 
 from collections.abc import Sequence
 
-from boundkit.experiments.results import ExperimentResults, StoppingCase
+from boundkit.experiments.results import ExperimentResults, Holdout, NoiseRule, StoppingCase
 from boundkit.report.document import (
     Block,
     Figure,
@@ -25,7 +25,7 @@ from boundkit.report.text import number
 
 
 def advice(cases: Sequence[StoppingCase], ridge: float) -> str:
-    """On the rule with the least guarantee, which is the one that `rate` recommends."""
+    """On the bound with the least guarantee, and on the noise rule."""
     best = [
         (case, min(case.rules, key=lambda rule: rule.guarantee))
         for case in cases
@@ -42,7 +42,26 @@ def advice(cases: Sequence[StoppingCase], ridge: float) -> str:
     return (
         f"Test AUC at the T of the least bound ({titles}), at the holdout's T and for a tuned "
         f"ridge: {'; '.join(scores)}. Against the holdout, the bound is {counts}."
-    )
+    ) + _noise([case for case, _ in best])
+
+
+def _noise(cases: Sequence[StoppingCase]) -> str:
+    scores = [
+        f"{case.data} {', '.join(_auc(x.auc.mean) for x in rules.values())}"
+        for case in cases
+        if (rules := _noise_rules(case))
+    ]
+    words = f" With the noise rule, on RCD and on gradient descent: {'; '.join(scores)}."
+    return words * bool(scores)
+
+
+def _noise_rules(case: StoppingCase) -> dict[str, NoiseRule]:
+    rules = {"noise rule": case.noise_rule, "noise rule, GD": case.noise_descent}
+    return {title: rule for title, rule in rules.items() if rule}
+
+
+def _quartiles(rule: Holdout) -> str:
+    return f"{rule.T} [{rule.T_low}, {rule.T_high}]"
 
 
 def _auc(value: float | None) -> str:
@@ -61,6 +80,12 @@ def section(results: ExperimentResults) -> list[Block]:
         f"{study.radius:g}. The repeats split the same rows, so intervals describe these data "
         "sets, not new ones."
     )
+    if records[0].noise_rule:
+        method += (
+            " The noise rule is a heuristic that needs no holdout: stop when the gradient is no "
+            "larger than its own noise. It is tried on the same RCD, at the holdout's checkpoints, "
+            "and on the gradient descent that fit uses, whose steps follow the curvature."
+        )
     if study.scale == "none":
         method += " A guarantee rests on the largest L seen in the data, which new rows may exceed."
     if study.scale == "standard":
@@ -70,18 +95,26 @@ def section(results: ExperimentResults) -> list[Block]:
     rows, panels, limited = [], [], []
     for case in sorted(records, key=lambda record: record.ridge):
         holdout, start = case.holdout, [case.data, f"{case.ridge:g}"]
-        chosen = f"{holdout.T} [{holdout.T_low}, {holdout.T_high}]"
-        rows.append([*start, "holdout", chosen, "–", interval(holdout.auc, ".3f"), "–"])
+        rows.append(
+            [*start, "holdout", _quartiles(holdout), "–", interval(holdout.auc, ".3f"), "–"]
+        )
         for rule in case.rules:
             guarantee = number(rule.guarantee, up=True) + " (vacuous)" * rule.vacuous
             auc = "too long to run" if rule.auc.mean is None else interval(rule.auc, ".3f")
             gap = interval(rule.minus_holdout, "+.3f")
             rows.append([*start, rule.title, number(rule.T), guarantee, auc, gap])
+        for name, noise in _noise_rules(case).items():
+            auc, gap = interval(noise.auc, ".3f"), interval(noise.minus_holdout, "+.3f")
+            late = " (at its limit)" * (2 * noise.at_horizon > study.extra_repeats)
+            rows.append([*start, name, _quartiles(noise) + late, "–", auc, gap])
         tuned = case.tuned_ridge
         auc, gap = interval(tuned.auc, ".3f"), interval(tuned.minus_holdout, "+.3f")
         rows.append([*start, "tuned ridge", "–", "–", auc, gap])
         title, curve = f"{case.data}, {ridge_case(case.ridge)}", case.auc
-        marks = [Mark("holdout", holdout.T, holdout.auc.mean)] + [
+        marks = [Mark("holdout", holdout.T, holdout.auc.mean)]
+        if case.noise_rule:
+            marks.append(Mark("noise rule", case.noise_rule.T, case.noise_rule.auc.mean))
+        marks += [
             Mark(rule.title, rule.T, rule.auc.mean)
             for rule in sorted(case.rules, key=lambda rule: order.index(rule.rule))
             if rule.auc.mean is not None
@@ -92,13 +125,13 @@ def section(results: ExperimentResults) -> list[Block]:
         if 2 * holdout.at_horizon > study.extra_repeats:
             limited.append(title)
     headers = ["Data", "Ridge", "Rule", "T", "Guarantee", "Test AUC", "Minus the holdout's"]
-    caption = f"{confidence(study)}; the holdout's T is a median with its quartiles."
+    caption = f"{confidence(study)}; a T that the data chooses is a median with its quartiles."
     horizon = (
         "In most repeats the holdout chose the last T on offer, so longer training may do better "
         f"still, on: {'; '.join(limited)}."
     )
     return [
-        Heading("The recommended T against a holdout"),
+        Heading("When to stop"),
         Paragraph(method),
         Figure(
             "stopping",
