@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from boundkit.algorithms import GD, RCD, SGD, Algorithm, PointwiseSGD
 from boundkit.api.data import DataConstants
+from boundkit.calculator import plug_in
 from boundkit.calculator.bounds import Bound, Inapplicable
-from boundkit.calculator.plug_in import estimate
 from boundkit.calculator.setting import Setting
 from boundkit.engine.gain import Gain
 from boundkit.engine.plan import MOST_STEPS
@@ -20,11 +20,12 @@ _MOST_LISTED = 12  # steps
 
 def completed(note: DataNote, data: DataConstants, chosen: Bound, library: Library) -> DataNote:
     """With what is known of the run that the `chosen` bound is about."""
-    found = _plug_in(data, chosen, library)
+    T = plug_in.updates(library.plug_in, chosen.setting) or chosen.T
+    found = _plug_in(data, chosen.setting, T, library)
     note = replace(note, call=_call(data, chosen))
     if isinstance(found, Inapplicable):
         return replace(note, plug_in_reason=found.reason)
-    return replace(note, plug_in=found, plug_in_reason=None)
+    return replace(note, plug_in=found, plug_in_T=T, plug_in_reason=None)
 
 
 def measured_run(data: DataConstants, chosen: Bound) -> Gain | None:
@@ -37,15 +38,17 @@ def measured_run(data: DataConstants, chosen: Bound) -> Gain | None:
     )
 
 
-def _plug_in(data: DataConstants, chosen: Bound, library: Library) -> float | Inapplicable:
-    room = data.room(chosen.setting.radius)
+def _plug_in(
+    data: DataConstants, setting: Setting, T: int, library: Library
+) -> float | Inapplicable:
+    room = data.room(setting.radius)
     if not data.sigma:
         return Inapplicable("needs a ridge")
     if room is None or not room.most_reached:
         return Inapplicable("needs the minimiser of this file's risk, which takes too long to find")
     if room.noise is None:
         return Inapplicable("needs three rows")
-    return estimate(library.plug_in, chosen.setting, chosen.T, noise=room.noise, fall=room.most)
+    return plug_in.estimate(library.plug_in, setting, T, noise=room.noise, fall=room.most)
 
 
 def _trainers(data: DataConstants) -> dict[Algorithm, str]:

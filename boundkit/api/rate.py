@@ -207,6 +207,7 @@ def _describe_run(context: Context, note: DataNote) -> dict[str, Any]:
     return {
         "no_training": context.setting.untrained,
         "plug_in": note.plug_in,
+        "plug_in_T": note.plug_in_T,
         "plug_in_note": advice.plug_in(note),
         "no_advice": context.no_advice,
         "call": note.call,

@@ -3,8 +3,8 @@
 import numpy as np
 
 from boundkit.algorithms import RCD
+from boundkit.calculator import plug_in
 from boundkit.calculator.bounds import Inapplicable, bound
-from boundkit.calculator.plug_in import estimate
 from boundkit.checks.intervals import mean_interval, ratio_interval
 from boundkit.engine.gain import measure_room
 from boundkit.engine.noise import NoiseMeter
@@ -20,11 +20,13 @@ from boundkit.terms import Floats
 from boundkit.theory.library import Library
 
 
-def updates(subject: Subject, study: ExperimentStudy, case: stopping.Recommendations) -> int:
-    """The T of the least guarantee, unless that is too long to run."""
-    longest = stopping.longest(subject, study)
-    least = min(case.rules, key=lambda rule: rule.guarantee, default=None)
-    return min(least.T, longest) if least else longest
+def updates(subject: Subject, study: ExperimentStudy, library: Library) -> int:
+    """The T of `rate`'s plug-in bound, unless that is too long to run."""
+    longest, setting = (
+        stopping.longest(subject, study),
+        stopping.setting_of(subject, study, study.ridge),
+    )
+    return min(plug_in.updates(library.plug_in, setting) or longest, longest)
 
 
 def repeat(subject: Subject, study: ExperimentStudy, index: int, T: int, eta: float) -> Floats:
@@ -73,7 +75,7 @@ def summarise(
     def plugged(noise: float, fall: float) -> float:
         if np.isnan(noise):
             return np.nan
-        found = estimate(library.plug_in, setting, T, noise=noise, fall=fall)
+        found = plug_in.estimate(library.plug_in, setting, T, noise=noise, fall=fall)
         return np.nan if isinstance(found, Inapplicable) else found
 
     estimates = np.array([plugged(noise, fall) for noise, fall in repeats[:, :2].tolist()])

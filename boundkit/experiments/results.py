@@ -212,7 +212,7 @@ class StoppingCase(Checkpointed):
     holdout: Holdout
     tuned_ridge: TunedRidge
     noise_rule: Omissible[NoiseRule] = None  # on the same RCD
-    noise_descent: Omissible[NoiseRule] = None  # on the gradient descent of `fit`
+    noise_descent: Omissible[NoiseRule] = None  # on gradient descent
 
 
 class Timings(Model):

@@ -52,7 +52,7 @@ def run_experiment(
             fair_runs += fair.summarise(s, study, repeats(s, "fair"))
             cases += population.summarise(exact, study, repeats(s, "population"), len(subjects))
             stops += stopping.summarise(s, study, repeats(s, "stopping"), advice[s])
-            T, truth = plug_in.updates(s, study, advice[s][-1]), cases[-1].inputs
+            T, truth = plug_in.updates(s, study, library), cases[-1].inputs
             estimates.append(plug_in.summarise(s, study, library, repeats(s, "plug-in"), T, truth))
     checks, comparisons = remarks.judge(deltas, study.error_rate)
     seconds = {
@@ -111,7 +111,7 @@ def _jobs(
         ),
     }
     if extra:
-        T = plug_in.updates(subject, study, cases[-1])
+        T = plug_in.updates(subject, study, library)
         work = run * T / subject.steps
         parts["plug-in"] = (plug_in.repeat, extra, work, {"T": T, "eta": cases[-1].eta})
     shared = {"subject": subject, "study": study}

@@ -120,7 +120,8 @@ def repeat(
         looks, _ = _until_noise(meter, ((w, meter(w)) for w in path[np.isin(stops, grid)]))
         descent = descend(meter, np.zeros(subject.d), case.eta)
         steps, last = _until_noise(meter, islice(descent, 1, _MOST_DESCENTS + 1))
-        noise = [grid[looks - 1], by_stop[grid[looks - 1]], steps, *aucs(last[None], test)]
+        T = grid[looks - 1]
+        noise = np.array([T, by_stop[T], steps, *aucs(last[None], test)])
         scores = [aucs(models, validation), aucs(models, test), tuned, noise, rules]
         found.append(np.concatenate(scores))
     return found

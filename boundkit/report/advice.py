@@ -19,7 +19,7 @@ def document(
             [note.read],
             [] if note.false_claim else [_gain(answer, note, room, gain), *_bounds(answer, note)],
             answer.verdict,
-            ["These numbers are about the model run.w:"] if note.call else [],
+            ["The guarantee is about the model run.w:"] if note.call else [],
             Listing(note.call) if note.call else [],
             [*answer.context.origins(), *_others(answer)],
         ],
@@ -28,11 +28,11 @@ def document(
 
 
 def plug_in(note: DataNote) -> str:
-    if note.plug_in is None:
+    if note.plug_in_T is None:
         return f"There is no plug-in estimate: it {note.plug_in_reason}."
     return (
-        f"The plug-in bound is {number(note.plug_in)}: an estimate of the expected excess risk, "
-        "from the gradient's noise on this file, and no guarantee."
+        f"The plug-in bound is {number(note.plug_in)} after {updates(note.plug_in_T)}: an estimate "
+        "of the expected excess risk, from the gradient's noise on this file, and no guarantee."
     )
 
 
@@ -61,7 +61,7 @@ def _bounds(answer: Comparison, note: DataNote) -> list[Text]:
     best, cost = answer.best, answer.setting.untrained
     estimate = plug_in(note)
     if note.plug_in is not None and cost is not None and note.plug_in >= cost:
-        estimate += " So on new rows this model may be no better than none."
+        estimate += " It does not show that training helps on new rows."
     if best is None:
         return [estimate]
     until = f" It is vacuous until n = {best.useful_from}." if best.useful_from else ""

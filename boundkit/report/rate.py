@@ -173,7 +173,7 @@ def flat(answers: Sequence[Comparison]) -> Table:
                 if context.confidence
                 else ()
             ),
-            *(_on_data(answer, found) if answer.note else ()),
+            *_on_data(answer),
             *(answer.lower.to_dict().values() if answer.lower else ()),
         ]
 
@@ -188,17 +188,16 @@ def flat(answers: Sequence[Comparison]) -> Table:
             "reason",
             "conditions",
             *["delta", "one_run"] * bool(answers[0].setting.delta),
-            *["no_training", "plug_in_estimate"] * bool(answers[0].note),
+            *["no_training", "plug_in_T", "plug_in_estimate"] * bool(answers[0].note),
             *(f"lower_{key}" for key in (answers[0].lower.to_dict() if answers[0].lower else ())),
         ],
         [["" if x is None else str(x) for x in row(a, c)] for a in answers for c in a.columns],
     )
 
 
-def _on_data(answer: Comparison, found: Bound | Inapplicable | None) -> list[float | None]:
-    """The cost of not training, and the plug-in bound, which is about the least bound's run."""
-    plug_in = answer.note.plug_in if answer.note and found is answer.best else None
-    return [answer.setting.untrained, plug_in]
+def _on_data(answer: Comparison) -> list[float | None]:
+    note = answer.note
+    return [answer.setting.untrained, note.plug_in_T, note.plug_in] if note else []
 
 
 def varying(contexts: Sequence[Context], swept: Sequence[str]) -> list[str]:
@@ -223,13 +222,13 @@ def sweep_document(rates: Sequence[Comparison], swept: Sequence[str]) -> Documen
     rows = [
         [number(context.value(name), 6) for name in shown]
         + [cell for found in x.bounds.values() for cell in cells(found)]
-        + ([*map(number, _on_data(x, x.best))] if x.note else [up(x.trivial)])
+        + ([*map(number, _on_data(x))] if x.note else [up(x.trivial)])
         + ([x.lower.shown, number(x.lower.ratio, up=True)] if x.lower else [])
         + ([up(context.confidence.excess_risk)] if context.confidence else [])
         for x, context in zip(rates, contexts, strict=True)
     ]
     headers = [*shown, *(label for title in titles(rates) for label in ("T", title))]
-    headers += ["no training", "plug-in estimate"] if rates[0].note else ["trivial"]
+    headers += ["no training", "T", "plug-in estimate"] if rates[0].note else ["trivial"]
     headers += ["lower bound", "ratio"] * bool(rates[0].lower)
     headers += ["one run"] * bool(rates[0].setting.delta)
     columns = [column for x in rates for column in x.columns]
@@ -240,8 +239,8 @@ def sweep_document(rates: Sequence[Comparison], swept: Sequence[str]) -> Documen
     legend = "Each bound is on the expected excess risk after its T updates; * marks a vacuous one."
     if rates[0].note:
         legend += (
-            " The cost of no training is measured on the file. The plug-in estimate is for the"
-            " least bound's T, and is no guarantee."
+            " The cost of no training is measured on the file. The plug-in estimate is of the"
+            " expected excess risk, and is no guarantee."
         )
         reasons = (x.note.plug_in_reason for x in rates if x.note)
         notes |= {f"The plug-in estimate {x}.": None for x in reasons if x}

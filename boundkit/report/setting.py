@@ -17,7 +17,8 @@ USE_FIT = "To train a good model, use boundkit fit."
 class DataNote:
     """Where a setting's constants come from. `false_claim` is one of a user's loss that fails.
 
-    plug_in: an estimate of the expected excess risk, for the run that `call` makes in Python.
+    plug_in: an estimate of the expected excess risk, after `plug_in_T` updates.
+    call: the Python that trains the model which the guarantee is about.
     """
 
     read: str
@@ -31,6 +32,7 @@ class DataNote:
     own_loss: bool
     false_claim: str | None
     plug_in: float | None = None
+    plug_in_T: int | None = None
     plug_in_reason: str | None = "needs a bound that applies"
     call: str | None = None
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 from boundkit.calculator.bounds import Bound, Inapplicable
 from boundkit.calculator.setting import LARGEST_N, Setting
-from boundkit.report.advice import plug_in
 from boundkit.report.document import Document
 from boundkit.report.rate import Column, all_conditions, varying
 from boundkit.report.setting import Context, DataNote, capital, up, updates
@@ -88,7 +87,7 @@ def solve_document(answers: Sequence[Solved], swept: Sequence[str]) -> Document:
     lines: list[Text] = [Strong(_result(first))]
     if first.note and first.setting.untrained is not None:
         cost = number(first.setting.untrained)
-        lines += [f"The measured cost of not training is {cost}.", plug_in(first.note)]
+        lines.append(f"The measured cost of not training is {cost}.")
     elif first.setting.trivial <= first.target and not (first.note and first.note.false_claim):
         lines.append(f"With no training it is already at most {up(first.setting.trivial)}.")
     return Document([top, [*lines, *about]], flat)

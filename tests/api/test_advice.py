@@ -37,14 +37,14 @@ def test_what_matters_on_the_file_comes_first():
     [(NOISE | {"ridge": 0.1}, "vacuous"), (SIGNAL, "only assumed")],
 )
 def test_no_advice_to_stop_from_a_vacuous_bound_or_an_assumed_radius(inputs, why):
-    single = boundkit.rate(10**4, **inputs)
+    single = boundkit.rate(1000, **inputs)
     assert single.best.excess_risk < single.trivial
     assert single.best.vacuous == (why == "vacuous")
     assert why in single.to_dict()["data"]["no_advice"]
     answers = [
         single,
-        boundkit.rate([10**4, 2 * 10**4], **inputs),
-        boundkit.solve("T", 0.1, n=10**4, **inputs),
+        boundkit.rate([1000, 2000], **inputs),
+        boundkit.solve("T", 0.1, n=1000, **inputs),
         boundkit.solve("n", [0.02, 0.03], **inputs),
     ]
     for answer in answers:
@@ -69,6 +69,69 @@ def test_no_advice_to_stop_where_the_cost_is_not_measured(monkeypatch):
     assert "could not be measured" in found.advice
     assert "was not measured" in words(found)
     assert found.to_dict()["data"]["plug_in"] is None
+
+
+def test_the_plug_in_bound_is_s5_with_the_noise_of_leaving_one_out():
+    n, sigma, L = 40, 0.1, 1.1
+    rows, y = boundkit.read_data((X[:n], Y[:n]), scale="standard")
+    w = boundkit.gd(rows, y, ridge=sigma, steps=2000).w
+
+    def gradient(kept):
+        ours, labels = rows[kept], y[kept]
+        pairs = (ours[labels > 0, None] - ours[labels == 0]).reshape(-1, 3)
+        return pairs.T @ (1 / (1 + np.exp(pairs @ w))) / (len(labels) * (len(labels) - 1))
+
+    g = gradient(np.ones(n, bool))
+    rho2 = np.mean([np.sum((gradient(kept) - g) ** 2) for kept in ~np.eye(n, dtype=bool)])
+    # Long after convergence, S3 is at its plateau, whose drive has n^2 for (n - 1)(n - 2).
+    beta, M = n * rho2 / (2 * sigma), (L - sigma) * 2 * rho2 * n**2 / (39 * 38) / sigma**2
+    expected = beta + 3 * (beta * M**2 / 16) ** (1 / 3) + M
+    for algorithm in "rcd", "gd":
+        found = boundkit.rate(
+            data=(rows, y), scale="unit", ridge=sigma, T=10**4, algorithm=algorithm
+        )
+        assert found.to_dict()["data"]["plug_in"] == pytest.approx(expected, rel=5e-3)
+
+
+def test_the_plug_in_bound_is_close_above_the_true_excess_risk():
+    found = boundkit.rate(ridge=0.1, **SIGNAL)
+    rows = boundkit.read_data((X, Y), scale="standard")
+    true = boundkit.measure(
+        *rows, ridge=0.1, steps=found.best.T, trials=300, quantities=["excess_risk"]
+    ).mean("excess_risk")[-1]
+    assert found.to_dict()["data"]["plug_in_T"] == found.best.T
+    assert true < found.to_dict()["data"]["plug_in"] < 2.5 * true < found.best.excess_risk
+
+
+def test_with_a_small_ridge_the_plug_in_bound_waits_for_convergence():
+    found = boundkit.rate(ridge=0.01, **SIGNAL)
+    data = found.to_dict()["data"]
+    assert data["plug_in_T"] > 10 * found.best.T
+    assert data["plug_in"] < data["no_training"] / 5
+    assert f"after {data['plug_in_T']} updates: an estimate" in words(found)
+
+
+@pytest.mark.parametrize(
+    ("inputs", "reason"),
+    [
+        ({}, "needs a ridge"),
+        ({"ridge": 0.1, "algorithm": "sgd"}, "does not cover"),
+        ({"ridge": 0.1, "schedule": "decay", "T": 9}, "needs a constant step"),
+    ],
+)
+def test_no_plug_in_bound_has_a_reason(inputs, reason):
+    found = boundkit.rate(**SIGNAL, **inputs)
+    assert found.to_dict()["data"]["plug_in"] is None
+    assert f"no plug-in estimate: it {reason}" in words(found)
+
+
+@pytest.mark.parametrize("kind", ["table", "json", "csv", "markdown", "latex"])
+def test_the_plug_in_bound_is_always_called_an_estimate(kind):
+    inputs = SIGNAL | {"ridge": 0.1}
+    sweep = boundkit.rate([300, 3000], **inputs)
+    small, large = (x["data"]["plug_in"] for x in sweep.to_dict()["rates"])
+    assert 10 < small / large < 20
+    assert all("estimate" in words(x, kind) for x in (sweep, sweep[0]))
 
 
 def test_without_data_the_advice_names_an_assumed_radius():

@@ -10,6 +10,7 @@ import pytest
 from boundkit.api.data import data_constants
 from boundkit.api.experiment import experiment
 from boundkit.api.papers import library
+from boundkit.api.rate import rate
 from boundkit.api.replay import replay
 from boundkit.api.report import draw_report
 from boundkit.calculator.bounds import bound
@@ -68,6 +69,12 @@ def test_a_run_its_report_and_its_replay(cli, table, tmp_path, monkeypatch):
     known = data_constants(table, ridge=0.1, scale="unit", positive=2)
     setting = make_setting(48, d=known.d, L=known.L, sigma=0.1, risk_start=known.risk_start)
     assert results["stopping"][1]["rules"][-1]["T"] == bound(library().bounds["sharp"], setting).T
+
+    [estimated] = results["plug_in"]
+    advised = rate(48, data=table, ridge=0.1, scale="unit", positive=2).to_dict()["data"]
+    assert estimated["T"] == advised["plug_in_T"]
+    assert estimated["excess_risk"]["mean"] < estimated["plug_in"]["mean"]
+    assert all(words in page for words in ("plug-in bound beside the truth", "noise rule, GD"))
 
     renamed = table.rename(tmp_path / "other.csv")
     replayed = cli("report", out, "--replay", "--out", tmp_path / "again", *flags, renamed)
@@ -164,7 +171,11 @@ def test_format_1_is_read_whole_drawn_and_replayed(stored, tmp_path, monkeypatch
     page = draw_report(STORED, tmp_path).read_text()
     assert json.loads((tmp_path / "results.json").read_text()) == stored
     assert "breast_cancer 0.941, 0.959, 0.986" in page
-    assert replay(STORED, workers=1).differences == ()
+    # Version 0.1.0 had a weaker sharp bound. Every number that does not follow from it is the same.
+    sharp = (
+        r"checks\[6\]\.share|population\[.\]\.bounds\.sharp|stopping\[(0.\.rules\[1|1.\.rules\[2)"
+    )
+    assert [x for x in replay(STORED, workers=1).differences if not re.match(sharp, x)] == []
 
 
 def test_the_report_knows_no_bound_by_name(stored):

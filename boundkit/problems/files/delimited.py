@@ -41,9 +41,9 @@ def read_text(text: bytes, choice: Choice, path: Path | None) -> Contents:
     return read_delimited(text, choice, dialect.delimiter, "'" if single else '"', path)
 
 
-def _is_single_quoted(text: bytes, separator: str) -> bool:
+def _is_single_quoted(text: bytes, separator: str | None) -> bool:
     """Apostrophes are letters, as in '90s, unless they alone enclose cells, and spoil no row."""
-    if separator not in _SEPARATORS:
+    if not separator:
         return False
     edge = re.escape(separator).encode() + rb"\r\n"
     opening = rb"(?<![^%b]) *" % edge

@@ -22,7 +22,7 @@ def section(results: ExperimentResults) -> list[Block]:
     method = (
         "The rows are again the population. On each training set the plug-in bound is computed as "
         f"rate computes it from a file, with {ridge_case(results.study.ridge)}, and RCD runs for "
-        "the T of the least guarantee (at most four horizons). The plug-in bound takes the "
+        "the T that it is about (at most four horizons). The plug-in bound takes the "
         "gradient's noise from that one sample, so it is an estimate, and no guarantee. A control "
         "variate narrows the interval of the true excess risk."
     )

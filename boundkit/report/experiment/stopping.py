@@ -84,7 +84,8 @@ def section(results: ExperimentResults) -> list[Block]:
         method += (
             " The noise rule is a heuristic that needs no holdout: stop when the gradient is no "
             "larger than its own noise. It is tried on the same RCD, at the holdout's checkpoints, "
-            "and on the gradient descent that fit uses, whose steps follow the curvature."
+            "and on gradient descent with steps that follow the curvature. On correlated columns "
+            "it stops early, which is why boundkit fit also whitens them."
         )
     if study.scale == "none":
         method += " A guarantee rests on the largest L seen in the data, which new rows may exceed."
