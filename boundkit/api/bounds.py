@@ -70,7 +70,7 @@ class Bounds:
         rates = [
             x
             for x in self.library.rates.values()
-            if x.statement and found.form in forms(x.statement)
+            if x.statement and not x.other_steps and found.form in forms(x.statement)
         ]
         fitting = [
             x for x in rates if not x.low_noise or setting.risk_best <= setting.L / setting.n

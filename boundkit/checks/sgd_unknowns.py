@@ -24,5 +24,7 @@ def sgd_unknowns(outcomes: Outcomes) -> Values:
         values[facts.noise.subs(t, time)] = outcomes.mean((own**2).sum(-1))
         vectors = {facts.a: ~met * (own - others), facts.e: met * own, facts.hit: met * delta}
         values |= outcomes.gram(vectors | {facts.delta: delta}, time)
+    at_best = problem.at(outcomes.star, outcomes.weights(sample, on))[1]
+    values[facts.best_noise] = outcomes.mean((at_best**2).sum(-1))
     twin = np.mean(twins[:-2], axis=0) if algorithm.averages else twins[-2]
     return values | {facts.apart: outcomes.mean(((outcomes.output(sample) - twin) ** 2).sum(-1))}

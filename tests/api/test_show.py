@@ -44,4 +44,4 @@ def test_risks_that_are_not_given_stand_at_the_start(id, schedule):
 
 def test_table_1_marks_what_is_only_quoted():
     rows = boundkit.show("table1").to_dict()["rows"]
-    assert [bool(row["derived"]) for row in rows] == [1, 1, 0, 0, 1, 1, 0, 0, 0, 1, 1, 1]
+    assert [bool(row["derived"]) for row in rows] == [1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 1, 1]

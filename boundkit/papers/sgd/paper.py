@@ -10,7 +10,9 @@ PAPER = Paper(
     "Explicit constants for SGD",
     (*vars(PAIRWISE).values(), *vars(POINTWISE).values()),
     parameters=PARAMETERS,
-    bounds=(RiskBound("sharp", "sharp", (PAIRWISE.excess,), "the sharp bound"),),
+    bounds=(
+        RiskBound("sharp", "sharp", (PAIRWISE.excess, PAIRWISE.strong_excess), "the sharp bound"),
+    ),
     hard_problems=tuple(
         HardProblem("a rare pull, with tiny steps to convergence", algorithm, _RARE)
         for algorithm in (SGD(), PointwiseSGD())

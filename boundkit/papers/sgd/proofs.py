@@ -3,7 +3,9 @@
 from sympy import Sum
 
 from boundkit.papers.sgd import twin
-from boundkit.papers.sgd.statements import growth
+from boundkit.papers.sgd.statements import BY_POINTS, growth, young
+from boundkit.papers.sharp.notation import beta_n
+from boundkit.papers.sharp.proofs.anchors import around
 from boundkit.papers.sharp.proofs.estimation import sharp_gap
 from boundkit.theory import symbols as sym
 from boundkit.theory.proofs import (
@@ -12,6 +14,8 @@ from boundkit.theory.proofs import (
     Combine,
     Condition,
     Multiples,
+    Premise,
+    Square,
     Unfold,
     common,
     conclude,
@@ -20,46 +24,61 @@ from boundkit.theory.proofs import (
     induction,
     norm2,
     sgd_facts,
+    sign_of,
     t,
 )
+from boundkit.theory.proofs.anchor_facts import BEST
 from boundkit.theory.proofs.facts import best, eta, x
-from boundkit.theory.symbols import L, T, j, n, path_risk, risk, risk_sum
-
-_opt, _risk_bound = defined(sym.opt_T, T), defined(sym.risk_T, T)
+from boundkit.theory.symbols import (
+    L,
+    T,
+    gamma,
+    j,
+    n,
+    opt_T,
+    path_risk,
+    risk,
+    risk_sum,
+    risk_T,
+    sigma,
+    v_T,
+)
 
 _room = Condition(Claim(eta * L, "<", 1))
-_distance = induction(
+_below_two = Combine("every step is small", Claim(eta * L, "<", 2), {_room: 1}, 1)
+_distances = Sum(norm2(x, j - 1), (j, 1, t))
+_path = induction(
     "the distance to w* pays for the risks",
     Claim(
-        norm2(x) + 2 * eta * Sum((1 - eta * L) * path_risk[j] - best, (j, 1, t)),
+        norm2(x)
+        + eta * sigma * _distances
+        + 2 * eta * Sum((1 - eta * L) * path_risk[j] - best, (j, 1, t)),
         "<=",
         sym.radius**2,
     ),
     base={facts.radius_bound: 1},
     step={sgd_facts.sgd_update: 1, facts.convex: 2 * eta, sgd_facts.noise_self_bounding: eta**2},
-    slack=eta * sym.sigma * norm2(x),
 )
-_weight = 1 / (2 * eta * T * (1 - eta * L))
+_weight, _spread = 1 / (2 * eta * T * (1 - eta * L)), sigma * _distances.subs(t, T) / (2 * T)
 _mean_error = Combine(
     "the mean optimization error",
-    Claim(risk_sum / T - best, "<=", _opt),
+    Claim(risk_sum / T - best + _spread, "<=", opt_T),
     {
-        At(_distance, T): _weight,
+        At(_path, T): _weight,
         facts.risk_sum: 1 / T,
         facts.best_bound: eta * L / (1 - eta * L),
-        Unfold(sym.opt_T, T, given=(_room,)): -1,
+        Unfold(opt_T, T, given=(_room,)): -1,
     },
-    _weight * norm2(x, T),
+    _weight * norm2(x, T) + eta * L / (1 - eta * L) * _spread,
     given=(_room,),
 )
 _mean_risk = Combine(
     "the mean risk",
-    Claim(risk_sum / T, "<=", _risk_bound),
-    {_mean_error: 1, facts.best_bound: 1, Unfold(sym.risk_T, T): -1},
+    Claim(risk_sum / T, "<=", risk_T),
+    {_mean_error: 1, facts.best_bound: 1, Unfold(risk_T, T): -1},
+    _spread,
 )
-
-
-_small = Combine("every step is small", Claim(eta * L, "<=", 2), {_room: 1}, 1)
+_jensen: Multiples = {sgd_facts.averaged_risk: 1 / T}
 
 
 def stability(points: int) -> Combine:
@@ -75,23 +94,70 @@ def stability_strong(points: int) -> Combine:
 
 
 def optimization(points: int) -> Combine:
-    return conclude({_mean_error: 1, facts.best_bound: 1})
+    return conclude({_mean_error: 1, facts.best_bound: 1}, _spread)
 
 
 def excess_risk(points: int) -> Combine:
     factor, signs = 4 * L * points / n * growth(points, T - 1, True), twin.signs(points)
     below = Combine(
         "the stability",
-        Claim(sym.stability, "<=", defined(sym.v_T, T)),
+        Claim(sym.stability, "<=", v_T),
         {
-            twin.averaged(points, _small): 1,
+            twin.averaged(points, _below_two): 1,
             facts.risk_sum: -factor * eta**2,
             _mean_risk: factor * eta**2 * T,
-            Unfold(sym.v_T, T, given=signs): -1,
+            Unfold(v_T, T, given=signs): -1,
         },
         given=signs,
     )
-    jensen: Multiples = {sgd_facts.averaged_risk: 1 / T}
-    error = Combine("the error", Claim(risk - best, "<=", _opt), {_mean_error: 1, **jensen})
-    training = Combine("the risk", Claim(risk, "<=", _risk_bound), {_mean_risk: 1, **jensen})
-    return common.excess_risk(error, (training, _risk_bound), below, sharp_gap, 1)
+    by = {_mean_error: 1, **_jensen}
+    error = Combine("the error", Claim(risk - best, "<=", opt_T), by, _spread)
+    training = Combine("the risk", Claim(risk, "<=", risk_T), {_mean_risk: 1, **_jensen})
+    return common.excess_risk(error, (training, defined(risk_T, T)), below, sharp_gap, 1)
+
+
+def excess_risk_strong(points: int) -> Combine:
+    p, statement = points / n, BY_POINTS[points].strong_excess
+    conditions = Claim(0, "<", sigma), Claim(0, "<", sym.radius), Claim(points, "<", n)
+    signs: tuple[Premise, ...] = (_room, _below_two, facts.curvatures, *map(Condition, conditions))
+    signs += (sign_of(beta_n, *signs),)
+    signs = twin.positive(
+        (x for x in statement.where if x.symbol not in (beta_n, sym.est_T)), *signs
+    )
+    below = Combine(
+        "the stability",
+        Claim(sym.stability, "<=", v_T),
+        {
+            twin.contracted(points, _below_two): 1,
+            _mean_risk: 4 * L * eta**2 * young**2,
+            Unfold(v_T, T): -1,
+        },
+    )
+    error = Combine(
+        "the error, with the output's distance to w*",
+        Claim(risk - best + sigma * norm2(BEST.z) / 2, "<=", opt_T),
+        {_mean_error: 1, sgd_facts.averaged_distance: sigma / (2 * T), **_jensen},
+    )
+    noise = Combine(
+        "the noise at w*",
+        Claim(norm2(BEST.xi), "<=", 2 * sigma * beta_n),
+        {
+            sgd_facts.best_variance: 1,
+            sgd_facts.drawn_chance[points]: sgd_facts.best_noise,
+            sgd_facts.best_self_bounding: p,
+            facts.best_bound: 2 * L * p,
+            Unfold(beta_n, given=signs): -2 * sigma,
+        },
+    )
+    curve = (1 + 2 * gamma) * sigma
+    return conclude(
+        {
+            around(BEST, gamma, *signs): 1,
+            error: 1 + gamma,
+            Square(curve * BEST.z + (1 + gamma) * BEST.xi): 1 / (2 * curve),
+            noise: (1 + gamma) ** 2 / (2 * curve),
+            below: (1 + 1 / (2 * gamma)) * (L - sigma),
+            Unfold(sym.est_T, T, given=signs): -1,
+        },
+        given=signs,
+    )

@@ -5,14 +5,15 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
-from sympy import Expr, Gt, Le, Lt, Rational, Sum, Symbol, sqrt
+from sympy import Expr, Gt, Le, Lt, Rational, Sum, Symbol, cbrt, sqrt
 
 from boundkit.algorithms import SGD, PointwiseSGD
+from boundkit.papers.sharp.notation import beta_n
 from boundkit.papers.sharp.statements import ESTIMATION
 from boundkit.terms import Assumption
 from boundkit.theory import symbols as sym
 from boundkit.theory.statement import Definition, Edition, Statement, Steps, Terms
-from boundkit.theory.symbols import L, T, eta, j, n, opt_T, risk_best, risk_T, sigma, v_T
+from boundkit.theory.symbols import L, T, eta, gamma, j, n, opt_T, risk_best, risk_T, sigma, v_T
 
 theta, young = (Symbol(name, positive=True) for name in ("theta", "y"))
 PARAMETERS = {
@@ -27,6 +28,17 @@ _OPTIMIZATION = Definition(
 )
 _RISK = Definition(risk_T, risk_best + opt_T)
 _WEIGHTED_RISKS = Sum(sym.step[j] ** 2 * sym.path_risk[j], (j, 1, T))
+
+# It holds for every gamma > 0. This one nearly balances the terms that gamma moves.
+_STRONG_ESTIMATION = (
+    Definition(gamma, sqrt(L * v_T / (2 * opt_T + 5 * cbrt(L * v_T) * cbrt(beta_n) ** 2 / 2))),
+    Definition(
+        sym.est_T,
+        gamma * opt_T
+        + (1 + gamma) ** 2 / (1 + 2 * gamma) * beta_n
+        + (1 + 1 / (2 * gamma)) * (L - sigma) * v_T,
+    ),
+)
 
 
 def growth(points: int, updates: Expr, averaged: bool) -> Expr:
@@ -46,6 +58,7 @@ class Bounds:
     strong_stability: Statement
     optimization: Statement
     excess: Statement
+    strong_excess: Statement
 
 
 def _bounds(prefix: str, algorithm: SGD, points: int) -> Bounds:
@@ -110,8 +123,26 @@ def _bounds(prefix: str, algorithm: SGD, points: int) -> Bounds:
         terms=Terms(),
         where=(_OPTIMIZATION, _RISK, Definition(v_T, growing), ESTIMATION),
     )
-    return Bounds(stable, last, strong, optimization, excess)
+    strong_excess = statement(
+        "excess_risk.strong",
+        f"Excess risk of {name} on a strongly convex loss",
+        sym.excess_risk,
+        opt_T + sym.est_T,
+        terms=Terms(),
+        where=(
+            _OPTIMIZATION,
+            _RISK,
+            *strong.where,
+            Definition(v_T, strong.right.xreplace({sym.risk_sum: T * risk_T})),
+            Definition(beta_n, p * L * risk_best / sigma),
+            *_STRONG_ESTIMATION,
+        ),
+        conditions=(*excess.conditions, *strong.conditions[1:], Gt(sym.radius, 0, evaluate=False)),
+        assumptions=strong.assumptions,
+    )
+    return Bounds(stable, last, strong, optimization, excess, strong_excess)
 
 
 PAIRWISE = _bounds("sgd", SGD(), 2)
 POINTWISE = _bounds("sgd.pointwise", PointwiseSGD(), 1)
+BY_POINTS = {2: PAIRWISE, 1: POINTWISE}

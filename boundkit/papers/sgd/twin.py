@@ -3,9 +3,12 @@
 An update reads `points` points, and `small` shows eta_t L <= 2.
 """
 
+from collections.abc import Iterable
+from typing import Any
+
 from sympy import Expr, Rational, Sum, sqrt
 
-from boundkit.papers.sgd.statements import growth, theta, young
+from boundkit.papers.sgd.statements import BY_POINTS, growth, theta, young
 from boundkit.theory import symbols as sym
 from boundkit.theory.proofs import (
     At,
@@ -38,6 +41,14 @@ _tick = sqrt(t + 1) - sqrt(t)
 def signs(points: int) -> tuple[Premise, ...]:
     """0 <= n - points."""
     return (facts.two_points,) * (points == 2)
+
+
+def positive(parts: Iterable[Any], *given: Premise) -> tuple[Premise, ...]:
+    """`given`, and that each of these definitions is positive, as its form then shows."""
+    for part in parts:
+        claim, by = Claim(0, "<", part.symbol), {Unfold(part.symbol, T, given=given): -1}
+        given += (Combine(f"{part.symbol} is positive", claim, by, part.expression, given=given),)
+    return given
 
 
 def _risks(time: Expr) -> Expr:
@@ -158,9 +169,7 @@ def contracted(points: int, room: Premise) -> Premise:
     p, rate, y = points / n, defined(theta), defined(young)
     gain, root = eta * (2 - eta * L), sqrt(p**2 + p * rate)
     given = (room, Condition(Claim(0, "<", sigma)), Condition(Claim(points, "<", n)))
-    for symbol, value in (theta, (n - points) / n * sigma * gain), (young, (p + root) / rate):
-        positive, by = Claim(0, "<", defined(symbol)), {Unfold(symbol, given=given): -1}
-        given += (Combine(f"{symbol} is positive", positive, by, value, given=given),)
+    given = positive(BY_POINTS[points].strong_stability.where, *given)
     pays = p * (1 + y) / y**2
     total = induction(
         "the risks pay for the distances to the twin",

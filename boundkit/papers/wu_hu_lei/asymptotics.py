@@ -58,10 +58,20 @@ def logarithmic(statement: Statement, low_noise: bool) -> Derived:
 
 def one_pass(statement: Statement, low_noise: bool) -> Derived:
     """SGD with T = n: the default step under low noise, else the best one of order 1/sqrt(n)."""
-    bound = Add(*_terms(statement)).xreplace({T: n})
     if low_noise:
-        step = 1 / (2 * L)
+        bound, step = Add(*_terms(statement)).xreplace({T: n}), 1 / (2 * L)
         return Derived(n, _leading(bound.xreplace(_LOW_NOISE | {eta: step}), n), step)
-    leading = _leading(bound.xreplace({eta: eta / sqrt(n)}), n)
+    return _best_step(statement, n)
+
+
+def many_passes(statement: Statement, low_noise: bool) -> Derived:
+    """SGD with T = n^2, which brings its optimization error to the order 1/n."""
+    return _best_step(statement, n**2)
+
+
+def _best_step(statement: Statement, updates: Expr) -> Derived:
+    """With the best step of order 1/sqrt(T)."""
+    bound = Add(*_terms(statement)).xreplace({T: updates, eta: eta / sqrt(updates)})
+    leading = _leading(bound, n)
     best = _minimiser(leading, eta)
-    return Derived(n, factor(leading.xreplace({eta: best})), best / sqrt(n))
+    return Derived(updates, factor(leading.xreplace({eta: best})), best / sqrt(updates))

@@ -4,7 +4,7 @@ from sympy import Expr, log, sqrt
 
 from boundkit.papers.sgd import statements as sgd
 from boundkit.papers.wu_hu_lei import theorems
-from boundkit.papers.wu_hu_lei.asymptotics import balanced, logarithmic, one_pass
+from boundkit.papers.wu_hu_lei.asymptotics import balanced, logarithmic, many_passes, one_pass
 from boundkit.theory.orders import Order, OrderTable
 from boundkit.theory.statement import Statement
 from boundkit.theory.symbols import L, d, n, sigma
@@ -46,6 +46,18 @@ strongly_convex = Order(
     "The printed T lacks a factor 1/eta, and is positive only if n sigma > L.",
     note=theorems.LEFT_SIDE,
 )
+sgd_strongly_convex = Order(
+    "sgd.rate.strong",
+    "pairwise SGD; strongly convex, smooth",
+    "Table 1, citing Lei, Liu and Ying (2021)",
+    n,
+    1 / (n * sigma),
+    sgd.PAIRWISE.strong_excess,
+    many_passes,
+    note="Only the rate is derived. Our bound is for a constant step, where its optimization "
+    "error falls as 1/sqrt(T), so it takes more updates than the printed T.",
+    other_steps=True,
+)
 
 
 def _sgd_rows(
@@ -82,10 +94,10 @@ _ROWS = (
         "C/n",
         [
             ("convex, Lipschitz", n**2, 1 / sqrt(n)),
-            ("strongly convex, smooth", n, 1 / (n * sigma)),
             ("strongly convex, Lipschitz", n**2, 1 / (n * sigma)),
         ],
     ),
+    sgd_strongly_convex,
     convex,
     low_noise,
     strongly_convex,

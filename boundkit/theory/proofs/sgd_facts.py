@@ -2,47 +2,32 @@
 
 from sympy import Function, Sum, Symbol
 
-from boundkit.algorithms import RCD, SGD, Algorithm, PointwiseSGD
+from boundkit.algorithms import RCD, SGD, PointwiseSGD
 from boundkit.terms import Assumption
 from boundkit.theory.proofs.algebra import Claim, dot, norm2, t, vector
-from boundkit.theory.proofs.facts import ALGORITHMS, F, eta, g, x
+from boundkit.theory.proofs.anchor_facts import BEST
+from boundkit.theory.proofs.facts import ALGORITHMS, F, Listing, best, eta, g, x
 from boundkit.theory.proofs.lemmas import co_coercive, self_bounding
 from boundkit.theory.proofs.rules import Rule
-from boundkit.theory.proofs.steps import Fact, Kind
+from boundkit.theory.proofs.steps import Kind
 from boundkit.theory.symbols import T, j, n, risk, risk_sum, sigma, stability
 
-_listed: list[Fact] = []
-_AVERAGED = (SGD(), PointwiseSGD())
-_WHOLE_STEPS = tuple(x for x in ALGORITHMS if x != RCD())
-
-
-def _fact(
-    about: tuple[Algorithm, ...],
-    name: str,
-    kind: Kind | Rule,
-    claim: Claim,
-    *assumptions: Assumption,
-) -> Fact:
-    _listed.append(Fact(name, kind, claim, assumptions, about))
-    return _listed[-1]
-
+FACTS = Listing()
+_any = FACTS.about(ALGORITHMS)
+_averaged = FACTS.about((SGD(), PointwiseSGD()))
+_last = FACTS.about(tuple(x for x in ALGORITHMS if not x.averages))
+_whole_steps = FACTS.about(tuple(x for x in ALGORITHMS if x != RCD()))
 
 noise = Function("noise", nonnegative=True)(t)  # the squared norm of the drawn loss's gradient
-sgd_update = _fact(
-    _WHOLE_STEPS,
+sgd_update = _whole_steps(
     "SGD's gradient is unbiased",
     Rule.UNIFORM_DRAW,
     Claim(norm2(x, t + 1), "==", norm2(x) - 2 * eta * dot(x, g) + eta**2 * noise),
 )
-noise_self_bounding = _fact(
-    ALGORITHMS,
-    "self-bounding of the drawn loss",
-    Kind.LEMMA,
-    self_bounding(noise, F),
-    Assumption.SMOOTH,
+noise_self_bounding = _any(
+    "self-bounding of the drawn loss", Kind.LEMMA, self_bounding(noise, F), Assumption.SMOOTH
 )
-averaged_risk = _fact(
-    _AVERAGED,
+averaged_risk = _averaged(
     "Jensen's inequality for the averaged iterate's risk",
     Rule.JENSEN,
     Claim(T * risk, "<=", risk_sum),
@@ -56,11 +41,8 @@ chance = Symbol("P(hit)", nonnegative=True)
 delta, a, e, hit = map(vector, ("skipping delta", "drawn a", "drawn e", "hit"))
 apart = Symbol("|output - twin's|^2", nonnegative=True)
 
-same_start = _fact(
-    ALGORITHMS, "the twin starts with the run", Kind.CONVENTION, Claim(norm2(delta, 0), "==", 0)
-)
-twin_update = _fact(
-    _WHOLE_STEPS,
+same_start = _any("the twin starts with the run", Kind.CONVENTION, Claim(norm2(delta, 0), "==", 0))
+twin_update = _whole_steps(
     "the twin's update, or its rest",
     Kind.CONVENTION,
     Claim(
@@ -69,49 +51,41 @@ twin_update = _fact(
         norm2(delta) - 2 * eta * (dot(delta, a) + dot(hit, e)) + eta**2 * (norm2(a) + norm2(e)),
     ),
 )
-drawn_co_coercive = _fact(
-    ALGORITHMS,
+drawn_co_coercive = _any(
     "co-coercivity of the drawn loss",
     Kind.LEMMA,
     co_coercive(delta, a),
     Assumption.SMOOTH,
     Assumption.EACH_CONVEX,
 )
-drawn_monotone = _fact(
-    ALGORITHMS,
+drawn_monotone = _any(
     "strong convexity of the risk without point i, over which the other draws average",
     Kind.ASSUMPTION,
     Claim((1 - chance) * sigma * norm2(delta), "<=", dot(delta, a)),
     Assumption.STRONGLY_CONVEX,
 )
 drawn_hit, drawn_like_any = (
-    _fact(ALGORITHMS, name, rule, Claim(norm2(part), "==", chance * whole))
+    _any(name, rule, Claim(norm2(part), "==", chance * whole))
     for name, rule, part, whole in (
         ("independence of the draw and the past", Rule.INDEPENDENCE, hit, norm2(delta)),
         ("symmetry: a draw that reads point i is like any other", Rule.EXCHANGEABILITY, e, noise),
     )
 )
-twin_ignores_point = _fact(
-    ALGORITHMS,
+twin_ignores_point = _any(
     "the outputs on S and S_i are i.i.d., given the twin",
     Rule.COPIES,
     Claim(stability, "<=", 2 * apart),
 )
-last_apart = _fact(
-    tuple(x for x in ALGORITHMS if not x.averages),
-    "the twin's output is its last iterate",
-    Kind.CONVENTION,
-    Claim(apart, "==", norm2(delta, T)),
+last_apart = _last(
+    "the twin's output is its last iterate", Kind.CONVENTION, Claim(apart, "==", norm2(delta, T))
 )
-averaged_apart = _fact(
-    _AVERAGED,
+averaged_apart = _averaged(
     "Jensen's inequality for the averaged iterates' distance",
     Rule.JENSEN,
     Claim(T * apart, "<=", Sum(norm2(delta, j - 1), (j, 1, T))),
 )
 drawn_chance = {
-    points: _fact(
-        (kind(), kind(output="last")),
+    points: FACTS.about((kind(), kind(output="last")))(
         f"point i is drawn with chance {points / n}",
         Kind.CONVENTION,
         Claim(chance, "==", points / n),
@@ -119,4 +93,22 @@ drawn_chance = {
     for kind, points in ((SGD, 2), (PointwiseSGD, 1))
 }
 
-FACTS = tuple(_listed)
+# The squared norm of the drawn loss's gradient at w*. Such draws average to BEST.xi.
+best_noise = Symbol("noise at w*", nonnegative=True)
+best_self_bounding = _any(
+    "self-bounding of the drawn loss at w*",
+    Kind.LEMMA,
+    self_bounding(best_noise, best),
+    Assumption.SMOOTH,
+)
+best_variance = _any(
+    "the variance of the draws' mean gradient at w*",
+    Rule.HOEFFDING,
+    Claim(norm2(BEST.xi), "<=", chance * best_noise),
+    Assumption.STRONGLY_CONVEX,
+)
+averaged_distance = _averaged(
+    "Jensen's inequality for the averaged iterate's distance to w*",
+    Rule.JENSEN,
+    Claim(T * norm2(BEST.z), "<=", Sum(norm2(x, j - 1), (j, 1, T))),
+)

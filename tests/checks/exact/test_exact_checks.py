@@ -52,7 +52,9 @@ NEARLY = {
     "sgd.stability": 0.48,
     "sgd.last.stability": 0.99,
     "sgd.stability.strong": 0.49,
+    "sgd.excess_risk.strong": 0.94,
     "sgd.pointwise.stability": 0.4,
+    "sgd.pointwise.excess_risk.strong": 0.96,
     "sgd.pointwise.last.stability": 0.99,
     "sgd.pointwise.stability.strong": 0.99,
 }

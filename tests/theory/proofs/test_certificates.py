@@ -108,7 +108,7 @@ def test_it_needs_each_condition_and_assumption(name):
         spare = dropped is Assumption.COORDINATE_SMOOTH and Assumption.SMOOTH in rest
         spare |= dropped is Assumption.POINTWISE and statement.algorithms[0].pointwise
         # S5 names what Assumption 5 says of a sample of two points.
-        spare |= dropped is Assumption.EACH_CONVEX and name.endswith("excess_risk.strong")
+        spare |= dropped is Assumption.EACH_CONVEX and statement.source.startswith("S5")
         assert accepted(replace(statement, assumptions=rest)) is spare
 
 
