@@ -32,6 +32,14 @@ def test_it_meets_the_worst_problems_known(inputs, known):
     assert answer.lower.ratio == pytest.approx(answer.best.excess_risk / answer.lower.excess_risk)
 
 
+@pytest.mark.parametrize(
+    ("inputs", "most"),
+    [({"n": 1000, "sigma": 0.1}, 1.3), ({"n": 1e6, "sigma": 0.1}, 1.05), ({"n": 1000}, 3.5)],
+)
+def test_the_upper_bound_is_nearly_reached(inputs, most):
+    assert 1 <= boundkit.rate(**inputs, lower=True).lower.ratio <= most
+
+
 def test_without_noise_it_is_the_known_worst_case_of_gradient_descent():
     found = boundkit.rate(1e9, algorithm="gd", eta=1, T=20, risk_best=0, lower=True).lower
     assert 0.9999 < found.excess_risk * (4 * 20 + 2) <= 1.0001
@@ -119,6 +127,13 @@ def test_it_gives_the_reason_where_there_is_none(inputs, reason, tmp_path):
     assert reason in " ".join(str(answer).split())
     with pytest.raises(InputError, match=reason):
         answer.save_witness(tmp_path / "lower.json")
+
+
+def test_a_data_file_has_none(tmp_path):
+    file = tmp_path / "rows.csv"
+    file.write_text("x,label\n" + "".join(f"{k / 10},{int(k % 3 > 0)}\n" for k in range(12)))
+    answer = boundkit.rate(data=file, label="label", ridge=0.1, lower=True)
+    assert answer.lower.excess_risk is None and "not about a file" in " ".join(str(answer).split())
 
 
 def test_every_format_has_it_and_a_sweep_too(monkeypatch):
