@@ -1,25 +1,27 @@
-"""Try to break a bound: search for a counterexample, or confirm one from its file."""
+"""Decide a bound: prove it, search for a counterexample, or confirm one from its file."""
 
 import hashlib
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from boundkit.algorithms import BUILT_IN, Algorithm
 from boundkit.api import papers
 from boundkit.api.display import Displayed
 from boundkit.api.report import PathLike, study_runner, write_report
-from boundkit.checks.exact.record import exact_number, from_record
+from boundkit.checks.exact.record import ProblemRecord, exact_number, from_record
 from boundkit.checks.files import write_atomically
 from boundkit.checks.jobs import Runner
 from boundkit.checks.results import Finding, PaperRecord, jsonable, parse, versions
-from boundkit.checks.search.answer import of_judgement, of_search
+from boundkit.checks.search.answer import of_family, of_judgement, of_proof, of_search
 from boundkit.checks.search.claim import has_constant, parse_claim, stated
+from boundkit.checks.search.growth import judge_family
+from boundkit.checks.search.implication import find_proof
 from boundkit.checks.search.losses import extent
 from boundkit.checks.search.options import Options, assumed_words
-from boundkit.checks.search.results import CheckResults, CheckStudy, Question, read_witness
+from boundkit.checks.search.results import Answer, CheckResults, CheckStudy, Question, read_witness
 from boundkit.checks.search.run import BUDGET, search
 from boundkit.checks.search.witness import judge
 from boundkit.engine.exact.arithmetic import DOUBLE, precision
@@ -28,6 +30,10 @@ from boundkit.report.document import Document
 from boundkit.terms import InputError, Verdict
 from boundkit.theory.library import Library
 from boundkit.theory.statement import Statement
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)
@@ -43,7 +49,7 @@ class Check(Displayed):
 
     @property
     def verdict(self) -> Verdict:
-        """Refuted or inconclusive."""
+        """Refuted, proved or inconclusive."""
         return self._results.answer.verdict
 
     @property
@@ -55,6 +61,22 @@ class Check(Displayed):
     def constant(self) -> float | None:
         """For a claim with C: the claim is certainly false at this value and below."""
         return self._results.answer.constant
+
+    @property
+    def constant_upper(self) -> float | None:
+        """For a claim with C: the claim is proved at this value."""
+        return self._results.answer.constant_upper
+
+    def plot(self, path: PathLike | None = None, *, ax: "Axes | None" = None) -> "Figure":
+        """The ratio along the family on which no constant will do, perhaps on your `ax`.
+
+        With a `path`, the figure is also saved as .png, .svg or .pdf.
+        """
+        from boundkit.report.figures import plot
+
+        if not (growth := self._results.answer.growth):
+            raise InputError("there is nothing to plot: no family refutes a free constant")
+        return plot(layout.growth_figure(growth), path, ax)
 
     @property
     def witness(self) -> dict[str, Any] | None:
@@ -113,11 +135,11 @@ def check(
     steps: str | None = None,
     max_step: str | None = None,
     seed: int = 0,
-    budget: int = BUDGET,
+    budget: int | None = None,
     out: PathLike | None = None,
     progress: bool = False,
 ) -> Check:
-    """Search for a counterexample to an inequality, or to a statement or its id.
+    """Prove an inequality, or a statement or its id; or else search for a counterexample.
 
     An inequality is about `algorithm` (by default RCD) on smooth convex pairwise losses, with a
     constant eta <= 1/L. `assume` takes any of strongly-convex, lipschitz, nonsmooth and nonconvex;
@@ -125,9 +147,9 @@ def check(
     and `momentum` are the algorithm's. `steps` is a formula such as "eta/t", or "nonincreasing" or
     "any"; `max_step` is one such as "2/L", or "none".
 
-    The search repeats exactly for one `seed` and `budget`, which counts evaluations. `paper` adds
-    a user's statements and algorithms. With `out`, results.json and the reports are written to
-    that folder.
+    The search repeats exactly for one `seed` and `budget`, which counts evaluations. Given a
+    `budget`, it runs even on a claim that is proved. `paper` adds a user's statements and
+    algorithms. With `out`, results.json and the reports are written to that folder.
     """
     where = list(where) if isinstance(where, Iterable) and not isinstance(where, str) else [where]
     library = papers.library(paper, claim)
@@ -146,8 +168,9 @@ def check(
     }
     source = _source(claim, statement, library)
     question |= jsonable(options) | ({"paper": source} if source else {})
-    study = parse(CheckStudy, {"claim": question, "seed": seed, "budget": budget, "pieces": True})
-    return _run(study, statement, out, progress)
+    effort = {"budget": BUDGET, "proof_suffices": True} if budget is None else {"budget": budget}
+    study = parse(CheckStudy, {"claim": question, "seed": seed, "pieces": True, **effort})
+    return _run(study, statement, library, out, progress)
 
 
 def check_witness(
@@ -159,14 +182,15 @@ def check_witness(
     """
     witness, library = read_witness(Path(path)), papers.library(paper)
     study = CheckStudy(claim=witness.claim, constant=witness.constant, problem=witness.problem)
-    return _run(study, _stored_claim(study.claim, library), out, progress=False)
+    study = study.model_copy(update={"family": witness.family} if witness.family else {})
+    return _run(study, _stored_claim(study.claim, library), library, out, progress=False)
 
 
 def replay(
     results: CheckResults, *, data: Sequence[Path], runner: Runner, library: Library
 ) -> CheckResults:
     study = parse(CheckStudy, jsonable(results.study), "the stored study")
-    return _results(study, _stored_claim(study.claim, library), runner)
+    return _results(study, _stored_claim(study.claim, library), library, runner)
 
 
 def _source(asked: str | Statement, claim: Statement, library: Library) -> PaperRecord | None:
@@ -205,34 +229,47 @@ def _stored_claim(question: Question, library: Library) -> Statement:
     return claim
 
 
-def _run(study: CheckStudy, claim: Statement, out: PathLike | None, progress: bool) -> Check:
+def _run(
+    study: CheckStudy, claim: Statement, library: Library, out: PathLike | None, progress: bool
+) -> Check:
     with study_runner(out, progress=progress, label="searching") as runner:
-        results = _results(study, claim, runner)
+        results = _results(study, claim, library, runner)
         if out is not None:
             write_report(results, out)
     return Check(results)
 
 
-def _results(study: CheckStudy, claim: Statement, runner: Runner) -> CheckResults:
+def _decided(study: CheckStudy, claim: Statement, library: Library, runner: Runner) -> Answer:
+    pieces = bool(study.pieces)
+    proof = find_proof(claim, library) if pieces else None
+    if proof and study.proof_suffices and not has_constant(claim):
+        return of_proof(claim, proof, None)
+    seed, budget = study.seed or 0, study.budget or BUDGET
+    outcome = search(claim, seed, budget, runner.progress, pieces=pieces, bounded=bool(proof))
+    searched = of_search(claim, study.claim, outcome)
+    searched = searched.model_copy(update=extent(claim) if pieces else {})
+    return of_proof(claim, proof, searched) if proof else searched
+
+
+def _confirmed(study: CheckStudy, problem: ProblemRecord, claim: Statement) -> Answer:
+    algorithms = (*BUILT_IN, *claim.algorithms)
+    if study.family and has_constant(claim):
+        members = [from_record(x, algorithms) for x in (*study.family.problems, problem)]
+        return of_family(claim, study.claim, judge_family(claim, study.family.variable, members))
+    constant = exact_number(study.constant) if has_constant(claim) else None
+    judgement = judge(claim, *from_record(problem, algorithms), constant)
+    return of_judgement(claim, study.claim, judgement, constant)
+
+
+def _results(study: CheckStudy, claim: Statement, library: Library, runner: Runner) -> CheckResults:
     with precision(DOUBLE):
         if study.problem is None:
-            outcome = search(
-                claim,
-                study.seed or 0,
-                study.budget or BUDGET,
-                runner.progress,
-                pieces=bool(study.pieces),
-            )
-            answer = of_search(claim, study.claim, outcome)
-            answer = answer.model_copy(update=extent(claim) if study.pieces else {})
+            answer = _decided(study, claim, library, runner)
         else:
-            constant = exact_number(study.constant) if has_constant(claim) else None
-            problem, run = from_record(study.problem, (*BUILT_IN, *claim.algorithms))
-            judgement = judge(claim, problem, run, constant)
-            answer = of_judgement(claim, study.claim, judgement, constant)
+            answer = _confirmed(study, study.problem, claim)
     finding = Finding(
         statement=claim.id,
-        method="exact" if study.problem else "search",
+        method=answer.method,
         verdict=answer.verdict,
         summary=answer.summary,
         share=answer.share,

@@ -8,7 +8,7 @@ from boundkit.checks.enumeration import direct_finding, facts_finding
 from boundkit.checks.results import Finding, ProofLine, jsonable
 from boundkit.terms import Verdict
 from boundkit.theory.library import Library
-from boundkit.theory.proofs import Rejected, steps
+from boundkit.theory.proofs import Rejected, check, steps
 from boundkit.theory.proofs.proved import facts_among, name_beside, prove
 from boundkit.theory.proofs.rules import Rule
 from boundkit.theory.statement import Statement
@@ -23,11 +23,11 @@ _KINDS = {
 
 def proof_findings(statements: Iterable[Statement], library: Library) -> list[Finding]:
     """A rejected certificate, a failed fact and a faulty step are inconclusive: none refutes."""
-    direct = [check for paper in library.papers for check in paper.direct_checks]
+    direct = [x for paper in library.papers for x in paper.direct_checks]
     found: list[Finding] = []
     for statement in statements:
         found += _findings(statement, library.forms(statement))
-        found += [direct_finding(check) for check in direct if check.statement is statement]
+        found += [direct_finding(x) for x in direct if x.statement is statement]
     return found
 
 
@@ -36,6 +36,11 @@ def certificate_check(statement: str | Statement) -> list[dict[str, Any]]:
     subject = boundkit.show(statement).statement
     found = _findings(subject, []) if isinstance(subject, Statement) else ()
     return [jsonable(x) for x in found if x.method != "enumeration"]
+
+
+def proof_lines(statement: Statement) -> list[ProofLine]:
+    """Of a statement that is proved."""
+    return list(_lines(check(statement)))
 
 
 def _findings(statement: Statement, forms: list[Statement]) -> Iterator[Finding]:

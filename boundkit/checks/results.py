@@ -95,7 +95,7 @@ class Model(pydantic.BaseModel):
     def _refuse_unknown_keys(cls, content: object, info: ValidationInfo) -> object:
         if isinstance(content, Mapping) and info.context is not _KEEP_UNKNOWN:
             for key in content:
-                if key not in cls.model_fields:
+                if not any(key in (x, y.alias) for x, y in cls.model_fields.items()):
                     raise InputError(
                         f"unknown key {key!r:.60}{suggestion(str(key), cls.model_fields)}"
                     )

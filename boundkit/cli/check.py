@@ -39,7 +39,12 @@ class _Command(click.Command):
 @click.option("--max-step", metavar="FORMULA", help='Such as "2/L"; or none.  [default: 1/L]')
 @paper_option
 @click.option("--seed", type=int, help="[default: 0]")
-@click.option("--budget", type=float, metavar="N", help="Evaluations.  [default: 4000]")
+@click.option(
+    "--budget",
+    type=float,
+    metavar="N",
+    help="Evaluations; if given, a proved claim is searched too.  [default: 4000]",
+)
 @click.option("--witness", type=_PATH, help="Where to save a witness.  [default: --out, or here]")
 @click.option(
     "--replay", type=_PATH, metavar="FILE", help="Confirm a witness file, with no search."
@@ -56,18 +61,18 @@ def command(
     out: Path | None,
     **options: Any,
 ) -> int:
-    """Search for a counterexample to a bound.
+    """Refute a bound, or prove it from a known one.
 
     CLAIM is a statement's id, or an inequality in quotes over the measured stability,
     stability_l1, uniform_stability, gap, excess_risk, risk and risk_sum, sums over the steps such
     as sum(eta_t^2*risk_t), and the problem's n, d, L, G, sigma, eta, T, risk_start, risk_best and
     radius. By default it is about smooth convex pairwise losses, with a constant eta <= 1/L. With
-    a free constant C, the answer is a certified lower bound on it.
+    a free constant C, the answer bounds it, or shows that no constant will do.
 
     \b
     boundkit check "stability <= 2*L*eta^2*T*risk_sum/(n^2*d)"
 
-    Exit status: 1 refuted, 0 inconclusive, 2 bad input.
+    Exit status: 1 refuted, 0 proved or inconclusive, 2 bad input.
     """
     asked = given(options)
     if (replay is None) == ("claim" not in asked) or (replay and (asked or witness)):

@@ -1,18 +1,33 @@
 """What a search or a replay found, in words and numbers."""
 
 import math
+from decimal import ROUND_FLOOR, Context
 
 from flint import arb, fmpq
 
+from boundkit.checks.certificates import proof_lines
 from boundkit.checks.exact.needs import CONSTANTS, QUANTITIES, names, takes_quadratics
-from boundkit.checks.exact.record import exact_text, to_record
+from boundkit.checks.exact.record import exact_number, exact_text, to_record
 from boundkit.checks.exact.trial import Sides, Trial
 from boundkit.checks.results import StatementText, jsonable
 from boundkit.checks.search.claim import has_constant
+from boundkit.checks.search.growth import Family, power_text, size
+from boundkit.checks.search.implication import Contradiction, Proof
+from boundkit.checks.search.large_n import LARGE
 from boundkit.checks.search.losses import extent
-from boundkit.checks.search.results import Answer, Coverage, EvaluatedProblem, Question, Witness
+from boundkit.checks.search.results import (
+    Answer,
+    Coverage,
+    EvaluatedProblem,
+    FamilyRecord,
+    Growth,
+    Member,
+    ProofRecord,
+    Question,
+    Witness,
+)
 from boundkit.checks.search.run import SearchOutcome
-from boundkit.checks.search.witness import Judgement
+from boundkit.checks.search.witness import Judgement, judge
 from boundkit.engine.exact.separable import SeparableProblem
 from boundkit.terms import Assumption, InputError, Verdict
 from boundkit.theory import printing
@@ -69,14 +84,85 @@ def of_search(claim: Statement, question: Question, outcome: SearchOutcome) -> A
             "" if takes_quadratics(claim) else f" (not searched: {extent(claim)['unsearched']})"
         )
         raise InputError(f"{summary}; widen `where`, or raise `budget`{beyond}")
-    search = Coverage(**{name: getattr(outcome, name) for name in Coverage.model_fields})
-    if outcome.witness:
+    counts = {name: getattr(outcome, name) for name in Coverage.model_fields}
+    search = Coverage(**{name: value for name, value in counts.items() if value is not None})
+    if outcome.family:
+        answer = of_family(claim, question, outcome.family)
+    elif outcome.witness:
         answer = of_judgement(claim, question, outcome.witness, outcome.constant)
     elif outcome.closest:
         answer = _answer(claim, summary, outcome.closest, outcome.closest.compare(claim))
     else:
         answer = _answer(claim, summary)
+    if outcome.large:
+        large = of_judgement(claim, question, *outcome.large)
+        more = f" For n >= {LARGE} it is above {exact_text(outcome.large[1])}."
+        found = {"constant_large_n": large.constant, "witness_large_n": large.witness}
+        answer = answer.model_copy(update={"summary": answer.summary + more, **found})
     return answer.model_copy(update={"search": search})
+
+
+def of_family(claim: Statement, question: Question, family: Family) -> Answer:
+    losses = problem_class(claim)
+    if family.doubt or family.exponent is None:
+        return _answer(claim, f"This family is no counterexample for {losses}: {family.doubt}.")
+    *earlier, last = family.trials
+    constant = family.constants[-1]
+    judgement = judge(claim, last.problem, last.run, constant, known=last)
+    answer = of_judgement(claim, question, judgement, constant)
+    if not answer.witness:
+        return answer
+    problems = [to_record(x.problem, x.run) for x in earlier]
+    members = [
+        Member(
+            chances=list(map(_short, trial.problem.chances)),
+            constants=_constants(claim, trial),
+            size=size(family.variable, trial.constants),
+            ratio=float(ratio),
+        )
+        for trial, ratio in zip(family.trials, family.constants, strict=True)
+    ]
+    found = {
+        "verdict": Verdict.REFUTED,
+        "summary": "No constant will do: the ratio grows as "
+        f"{power_text(family.variable, family.exponent)} on this family, and is certified up to "
+        f"{_rounded_down(constant)}. The claim is about {losses}.",
+        "growth": Growth.model_validate(
+            {"in": family.variable, "exponent": round(family.exponent, 2), "members": members}
+        ),
+        "witness": answer.witness.model_copy(
+            update={"family": FamilyRecord(variable=family.variable, problems=problems)}
+        ),
+    }
+    return answer.model_copy(update=found)
+
+
+def of_proof(claim: Statement, proof: Proof, searched: Answer | None) -> Answer:
+    """With what the search found, if it ran."""
+    answer, source = searched or _answer(claim, ""), proof.source or claim
+    lower, upper = answer.witness and answer.witness.constant, proof.constant
+    if answer.verdict is Verdict.REFUTED or (lower and upper and exact_number(lower) >= upper):
+        raise Contradiction(claim.id, proof.reason)
+    losses = problem_class(claim)
+    record = printing.record(source)
+    found: dict[str, object] = {
+        "verdict": Verdict.PROVED,
+        "summary": f"The claim holds for {losses}: {proof.reason}.",
+        "proof": ProofRecord(
+            statement=source.id,
+            **{key: record[key] for key in ("title", "text", "formula")},
+            steps=proof_lines(proof.certified),
+        ),
+    }
+    if upper is not None:
+        most = exact_text(upper)
+        ends = f"lies between {lower} and {most}" if lower else f"is at most {most}"
+        false = f"the claim is false at C = {lower} and below, and " if lower else ""
+        summary = f"The best constant {ends} for {losses}: {false}at C = {most} {proof.reason}."
+        if large := answer.witness_large_n:
+            summary += f" For n >= {LARGE} it lies between {large.constant} and {most}."
+        found |= {"summary": summary, "constant_upper": float(upper)}
+    return answer.model_copy(update=found)
 
 
 def of_judgement(
@@ -132,10 +218,8 @@ def _answer(
 
 
 def _evaluated(claim: Statement, trial: Trial, sides: Sides | None) -> EvaluatedProblem:
-    shown = [x for x in trial.constants if x != "L_coordinate" or x in names(claim)]
-    constants = {name: _short(trial.constants[name]) for name in shown}
     record = jsonable(to_record(trial.problem, trial.run))
-    problem = EvaluatedProblem(**record, constants=constants)
+    problem = EvaluatedProblem(**record, constants=_constants(claim, trial))
     if isinstance(trial.problem, SeparableProblem):
         problem = problem.model_copy(
             update={"idle_curvature": exact_text(trial.problem.idle_curvature)}
@@ -148,6 +232,15 @@ def _evaluated(claim: Statement, trial: Trial, sides: Sides | None) -> Evaluated
     at_least = [name for name in measured if name in trial.lower_bounds]
     found = {"measured": measured, "left": left, "right": right}
     return problem.model_copy(update=found | ({"at_least": at_least} if at_least else {}))
+
+
+def _constants(claim: Statement, trial: Trial) -> dict[str, str]:
+    shown = [x for x in trial.constants if x != "L_coordinate" or x in names(claim)]
+    return {name: _short(trial.constants[name]) for name in shown}
+
+
+def _rounded_down(value: fmpq) -> str:
+    return f"{Context(2, ROUND_FLOOR).create_decimal(exact_text(value)):.1e}".replace("e+", "e")
 
 
 def _told_apart(sides: Sides) -> tuple[str, str]:

@@ -167,7 +167,7 @@ def _typed(text: object, algorithm: Algorithm, words: list[str], options: Option
         left,
         right,
         Edition.CLAIM,
-        assumptions=(Assumption.SMOOTH, Assumption.CONVEX),
+        assumptions=(Assumption.SMOOTH, Assumption.CONVEX, Assumption.EACH_CONVEX),
         algorithms=(algorithm,),
         domain=tuple(filter(is_measured, reader.domain)),
     )

@@ -1,12 +1,24 @@
-"""The search as a kind of evidence for `verify`."""
+"""The search, and the proofs that `check` finds, as a kind of evidence for `verify`."""
 
+from boundkit.checks.certificates import proof_findings
 from boundkit.checks.exact.needs import unsupported
 from boundkit.checks.exact.record import to_record
 from boundkit.checks.results import Finding, jsonable
 from boundkit.checks.search.answer import search_summary
+from boundkit.checks.search.implication import find_proof
 from boundkit.checks.search.run import BUDGET, search
 from boundkit.terms import Verdict
+from boundkit.theory.library import Library
 from boundkit.theory.statement import Statement
+
+
+def implication_checks(statement: Statement, library: Library) -> list[Finding]:
+    """The findings of the certificate that `check` finds, if it finds one."""
+    if not (proof := find_proof(statement, library)):
+        return []
+    certificate, facts, *_ = proof_findings([proof.certified], library)
+    cited = f"It is a consequence of {proof.source.id}. " if proof.source else ""
+    return [certificate.model_copy(update={"summary": cited + certificate.summary}), facts]
 
 
 def search_checks(statement: Statement, seed: int = 0, budget: int = BUDGET) -> list[Finding]:

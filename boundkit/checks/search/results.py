@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import model_validator
+from pydantic import ConfigDict, Field, StrictBool, model_validator
 
 from boundkit.checks.exact.needs import CONSTANTS
 from boundkit.checks.exact.record import ProblemRecord
@@ -13,6 +13,7 @@ from boundkit.checks.results import (
     Number,
     Omissible,
     PaperRecord,
+    ProofLine,
     Results,
     StatementRecord,
     StatementText,
@@ -21,6 +22,7 @@ from boundkit.checks.results import (
     load,
     parse,
 )
+from boundkit.checks.search.growth import FEWEST, MOST, Variable
 from boundkit.checks.search.options import Options
 from boundkit.terms import InputError, Quantity, Verdict, choice, whole
 
@@ -37,14 +39,22 @@ class Question(Options):
     paper: Omissible[PaperRecord] = None  # of a user's statement, with the statement's fingerprint
 
 
+class FamilyRecord(Model):
+    """Problems along which `variable` grows, up to the witness's own, which is left out."""
+
+    variable: Variable
+    problems: Annotated[list[ProblemRecord], Field(min_length=FEWEST - 1, max_length=MOST - 1)]
+
+
 class Witness(Model):
-    """`problem` refutes the claim, at C = `constant` if it has one."""
+    """`problem` refutes the claim, at C = `constant` if it has one; with `family`, at every C."""
 
     format_version: Literal[1] = 1
     kind: Literal["witness"] = "witness"
     claim: Question
     constant: str | None
     problem: ProblemRecord
+    family: Omissible[FamilyRecord] = None
 
 
 class EvaluatedProblem(ProblemRecord):
@@ -66,6 +76,38 @@ class Coverage(Model):
     spans: dict[str, tuple[float, float]]
     unconfirmed: int
     edges: list[Literal["n", "d", "T", "step", "L", "scale"]]
+    trend: Omissible[str] = None
+    in_units: Omissible[float] = None
+    only_small_n: Omissible[bool] = None
+
+
+class Member(Model):
+    """One problem of a family: its values, rounded, and what its ratio is certainly above."""
+
+    chances: list[str]
+    constants: dict[Annotated[str, checked_by(choice, options=CONSTANTS)], str]
+    size: float
+    ratio: float
+
+
+class Growth(Model):
+    """The ratio grows as `variable` to the power `exponent`, as measured at the family's end."""
+
+    model_config = ConfigDict(serialize_by_alias=True, validate_by_name=True)
+
+    variable: Variable = Field(alias="in")
+    exponent: float
+    members: list[Member]
+
+
+class ProofRecord(Model):
+    """The claim follows from the statement with this id, by these accepted steps."""
+
+    statement: str
+    title: str
+    text: str
+    formula: str
+    steps: list[ProofLine]
 
 
 class Answer(Model):
@@ -79,11 +121,21 @@ class Answer(Model):
     statement: StatementText
     share: Number = None
     constant: float | None = None
+    constant_upper: Omissible[float] = None  # the claim is proved at this C
+    constant_large_n: Omissible[float] = None  # as `constant`, for n >= 100
+    growth: Omissible[Growth] = None
+    proof: Omissible[ProofRecord] = None
     problem: EvaluatedProblem | None = None
     witness: Witness | None = None
+    witness_large_n: Omissible[Witness] = None
     search: Coverage | None = None
     searched: Omissible[str] = None  # the problems that the search draws from
     unsearched: Omissible[str] = None  # the rest of the class
+
+    @property
+    def method(self) -> str:
+        """The kind of evidence behind the verdict."""
+        return "certificate" if self.proof else "search" if self.search else "exact"
 
     @property
     def record(self) -> StatementRecord:
@@ -97,9 +149,11 @@ class CheckStudy(Model):
     claim: Question
     seed: Omissible[Annotated[int, checked_by(whole, most=2**64)]] = None
     budget: Omissible[Annotated[int, checked_by(whole, least=1, most=LARGEST_BUDGET)]] = None
-    pieces: Omissible[bool] = None  # without it, a search is repeated on quadratics alone
+    pieces: Omissible[bool] = None  # without it, only the plain search of quadratics is repeated
+    proof_suffices: Omissible[StrictBool] = None  # then a proved claim is not searched
     constant: Omissible[str] = None
     problem: Omissible[ProblemRecord] = None
+    family: Omissible[FamilyRecord] = None
 
     @model_validator(mode="after")
     def _require_search_or_problem(self) -> Self:

@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from decimal import ROUND_FLOOR, Context
 from itertools import islice
 
 from flint import fmpq
@@ -14,6 +13,9 @@ from boundkit.checks.exact.near_worst import near_worst
 from boundkit.checks.exact.needs import takes_quadratics
 from boundkit.checks.exact.trial import Trial
 from boundkit.checks.search.claim import has_constant, solved_for_constant
+from boundkit.checks.search.follow import Follower
+from boundkit.checks.search.growth import Family, constant_below
+from boundkit.checks.search.large_n import LARGE, on_large_samples
 from boundkit.checks.search.losses import Losses
 from boundkit.checks.search.optimise import Candidate, Optimiser, best_of
 from boundkit.checks.search.score import FAR, INAPPLICABLE, Scorer
@@ -21,7 +23,6 @@ from boundkit.checks.search.space import RANGES, edges, region
 from boundkit.checks.search.witness import Judgement, judge
 from boundkit.engine.exact.arithmetic import DOUBLE, precision
 from boundkit.engine.exact.counts import TooLarge
-from boundkit.engine.exact.problem import rational
 from boundkit.theory.statement import Statement
 
 BUDGET = 4000
@@ -31,7 +32,7 @@ _HEAD_START = 100  # for the quadratics, whose counterexamples are the easiest t
 _CLEAR = math.log(2)  # a violation that a reader sees at once
 _WIDENING = 200  # evaluations spent on making a slight violation clear
 _SIMPLICITY = 0.005  # the part of the best ratio that round numbers may cost
-_WIDEST = 200  # the logarithm of the largest constant that is reported
+_CHECKPOINTS = (40, 250, 1000)  # evaluations after which the growth of the best is followed
 _DOUBTS = 5  # violations in floats that balls may reject, in one region
 
 
@@ -49,6 +50,18 @@ class SearchOutcome:
     ratio: float | None = None
     obstacle: str | None = None  # if no design was in the claim's class, what the nearest missed
     edges: tuple[str, ...] = ()  # what the witness for a constant has at the end of its range
+    family: Family | None = None  # on which no constant will do
+    trend: str | None = None  # growth that fell short of that
+    in_units: float | None = None  # the witness's ratio with L and lengths near 1, if far less
+    only_small_n: bool | None = None  # whether a witness with n >= LARGE was sought in vain
+    large: tuple[Judgement, fmpq] | None = None  # a witness and a constant with n >= LARGE
+
+
+@dataclass(frozen=True)
+class _LowerBound:
+    found: Candidate
+    witness: Judgement
+    constant: fmpq
 
 
 @precision(DOUBLE)
@@ -60,15 +73,18 @@ def search(
     *,
     known_starts: bool = True,
     pieces: bool = True,
+    bounded: bool = False,
 ) -> SearchOutcome:
     """Search within `budget` evaluations; simplifying what is found takes a few hundred more.
 
     The search never starts from a paper's hard problems, and without `known_starts` not from
-    the near-worst problems either. Without `pieces`, it keeps to quadratics.
+    the near-worst problems either. Without `pieces`, it keeps to quadratics, and follows nothing
+    to larger sizes. No growth is sought for a free constant that is known to be `bounded`.
     """
     free = has_constant(claim)
     target = solved_for_constant(claim) if free else claim
     optimiser = Optimiser(Scorer(target, ratio_only=free), claim.algorithms, seed)
+    follower = Follower(claim) if free and pieces and not bounded else None
     seen: list[Candidate] = []
     rejected: Counter[object] = Counter()
     for found in _candidates(optimiser, claim, budget, known_starts, pieces):
@@ -77,26 +93,40 @@ def search(
         seen.append(found)
         if found.score > 0 and not free and rejected[region(found.design)] < _DOUBTS:
             if witness := _confirmed(claim, _clear_forms(optimiser, found)):
+                outcome = _outcome(seen, rejected.total())
+                if pieces and witness.trial.run.n < LARGE:
+                    larger = on_large_samples(claim, seen, found, seed, free=False)
+                    other = _confirmed(claim, _clear_forms(*larger)) if larger else None
+                    witness, outcome = other or witness, replace(outcome, only_small_n=not other)
                 ratio = witness.sides.ratio if witness.sides else None
-                return replace(_outcome(seen, rejected.total()), witness=witness, ratio=ratio)
+                return replace(outcome, witness=witness, ratio=ratio)
             rejected[region(found.design)] += 1
-    outcome = _outcome(seen, rejected.total())
+        if follower and len(seen) in (*_CHECKPOINTS, budget) and (family := follower.follow(seen)):
+            return replace(_outcome(seen, 0), family=family)
+    outcome = replace(_outcome(seen, rejected.total()), trend=follower.trend if follower else None)
     if not outcome.applicable:
         return replace(outcome, obstacle=_obstacle(target, seen))
     # What floats put above 0 and balls did not confirm is rounding, and no approach.
     most = math.inf if free else 0
+    seen += follower.reached if follower else []
     ranked = sorted((x for x in seen if FAR < x.score <= most), key=lambda x: -x.score)
     if not ranked:
         return outcome
     simple = optimiser.simplified(ranked[0], ranked[0].score - _SIMPLICITY, most)
     if free:
-        for found in (simple, *ranked[:: len(ranked) // _DOUBTS + 1]):
-            constant = _constant_below(found.score)
-            if witness := _confirmed(claim, [found], constant):
-                return replace(
-                    outcome, witness=witness, constant=constant, edges=edges(found.design)
-                )
-        return outcome
+        overall = _bounding(claim, (simple, *ranked[:: len(ranked) // _DOUBTS + 1]))
+        if not overall:
+            return outcome
+        large = _large_bound(claim, seen, overall, seed) if pieces else None
+        best = large if large and large.constant > overall.constant else overall
+        return replace(
+            outcome,
+            witness=best.witness,
+            constant=best.constant,
+            edges=edges(best.found.design),
+            large=(large.witness, large.constant) if large else None,
+            in_units=follower.ratio_in_units(best.found) if follower else None,
+        )
     closest = Trial(*build(simple.design, simple.algorithm), rough=True).under(claim)
     return replace(outcome, closest=closest, ratio=closest.compare(claim).ratio)
 
@@ -162,10 +192,25 @@ def _obstacle(claim: Statement, seen: list[Candidate]) -> str | None:
     return obstacle
 
 
-def _constant_below(score: float) -> fmpq:
-    """Four digits, strictly below the ratio that this score stands for."""
-    ratio = math.exp(min(max(score, -_WIDEST), _WIDEST)) * (1 - 1e-9)
-    return rational(Context(prec=4, rounding=ROUND_FLOOR).create_decimal(ratio))
+def _bounding(claim: Statement, candidates: Iterable[Candidate]) -> _LowerBound | None:
+    """From the first that balls confirm."""
+    for found in candidates:
+        constant = constant_below(found.score)
+        if witness := _confirmed(claim, [found], constant):
+            return _LowerBound(found, witness, constant)
+    return None
+
+
+def _large_bound(
+    claim: Statement, seen: list[Candidate], overall: _LowerBound, seed: int
+) -> _LowerBound | None:
+    if overall.witness.trial.run.n >= LARGE:
+        return overall
+    large = on_large_samples(solved_for_constant(claim), seen, overall.found, seed, free=True)
+    if not large:
+        return None
+    optimiser, found = large
+    return _bounding(claim, (optimiser.simplified(found, found.score - _SIMPLICITY), found))
 
 
 def _outcome(seen: list[Candidate], unconfirmed: int) -> SearchOutcome:

@@ -23,17 +23,24 @@ class Judgement:
 
 
 def judge(
-    claim: Statement, problem: ExactProblem, run: ExactRun, constant: fmpq | None = None
+    claim: Statement,
+    problem: ExactProblem,
+    run: ExactRun,
+    constant: fmpq | None = None,
+    *,
+    known: Trial | None = None,
 ) -> Judgement:
     """There is no doubt if every assumption certainly holds, and the claim certainly does not.
 
-    A claim with a free constant must fail at C = `constant` and at every smaller C.
+    A claim with a free constant must fail at C = `constant` and at every smaller C. `known`
+    is the trial of an earlier judgement of this problem, which need not be measured again.
     """
     solved = None
     if constant is not None:
         solved, claim = solved_for_constant(claim), at_constant(claim, constant)
     for extra_bits in _EXTRA_BITS:
         trial = Trial(problem, run, extra_bits=extra_bits).under(claim)
+        trial = known if known and not extra_bits else trial
         if obstacle := trial.obstacle(claim):
             return Judgement(trial, None, f"the claim does not apply: it {obstacle}")
         sides = trial.compare(claim)

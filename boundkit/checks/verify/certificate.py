@@ -18,7 +18,7 @@ class CertificateEvidence(Evidence[list[Finding]]):
         return self.scope.selected
 
     def unsupported(self, statement: Statement) -> str | None:
-        return "it has no proof" if statement.proof is None else None
+        return "it has no proof of its own" if statement.proof is None else None
 
     def jobs(self) -> Iterator[Job[list[Finding]]]:
         if statements := self.subjects():  # one with no proof may have a flaw, or a direct check

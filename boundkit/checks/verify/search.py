@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from boundkit.checks.exact import needs
 from boundkit.checks.jobs import Job
 from boundkit.checks.results import Finding
-from boundkit.checks.search.evidence import search_checks
+from boundkit.checks.search.evidence import implication_checks, search_checks
+from boundkit.checks.search.implication import Contradiction
 from boundkit.checks.verify.evidence import Contribution, Evidence
+from boundkit.terms import Verdict
 from boundkit.theory.library import unproved
 from boundkit.theory.statement import Statement
 
@@ -30,6 +32,15 @@ class SearchEvidence(Evidence[list[Finding]]):
         for statement in self.tested:
             arguments = {"statement": statement, "seed": self.study.seed}
             yield Job(f"search/{statement.id}", search_checks, arguments, 5)
+        for statement in self.scope.own:
+            if statement.proof is None or statement in self.scope.claims:
+                given = {"statement": statement, "library": self.library}
+                yield Job(f"implication/{statement.id}", implication_checks, given, 1)
 
     def conclude(self, values: list[list[Finding]]) -> Contribution:
-        return Contribution([x for found in values for x in found])
+        findings = [x for found in values for x in found]
+        proved = {x.statement: x.summary for x in findings if x.verdict is Verdict.PROVED}
+        for x in findings:
+            if x.verdict is Verdict.REFUTED and x.statement in proved:
+                raise Contradiction(x.statement, proved[x.statement])
+        return Contribution(findings)

@@ -118,9 +118,9 @@ class Checker:
                 return Shown(self._unfold(step, known))
             case steps.AtMost():
                 claim = reading.claim(Claim(defined(step.symbol), "<=", step.branch), known)
-                (_, terms), *other_cases = reading.cases(step.symbol, known)
-                found = any(is_zero(term - claim.right) for term in terms)
-                require(found and not other_cases, "it is not a term of a minimum")
+                for _, terms in reading.cases(step.symbol, known):
+                    found = any(is_zero(term - claim.right) for term in terms)
+                    require(found, "it is not a term of a minimum")
                 return Shown(claim)
             case steps.AtLeast():
                 return self._at_least(step, known)

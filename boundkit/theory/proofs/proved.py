@@ -57,7 +57,8 @@ def _prove_one(statement: Statement) -> list[Premise]:
             _require_default(statement, default, facts_among(steps))
         except Rejected as error:
             raise Rejected(f"the default of {default.symbol}: {error}") from error
-    _require_closed_sums(statement, checker.signs)
+    if statement.schedule is None:  # or else its sums are added up step by step
+        _require_closed_sums(statement, checker.signs)
     return steps
 
 

@@ -39,7 +39,7 @@ def test_the_defaults_are_rcd_on_smooth_convex_losses_with_a_small_step():
         "gap <= 1/sigma", "strongly-convex", ["2 <= n < 9 and d = 1", "T ≥ 2, L == 1"]
     )
     assert claim.algorithms == (RCD(),)
-    assert set(claim.assumptions) == {"smooth", "convex", "strongly-convex"}
+    assert set(claim.assumptions) == {"smooth", "convex", "each-convex", "strongly-convex"}
     assert list(map(str, claim.conditions)) == [
         *("eta <= 1/L", "sigma > 0", "2 <= n", "n < 9", "Eq(d, 1)", "T >= 2", "Eq(L, 1)")
     ]

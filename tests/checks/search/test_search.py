@@ -119,7 +119,8 @@ def test_the_search_finds_its_way_into_the_side_conditions(where, holds):
 
 
 def test_the_witness_is_small_and_round():
-    witness = search(parse_claim("gap <= risk_start/n"), seed=3, known_starts=False).witness.trial
+    claim = parse_claim("gap <= risk_start/n", where="n < 100")
+    witness = search(claim, seed=3, known_starts=False).witness.trial
     assert (witness.run.n, witness.run.steps, witness.run.eta) == (2, 1, 1)
     assert witness.problem.dimension == 1
 

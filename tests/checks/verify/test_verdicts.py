@@ -46,6 +46,13 @@ def test_a_true_claim_gets_the_word_of_check(short_search):
     assert "holds" not in str(found) and "no proof" in str(found)
 
 
+def test_a_claim_that_follows_from_a_theorem_is_proved_as_by_check(short_search):
+    claim = "stability <= 256*L*eta^2*T*risk_sum/n^2"
+    found = verified(claim, evidence="exact")
+    assert found.passed and found.verdicts == {"claim1": boundkit.check(claim).verdict}
+    assert methods(found)["certificate"] == found.verdicts["claim1"] == "proved"
+
+
 def test_a_side_with_no_value_refutes_nothing(short_search):
     found = verified("sqrt(-excess_risk)^2 >= excess_risk")
     assert found.passed and "refuted" not in methods(found).values()
