@@ -168,8 +168,8 @@ def contracted(points: int, room: Premise) -> Premise:
     """For sigma > 0 and a constant step, where `room` shows eta L < 2."""
     p, rate, y = points / n, defined(theta), defined(young)
     gain, root = eta * (2 - eta * L), sqrt(p**2 + p * rate)
-    given = (room, Condition(Claim(0, "<", sigma)), Condition(Claim(points, "<", n)))
-    given = positive(BY_POINTS[points].strong_stability.where, *given)
+    conditions = Condition(Claim(0, "<", sigma)), Condition(Claim(points, "<", n))
+    given = positive(BY_POINTS[points].strong_stability.where, room, *conditions)
     pays = p * (1 + y) / y**2
     total = induction(
         "the risks pay for the distances to the twin",
