@@ -165,6 +165,6 @@ CASES = (
     Case(_HILL, SGD(), 3),
     Case(_HILL, PointwiseSGD(), 3),
     Case(_OPPOSED, SGD(), 4),
-    Case(_SQUARE, SGD(output="last"), 3),
-    Case(_POINTWISE, PointwiseSGD(output="last"), 3),
+    Case(_PRODUCT, SGD(output="last"), 3, _RISING),
+    Case(_NOISY, PointwiseSGD(output="last"), 3, _RISING),
 )

@@ -66,6 +66,13 @@ def test_each_fact_fails_without_any_one_of_its_hypotheses(fact):
     assert [x for x in changes if enumeration.holds(replace(fact, **x))] == []
 
 
+@pytest.mark.parametrize("fact", sgd_facts.FACTS, ids=lambda fact: fact.name)
+def test_a_fact_about_sgd_fails_for_each_last_iterate_that_it_does_not_list(fact):
+    others = set(facts.ALGORITHMS) - {*ALGORITHMS, *fact.algorithms}
+    assert enumeration.holds(fact)
+    assert not any(enumeration.holds(replace(fact, algorithms=(x,))) for x in others)
+
+
 def test_a_convex_risk_is_not_enough_for_a_drawn_loss():
     weaker = replace(
         sgd_facts.drawn_co_coercive, assumptions=(Assumption.SMOOTH, Assumption.CONVEX)

@@ -15,6 +15,7 @@ from boundkit.theory.proofs import (
     Claim,
     Combine,
     Condition,
+    Multiples,
     Premise,
     Root,
     Square,
@@ -46,7 +47,8 @@ def signs(points: int) -> tuple[Premise, ...]:
 def positive(parts: Iterable[Any], *given: Premise) -> tuple[Premise, ...]:
     """`given`, and that each of these definitions is positive, as its form then shows."""
     for part in parts:
-        claim, by = Claim(0, "<", part.symbol), {Unfold(part.symbol, T, given=given): -1}
+        claim = Claim(0, "<", part.symbol)
+        by: Multiples = {Unfold(part.symbol, T, given=given): -1}
         given += (Combine(f"{part.symbol} is positive", claim, by, part.expression, given=given),)
     return given
 
@@ -61,7 +63,7 @@ def _distances(time: Expr) -> Expr:
 
 def _hit(points: int) -> Premise:
     claim = Claim(norm2(hit), "<=", points / n * _u)
-    by = {drawn.drawn_hit: 1, drawn.drawn_chance[points]: _u}
+    by: Multiples = {drawn.drawn_hit: 1, drawn.drawn_chance[points]: _u}
     return Combine("the distance in the updates that the twin skips", claim, by)
 
 
