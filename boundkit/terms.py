@@ -32,6 +32,7 @@ class Assumption(StrEnum):
     STRONGLY_CONVEX = "strongly-convex"
     EACH_CONVEX = "each-convex"
     POINTWISE = "pointwise"
+    LIPSCHITZ_PLUS_RIDGE = "lipschitz-plus-ridge"  # sigma is then the ridge itself
 
     @property
     def description(self) -> str:
@@ -46,6 +47,7 @@ _DESCRIPTIONS = {
     Assumption.STRONGLY_CONVEX: "Assumption 5 (strongly convex empirical risk)",
     Assumption.EACH_CONVEX: "a loss that is convex for each pair",
     Assumption.POINTWISE: "a loss of one point",
+    Assumption.LIPSCHITZ_PLUS_RIDGE: "a convex G-Lipschitz loss plus the ridge (sigma/2)|w|^2",
 }
 
 

@@ -1,4 +1,4 @@
-"""Rewrite the generated parts of theory.md and errata.md: `python docs/generate.py`.
+"""Rewrite the generated parts of theory.md, errata.md and library.md: `python docs/generate.py`.
 
 A part lies between `<!-- generated: NAME ARGUMENTS -->` and `<!-- end -->`.
 """
@@ -21,7 +21,7 @@ from boundkit.theory.proofs.rules import Rule
 STATEMENTS, RATES = BUILT_IN.statements, BUILT_IN.rates
 
 FOLDER = Path(__file__).parent
-PAGES = (FOLDER / "theory.md", FOLDER / "errata.md")
+PAGES = (FOLDER / "theory.md", FOLDER / "errata.md", FOLDER / "library.md")
 PART = re.compile(r"(<!-- generated: (\w+)(.*?) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
@@ -50,7 +50,7 @@ def statements(*names: str, known: Collection[str] = ()) -> list[str]:
         blocks += [markdown(title), _math(record["formula"], *where)]
         if needs := [*record["assumptions"], *map(Math, record["conditions"])]:
             blocks.append(markdown(("Setting: ", *joined(needs, "; "), ".")))
-        if "note" in record:
+        if "note" in record and record["edition"] != "restated":  # library.md says it once
             blocks.append(markdown(record["note"]))
     return blocks
 

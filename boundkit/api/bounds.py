@@ -45,8 +45,7 @@ class Bounds:
             x for y in self.all.values() for x in y.statements if not self.library.is_built_in(x)
         ]
         open_ = {x for y in own for x in y.symbols - {z.symbol for z in y.where}}
-        open_ |= {sym.G for x in own if Assumption.LIPSCHITZ in x.assumptions}
-        return {x.name: x for x in open_ if x.name not in (*INPUTS, "T", "eta_max", *Quantity)}
+        return {x.name: x for x in open_ if x.name not in (*INPUTS, "G", "T", "eta_max", *Quantity)}
 
     def default(self) -> RiskBound:
         """A user's first bound that covers the algorithm; or else the last built-in one."""

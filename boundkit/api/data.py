@@ -24,7 +24,8 @@ from boundkit.terms import Assumption, Floats, Schedule
 class DataConstants:
     """Inputs for the calculator. L is None for a loss that is not smooth.
 
-    by_construction: those of L, sigma and risk_start that hold for every population that could
+    G: the Lipschitz constant of the loss without its ridge, or None. `rate` takes it if L is None.
+    by_construction: those of L, G, sigma and risk_start that hold for every population that could
         have given the data. Any other is the largest seen in it, which new rows may exceed.
     origins: for each constant, a few words on where it comes from.
     path, reading: the file, if the data is one, and the options that `read_data` needs for it.
@@ -42,6 +43,7 @@ class DataConstants:
     dataset: Dataset = field(repr=False)
     unit: bool  # whether the rows were scaled to unit norm
     false_claim: str | None = None  # of a user's loss, with its witness; nothing is then assumed
+    G: float | None = None
     path: str | None = field(default=None, repr=False)
     reading: Mapping[str, object] = field(default_factory=dict, repr=False)
     _rooms: dict[float | None, Room | None] = field(default_factory=dict, init=False, repr=False)
@@ -135,25 +137,25 @@ def data_constants(
 def _constants(problem: Problem, dataset: Dataset, *, unit: bool) -> DataConstants:
     n, features = dataset.X.shape
     built = problem.unit_constants(features)
-    L = built.L if unit or built.L is None else problem.constants(dataset.X, dataset.y).L
+    seen = built if unit else problem.constants(dataset.X, dataset.y)
+    L, G = seen.L, seen.G_without_ridge
     start = {Task.AUC: "phi(0)/4", Task.METRIC: "the larger of phi(-1) and phi(1)"}
+    claimed = problem.loss not in LOSSES.values()
+    reach = "by construction: rows have norm at most 1"
+    reach = reach if unit else "only the largest seen in the data"
+    if claimed:
+        reach = f"from the {'slope' if L is None else 'smoothness'} that you claim, and {reach}"
+    if false := false_claim(problem.loss) if claimed else None:
+        L = G = None
+    none = f"none: the {problem.loss.name} loss {'fails a test' if false else 'is not smooth'}"
     origins = {
         "n": "rows",
         "d": "features squared" if problem.task is Task.METRIC else "features",
-        "L": "by construction: rows have norm at most 1"
-        if unit
-        else "only the largest seen in the data",
+        "L": none if L is None else reach,
+        **({"G": reach} if L is None and G else {}),
         "sigma": "by construction: the ridge" if built.sigma else "no strong convexity",
         "risk_start": f"by construction: {start.get(problem.task, 'phi(0)')}",
     }
-    claimed = problem.loss not in LOSSES.values()
-    if claimed:
-        origins["L"] = f"from the smoothness that you claim, and {origins['L']}"
-    false = false_claim(problem.loss) if claimed else None
-    if false:
-        L, origins["L"] = None, f"none: the {problem.loss.name} loss fails a test"
-    elif L is None:
-        origins["L"] = f"none: the {problem.loss.name} loss is not smooth"
     # An upper bound must stay one after rounding; the quadratic and hinge losses give exact values.
     exact = (4 * built.risk_start).is_integer()
     return DataConstants(
@@ -164,11 +166,12 @@ def _constants(problem: Problem, dataset: Dataset, *, unit: bool) -> DataConstan
         risk_start=built.risk_start if exact else math.nextafter(built.risk_start, math.inf),
         assumptions=frozenset() if false else built.assumptions,
         by_construction=frozenset(
-            {"sigma", "risk_start"} | ({"L"} if unit and L and not claimed else set())
+            {"sigma", "risk_start"} | ({"L" if L else "G"} if unit and not claimed else set())
         ),
         origins=origins,
         problem=problem,
         dataset=dataset,
         unit=unit,
         false_claim=f"{false}." if false else None,
+        G=G or None,
     )

@@ -140,6 +140,7 @@ def rate(
 
     n, d: sample size and dimension (10 is assumed).
     L, sigma: the smoothness at most (1 is assumed), and the strong convexity at least (0).
+    G, nonsmooth: the loss is a G-Lipschitz one plus (sigma/2)|w|^2; and it has no L.
     eta: the step, by default 1/(2L); for SGD it is chosen with T.
     risk_start, risk_best: F(w_1) at most (1 is assumed), and F(w*) at most (risk_start).
     radius: |w_1 - w*| at most. With sigma = 0, w* is the best model within it (1 is assumed).

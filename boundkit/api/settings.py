@@ -27,6 +27,8 @@ class Inputs(TypedDict, total=False):
 
     d: Numbers
     L: Numbers
+    G: Numbers
+    nonsmooth: bool | None
     sigma: Numbers
     eta: Numbers
     T: Numbers
@@ -50,7 +52,7 @@ class Inputs(TypedDict, total=False):
 
 
 _ABOUT_DATA = ("task", "loss", "scale", "label", "drop", "positive", "one_hot", "fill")
-_ABOUT_RUN = ("algorithm", "schedule")
+_ABOUT_RUN = ("algorithm", "schedule", "nonsmooth")
 
 
 def settings(n: Numbers, inputs: Inputs, bounds: Bounds) -> tuple[list[Case], list[str]]:
@@ -65,6 +67,8 @@ def settings(n: Numbers, inputs: Inputs, bounds: Bounds) -> tuple[list[Case], li
     for name in (*_ABOUT_DATA, "ridge") if "data" not in given else ():
         if name in given:
             raise InputError(f"`{name}` goes with `data`")
+    if "data" in given and given.get("nonsmooth"):
+        raise InputError("`nonsmooth` does not go with `data`, whose `loss` says if it is smooth")
     about_data = {name: given.pop(name) for name in ("data", *_ABOUT_DATA) if name in given}
     axes = {k: list(x) for k, x in given.items() if k not in _ABOUT_RUN and is_list(x)}
     size = math.prod(map(len, axes.values()))
@@ -84,9 +88,11 @@ def settings(n: Numbers, inputs: Inputs, bounds: Bounds) -> tuple[list[Case], li
     for values in combinations:
         data = with_ridge(real("ridge", values.pop("ridge", 0), least=0))
         derived = {name: getattr(data, name) for name in ("n", "d", "sigma", "risk_start")}
-        # Without smoothness no bound applies, so L only has to pass the checks of a setting.
-        derived["L"] = max(data.sigma, 1) if data.L is None else data.L
-        setting = make_setting(**derived | values, missing=frozenset(Assumption) - data.assumptions)
+        derived |= {"G": data.G} if data.L is None else {"L": data.L}
+        missing = frozenset(Assumption) - data.assumptions
+        if values.get("sigma", data.sigma) != data.sigma:  # a lower bound is not the ridge itself
+            missing |= {Assumption.LIPSCHITZ_PLUS_RIDGE}
+        setting = make_setting(**derived | values, missing=missing)
         about_best = "risk_best" in values or (setting.sigma and setting.radius_given)
         room = None if data.false_claim else data.room(setting.radius)
         _check_against(data, setting, room if about_best else None)
@@ -108,9 +114,11 @@ def _check_against(data: "DataConstants", setting: Setting, room: "Room | None")
         "sigma": (data.sigma, operator.le),
         "risk_start": (data.risk_seen, operator.ge),
     }
+    if setting.G:
+        seen["G"] = (data.G or 0, operator.ge)
     if room:
         seen["risk_best"] = (min(room.start - room.most, setting.risk_start), operator.ge)
-        if room.most_reached and setting.sigma and setting.radius_given:
+        if room.most_reached and setting.smooth and setting.sigma and setting.radius_given:
             # Smoothness: the risk falls by at most L radius^2 / 2 on the way to its minimum.
             seen["radius"] = (math.sqrt(2 * room.most / setting.L) * 0.999, operator.ge)
     for name, (value, fits) in seen.items():

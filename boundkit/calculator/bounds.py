@@ -14,8 +14,8 @@ from boundkit.calculator.arithmetic import BALL, FLOAT, formula, round_up
 from boundkit.calculator.decay import with_decay
 from boundkit.calculator.evaluate import discounts, inputs, scope, unmet
 from boundkit.calculator.search import Scan, least_whole
-from boundkit.calculator.setting import LARGEST_N, SMALLEST, Setting
-from boundkit.terms import Floats, Quantity, Schedule
+from boundkit.calculator.setting import LARGEST, LARGEST_N, SMALLEST, Setting
+from boundkit.terms import Assumption, Floats, Quantity, Schedule
 from boundkit.theory.paper import RiskBound
 from boundkit.theory.statement import Recurrence, Statement, Steps
 
@@ -130,10 +130,17 @@ def _certified(
 
 
 def applicable(source: RiskBound, setting: Setting) -> list[Statement] | Inapplicable:
-    """Its statements whose needs the setting meets whatever T is; or why the first does not fit."""
+    """Its statements whose needs the setting meets whatever T is; or why none fits.
+
+    The reason is that of the first whose assumptions are met, or else of the first.
+    """
     reasons = {x: _obstacle(x, setting) for x in source.covering(setting.algorithm)}
     fitting = [statement for statement, reason in reasons.items() if reason is None]
-    why = next(filter(None, reasons.values()), f"does not cover {setting.algorithm.title}")
+    near = [x for x in source.statements if setting.assumptions >= {*x.assumptions}]
+    found = [*(reasons[x] for x in near if x in reasons), *reasons.values()]
+    why = next(filter(None, found), f"does not cover {setting.algorithm.title}")
+    if reasons and near and reasons.keys().isdisjoint(near):
+        why += f", unless the algorithm is {near[0].algorithms[0].title}"
     return fitting or Inapplicable(why)
 
 
@@ -143,7 +150,7 @@ def _obstacle(statement: Statement, setting: Setting) -> str | None:
     needs = [x for x in statement.assumptions if x not in setting.assumptions]
     if failed := [x for x in needs if x in setting.missing]:
         return f"needs {failed[0].description}"
-    unknown = inputs(statement) - {"T", *setting.inputs}
+    unknown = inputs(statement) - ({"T", *setting.inputs} - (set() if setting.smooth else {"L"}))
     if unknown.intersection(Quantity) or discounts(statement):
         return "needs quantities that are measured in a run; show takes them"
     if unknown:
@@ -217,9 +224,13 @@ def _rows(statement: Statement, values: dict[str, Any], updates: Any, step: Any)
 
 
 def _best_steps(statement: Statement, setting: Setting, updates: Floats) -> Floats:
-    """For each T, the step below 1/L with the least bound: grids in log eta, then a parabola."""
+    """For each T, the step with the least bound: grids in log eta, then a parabola.
+
+    It is below 1/L if the statement assumes smoothness.
+    """
     rows, last = np.arange(len(updates)), 8
-    high = np.full(len(updates), math.log(0.999 / setting.L))
+    largest = 0.999 / setting.L if Assumption.SMOOTH in statement.assumptions else LARGEST
+    high = np.full(len(updates), math.log(largest))
     low = np.minimum(high - 1, math.log(SMALLEST))
     for _ in range(5):
         logs = np.linspace(low, high, last + 1, axis=1)

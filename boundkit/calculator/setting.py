@@ -12,7 +12,7 @@ from boundkit.algorithms import RCD, Algorithm, named
 from boundkit.calculator.arithmetic import BALL, formula, round_up
 from boundkit.calculator.recurrence import LONGEST
 from boundkit.terms import Assumption, Floats, InputError, Schedule, choice, real, step_sizes, whole
-from boundkit.theory.start import RADIUS_CAP, TRIVIAL, TRIVIAL_BOUND
+from boundkit.theory.start import RADIUS_CAP, TRIVIAL, TRIVIAL_LIPSCHITZ
 
 INPUTS = ("n", "d", "L", "sigma", "eta", "risk_start", "risk_best", "radius")
 LARGEST_N = 10**18
@@ -20,7 +20,7 @@ LONGEST_SCHEDULE = 10**7
 # Within these, no step of any bound leaves the range of floats.
 SMALLEST, LARGEST = 1e-30, 1e30
 
-_ASSUMED = {"d": 10, "L": 1.0, "risk_start": 1.0, "radius": 1.0}
+_ASSUMED = {"d": 10, "L": 1.0, "G": 1.0, "risk_start": 1.0, "radius": 1.0}
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,8 @@ class Setting:
     are known to fail. With `delta`, a bound is wanted that holds with probability 1 - delta.
     `parameters` are the values of any further symbols, such as those of a user's paper.
     `untrained` is the cost of not training, where it was measured on data.
+    `G` is the Lipschitz constant of the loss less its ridge (sigma/2)|w|^2. Where smoothness is
+    `missing`, L stands for nothing.
     """
 
     n: int
@@ -50,13 +52,19 @@ class Setting:
     missing: frozenset[Assumption] = frozenset()
     schedule: Schedule = Schedule.CONSTANT
     delta: float | None = None
+    G: float | None = None
     parameters: tuple[tuple[str, float], ...] = ()
     untrained: float | None = None
     steps: Floats | None = field(default=None, repr=False, compare=False)
 
     @property
     def inputs(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in INPUTS} | dict(self.parameters)
+        names = (*INPUTS, "G") if self.G else INPUTS
+        return {name: getattr(self, name) for name in names} | dict(self.parameters)
+
+    @property
+    def smooth(self) -> bool:
+        return Assumption.SMOOTH not in self.missing
 
     @property
     def values(self) -> dict[str, Any]:
@@ -91,7 +99,8 @@ class Setting:
             Assumption.CONVEX: True,
             Assumption.EACH_CONVEX: True,
             Assumption.STRONGLY_CONVEX: self.sigma > 0,
-            Assumption.LIPSCHITZ: "G" in self.inputs,
+            Assumption.LIPSCHITZ: self.G and not self.sigma,
+            Assumption.LIPSCHITZ_PLUS_RIDGE: self.G,
             Assumption.POINTWISE: self.algorithm.pointwise,
         }
         return frozenset(x for x, holds in said.items() if holds) - self.missing
@@ -99,10 +108,10 @@ class Setting:
     @property
     def trivial(self) -> float:
         """The upper bound on the excess risk that holds with no training."""
-        if self.missing.intersection(TRIVIAL.assumptions):
-            return self.risk_start
         exact = {name: arb(x) for name, x in self.inputs.items() if x is not None}
-        return round_up(formula(TRIVIAL_BOUND.expression, BALL)(exact))
+        met = (x for x in (TRIVIAL, TRIVIAL_LIPSCHITZ) if self.assumptions >= {*x.assumptions})
+        found = (round_up(formula(x.where[0].expression, BALL)(exact)) for x in met)
+        return min(found, default=self.risk_start)
 
     @property
     def to_beat(self) -> float:
@@ -115,6 +124,8 @@ def make_setting(
     *,
     d: float | None = None,
     L: float | None = None,
+    G: float | None = None,
+    nonsmooth: bool = False,
     sigma: float | None = None,
     eta: float | None = None,
     risk_start: float | None = None,
@@ -134,10 +145,18 @@ def make_setting(
     size = whole("n", n, least=2, most=LARGEST_N)
     method = named(algorithm)
     strong = 0.0 if sigma is None else magnitude("sigma", sigma)
-    given = {"d": d, "L": L, "risk_start": risk_start} | ({} if strong else {"radius": radius})
+    if not isinstance(nonsmooth, bool):
+        raise InputError(f"`nonsmooth` must be True or False, got {nonsmooth!r:.60}")
+    missing |= {Assumption.SMOOTH, Assumption.COORDINATE_SMOOTH} if nonsmooth else set()
+    rough = Assumption.SMOOTH in missing
+    if rough and L is not None:
+        raise InputError("a loss that is not smooth has no `L`; give `G`")
+    given = {"d": d, "L": max(strong, 1) if rough else L} | ({"G": G} if nonsmooth else {})
+    given |= {"risk_start": risk_start} | ({} if strong else {"radius": radius})
     assumed = tuple(name for name, value in given.items() if value is None)
     known = _ASSUMED | {name: value for name, value in given.items() if value is not None}
     smooth = magnitude("L", known["L"], zero=False)
+    steep = known["G"] if nonsmooth else G
     start = magnitude("risk_start", known["risk_start"])
     best = start if risk_best is None else magnitude("risk_best", risk_best)
     for small, low, large, high in (
@@ -158,7 +177,9 @@ def make_setting(
     kind, steps = Schedule.CONSTANT, None
     if isinstance(schedule, str):
         kind = choice("schedule", schedule, Schedule)
-        if step is None and (method.descends or kind is not Schedule.CONSTANT):
+        if step is None and rough and kind is not Schedule.CONSTANT:
+            raise InputError(f"`schedule` {kind} needs `eta`, as a loss with no L has no default")
+        if step is None and not rough and (method.descends or kind is not Schedule.CONSTANT):
             step = 1 / (2 * smooth)
     elif step is not None:
         raise InputError("give `eta` or an array of steps as `schedule`, not both")
@@ -188,6 +209,7 @@ def make_setting(
         delta=None
         if delta is None
         else real("delta", magnitude("delta", delta, zero=False), most=1),
+        G=None if steep is None else magnitude("G", steep, zero=False),
         steps=steps,
     )
 

@@ -13,6 +13,7 @@ from sympy import Add, Expr, Mul, Pow
 
 from boundkit.algorithms import BUILT_IN
 from boundkit.calculator.evaluate import sides, unmet
+from boundkit.checks.lipschitz_unknowns import lipschitz_unknowns
 from boundkit.checks.outcomes import Outcomes, Values
 from boundkit.checks.results import Finding
 from boundkit.checks.sgd_unknowns import sgd_unknowns
@@ -112,6 +113,7 @@ def _values(case: Case) -> Values:
     return (
         outcomes.values()
         | sgd_unknowns(outcomes)
+        | lipschitz_unknowns(outcomes)
         | twin_unknowns(outcomes)
         | anchor_unknowns(outcomes, case.pull)
     )

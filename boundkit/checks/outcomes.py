@@ -61,7 +61,7 @@ class Outcomes:
         ones = digits[:5].sum(axis=0)
         orders = np.array([float(math.comb(n - 2, count)) for count in range(n - 1)])[digits[4]]
         weights = orders * problem.chance**ones * (1 - problem.chance) ** (n + 2 - ones)
-        self._chances = weights * chances[digits[5:]].prod(axis=0)
+        self.chances = weights * chances[digits[5:]].prod(axis=0)
         # Without strong convexity w* is any point, so it must not be a stationary one.
         strong = Assumption.STRONGLY_CONVEX in problem.assumptions
         self.star = problem.descend(problem.population, STEPS_TO_MINIMISE if strong else 2)
@@ -211,10 +211,10 @@ class Outcomes:
         return sample
 
     def mean(self, values: Floats) -> float:
-        return float(np.sum(self._chances * values))
+        return float(np.sum(self.chances * values))
 
     def gram(self, vectors: dict[Expr, Floats], *times: int) -> Values:
-        rows = np.array([(np.sqrt(self._chances)[:, None] * x).ravel() for x in vectors.values()])
+        rows = np.array([(np.sqrt(self.chances)[:, None] * x).ravel() for x in vectors.values()])
         products, names = (rows @ rows.T).tolist(), list(vectors)
         return {
             dot(names[i], names[j], time): products[i][j]

@@ -14,18 +14,23 @@ from boundkit.theory import symbols as sym
 
 
 class Shape(NamedTuple):
-    """A nonnegative phi, with the range of phi'' and the largest |phi'|."""
+    """A nonnegative phi, with the range of phi'' and the largest |phi'|.
+
+    With a kink, `curvature` is only the unit of the steps.
+    """
 
     value: Callable[[Floats], Floats]
     slope: Callable[[Floats], Floats]
     least_curvature: float
     curvature: float
     steepness: float
+    kink: bool = False
 
 
 SQUARE = Shape(lambda u: u**2 / 2, lambda u: u, 1, 1, np.inf)
 LOGISTIC = Shape(lambda u: np.logaddexp(0, u), lambda u: 1 / (1 + np.exp(-u)), 0, 0.25, 1)
 COSINE = Shape(lambda u: 1 + np.cos(u), lambda u: -np.sin(u), -1, 1, 1)
+ABSOLUTE = Shape(np.abs, np.sign, 0, 1, 1, kink=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,10 +67,12 @@ class TwoPoints:
     @cached_property
     def assumptions(self) -> set[Assumption]:
         honest, convex = self.stated >= 1, self.phi.least_curvature >= 0
+        lipschitz, exact = honest and self.phi.steepness <= 1, self.stated == 1 or not self.ridge
         met = {
-            Assumption.LIPSCHITZ: honest and self.phi.steepness <= 1 and self.ridge == 0,
-            Assumption.SMOOTH: honest,
-            Assumption.COORDINATE_SMOOTH: honest,
+            Assumption.LIPSCHITZ: lipschitz and self.ridge == 0,
+            Assumption.LIPSCHITZ_PLUS_RIDGE: lipschitz and convex and exact,
+            Assumption.SMOOTH: honest and not self.phi.kink,
+            Assumption.COORDINATE_SMOOTH: honest and not self.phi.kink,
             Assumption.CONVEX: convex or self._cancels,
             Assumption.STRONGLY_CONVEX: self.constants[sym.sigma] > 0,
             Assumption.EACH_CONVEX: convex,
@@ -136,8 +143,28 @@ _HILL = TwoPoints(_ONES, 0.3 + 0.05 * _SIGNS[:, None] * np.ones(2), 0.5, COSINE)
 _OPPOSED = TwoPoints(
     _ONES * (1 - np.eye(2))[..., None], np.triu(np.full((2, 2), np.pi), 1), 0.5, COSINE, 0.1
 )
+# |w - 0.4 - z/5|: runs start between the two kinks, and then straddle them.
+_KINKS = TwoPoints(_ONES, 0.4 + _SIGNS[:, None] * np.ones(2) / 5, 0.5, ABSOLUTE)
+# Far from its kink the loss is linear, and a pair that holds a 1 slopes the other way.
+_STEEP = TwoPoints(_ONES, np.array([[-3.0, 3], [3, 3]]), 0.5, ABSOLUTE)
+# Runs start near the centre of two opposite logistic losses, where they are most curved.
+_VALLEY = TwoPoints(_SLOPES.X, _SLOPES.X[..., 0] / 2, 0.5, LOGISTIC)
+# A Lipschitz loss of one point, with a ridge.
+_RIDGED = TwoPoints(_SIGNS[:, None, None] * _ONES, np.full((2, 2), -8.0), 0.1, LOGISTIC, 0.3)
 
 CASES = (
+    Case(_KINKS, GD(), 20),
+    Case(_KINKS, PointwiseSGD(), 3),
+    Case(replace(_KINKS, Y=0.3 + _KINKS.Y / 4, ridge=5), GD(), 3),
+    Case(_STEEP, GD(), 2),
+    Case(_STEEP, GD(), 4),
+    Case(_VALLEY, GD(), 40, (5, 9)),
+    Case(replace(_MEAN, stated=0.05), GD(), 4, (5, 9)),
+    Case(_STEEP, SGD(), 3),
+    Case(replace(_TIED, Y=1 + _NOISY.Y), RCD(), 40, (20, 0.1)),
+    Case(_NOISY, GD(), 2),
+    Case(_RIDGED, PointwiseSGD(), 3),
+    Case(replace(_LOGISTIC, ridge=0.5), RCD(), 3, (30, 0.5)),
     Case(_MEAN, GD(), 4),
     Case(_MEAN, GD(), 300),
     Case(_MEAN, GD(), 4, pull=0),

@@ -110,12 +110,16 @@ SETTING = (
 
 RATE = (
     *SETTING,
+    flag("G", "Lipschitz constant of the loss less its ridge (sigma/2)|w|^2, at most."),
+    click.option("--nonsmooth", is_flag=True, help="The loss has no L.  [G is assumed: 1]"),
     flag(
         "tolerance", "How far above its infimum the bound at the optimal T may be.  [default: 0.01]"
     ),
     flag("delta", "Also bound a single run, with probability 1 - delta. Needs sigma > 0."),
     click.option("--algorithm", metavar="NAME", help="rcd (default), gd, sgd, or a paper's own."),
-    click.option("--data", metavar="FILE", help="Derive n, d, L, sigma and the starting risk."),
+    click.option(
+        "--data", metavar="FILE", help="Derive n, d, L or G, sigma and the starting risk."
+    ),
     click.option("--task", type=click.Choice(["auc", "ranking", "metric"]), help="[default: auc]"),
     click.option(
         "--loss", metavar="NAME", help="logistic (default), hinge, squared_hinge, square."

@@ -1,5 +1,8 @@
+from boundkit.papers.library import bassily, hardt, lei_liu_ying, lei_ying, nikolakakis, wang_wu_lei
+from boundkit.papers.lipschitz import paper as lipschitz
 from boundkit.papers.sgd import paper as sgd
 from boundkit.papers.sharp import paper as sharp
 from boundkit.papers.wu_hu_lei import paper as wu_hu_lei
 
-PAPERS = (wu_hu_lei.PAPER, sharp.PAPER, sgd.PAPER)
+_LIBRARY = (hardt, lei_ying, lei_liu_ying, nikolakakis, wang_wu_lei, bassily)
+PAPERS = (wu_hu_lei.PAPER, sharp.PAPER, sgd.PAPER, lipschitz.PAPER, *(x.PAPER for x in _LIBRARY))

@@ -34,6 +34,7 @@ class Constants:
     G: float | None
     sigma: float
     risk_start: float  # the risk at w = 0
+    G_without_ridge: float | None = None
 
 
 @dataclass(frozen=True, init=False)
@@ -53,6 +54,7 @@ class Problem:
         smooth, convex = self.loss.smoothness is not None, self.loss.convex
         holds = {
             Assumption.LIPSCHITZ: self.loss.lipschitz is not None and self.ridge == 0,
+            Assumption.LIPSCHITZ_PLUS_RIDGE: self.loss.lipschitz is not None and convex,
             Assumption.SMOOTH: smooth,
             Assumption.COORDINATE_SMOOTH: smooth,
             Assumption.CONVEX: convex,
@@ -118,14 +120,14 @@ class Problem:
         if self.task is Task.METRIC:  # v is the outer product of x - x' with itself
             reach, along = reach**2, along**2
         met, smoothness, lipschitz = self.assumptions, self.loss.smoothness, self.loss.lipschitz
-        L = L_coordinate = G = None
+        L = L_coordinate = None
         if smoothness is not None:
             L = float(smoothness * reach + self.ridge) * rounding
             L_coordinate = min(L, float(smoothness * along + self.ridge) * rounding)
-        if lipschitz is not None and Assumption.LIPSCHITZ in met:
-            G = lipschitz * math.sqrt(reach) * rounding
+        bare = None if lipschitz is None else lipschitz * math.sqrt(reach) * rounding
+        G = bare if Assumption.LIPSCHITZ in met else None
         sigma = self.ridge if Assumption.STRONGLY_CONVEX in met else 0.0
-        return Constants(met, self.dimension(features), L, L_coordinate, G, sigma, risk_start)
+        return Constants(met, self.dimension(features), L, L_coordinate, G, sigma, risk_start, bare)
 
     def pair_loss(
         self, w: Floats, x: Floats, y: float, other_x: Floats, other_y: float

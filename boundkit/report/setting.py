@@ -63,9 +63,8 @@ class Context:
 
     @property
     def inputs(self) -> dict[str, Any]:
-        if Assumption.SMOOTH in self.setting.missing:
-            return self.setting.inputs | {"L": None, "eta": None}
-        return self.setting.inputs | ({"eta": self.chosen.eta} if self.chosen else {})
+        known = self.setting.inputs | ({} if self.setting.smooth else {"L": None})
+        return known | ({"eta": self.chosen.eta} if self.chosen else {})
 
     @property
     def confidence(self) -> Confidence | None:
@@ -146,8 +145,11 @@ class Context:
                 return [*lines, f"A claim of the {data.loss} loss is false: {data.false_claim}"]
             if data.own_loss:
                 lines.append("It rests on what you claim of the loss, which passed a test only.")
-            if self.inputs["L"] and "L" in data.origins and "L" not in data.by_construction:
-                lines.append("It holds only if this L is right for every pair of future rows too.")
+            lines += [
+                f"It holds only if this {x} is right for every pair of future rows too."
+                for x in ("L", "G")
+                if self.inputs.get(x) and x in data.origins and x not in data.by_construction
+            ]
             if data.scale == "standard":
                 lines.append("The guarantee takes the columns' scaling as fixed in advance.")
         elif chosen and chosen.form.assumptions:

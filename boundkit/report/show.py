@@ -24,6 +24,7 @@ _EDITIONS = {
     Edition.WEAKENED: "the paper's, in a weaker form",
     Edition.REPAIRED: "the paper's, repaired",
     Edition.SHARP: "boundkit's own",
+    Edition.RESTATED: "restated by boundkit",
 }
 
 

@@ -39,6 +39,7 @@ _EDITIONS = {
     "weakened": "weaker than printed",
     "repaired": "repaired",
     "sharp": "this project's own",
+    "restated": "restated by this project",
     "claim": "a user's claim",
 }
 _UNFOLDED = 2  # checks of one kind

@@ -34,7 +34,12 @@ from boundkit.terms import Verdict
 
 MODEL = VerifyResults
 _OF_THE_PAPER = "The paper's statements"
-_SECTIONS = {"claim": "Your claims", "printed": _OF_THE_PAPER, "sharp": "Sharper bounds"}
+_SECTIONS = {
+    "claim": "Your claims",
+    "printed": _OF_THE_PAPER,
+    "sharp": "Sharper bounds",
+    "restated": "The library",
+}
 _VERDICTS = {
     Verdict.PROVED: "a certificate covers every algebraic step; steps that it takes from "
     "probability or from the literature are listed as such",

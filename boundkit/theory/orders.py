@@ -7,10 +7,10 @@ from functools import cached_property
 from sympy import Dummy, Expr, limit, oo
 
 from boundkit.theory.statement import Statement
-from boundkit.theory.symbols import B, H, L, eta, n, radius, risk_best, risk_start, sigma
+from boundkit.theory.symbols import B, G, H, L, eta, n, radius, risk_best, risk_start, sigma
 
 # Rates are for the generic case, in which none of these is 0 and eta L < 1.
-GENERIC = {x: Dummy(x.name, positive=True) for x in (B, H, sigma, radius, risk_best, risk_start)}
+GENERIC = {x: Dummy(x.name, positive=True) for x in (B, G, H, sigma, radius, risk_best, risk_start)}
 SLACK = Dummy("slack", positive=True)  # 1 - eta L
 
 

@@ -1,11 +1,13 @@
-"""What is known before any training. `rate` evaluates both, so both have certificates."""
+"""What is known before any training. `rate` evaluates these, so they have certificates."""
+
+from dataclasses import replace
 
 from sympy import Gt, Piecewise, sqrt
 
 from boundkit.algorithms import BUILT_IN
 from boundkit.terms import Assumption
 from boundkit.theory.statement import Deferred, Definition, Edition, Statement, Steps, least
-from boundkit.theory.symbols import H, L, radius, risk_start, sigma, start_distance, start_error
+from boundkit.theory.symbols import G, H, L, radius, risk_start, sigma, start_distance, start_error
 
 # With sigma = 0, w* is only the best model within the radius, so its gradient need not vanish.
 TRIVIAL_BOUND = Definition(
@@ -29,6 +31,15 @@ TRIVIAL = Statement(
     algorithms=BUILT_IN,
     steps=Steps.ANY,
     proof=Deferred("boundkit.theory.proofs.start", "TRIVIAL"),
+)
+
+TRIVIAL_LIPSCHITZ = replace(
+    TRIVIAL,
+    id="start.trivial.lipschitz",
+    source="The trivial bound for a Lipschitz loss",
+    where=(Definition(H, least(risk_start, G * radius)),),
+    assumptions=(Assumption.LIPSCHITZ, Assumption.CONVEX),
+    proof=Deferred("boundkit.theory.proofs.start", "TRIVIAL_LIPSCHITZ"),
 )
 
 RADIUS_CAP = Statement(

@@ -29,6 +29,7 @@ class Edition(StrEnum):
     WEAKENED = "weakened"  # a consequence of the paper's; the statement's note says which
     REPAIRED = "repaired"  # the paper's, after an erratum
     SHARP = "sharp"  # this project's own
+    RESTATED = "restated"  # the kind of result is a source's, and the constant is derived here
     CLAIM = "claim"  # typed by a user
 
 

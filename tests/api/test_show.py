@@ -12,7 +12,7 @@ STATEMENTS, RATES = BUILT_IN.statements, BUILT_IN.rates
 
 @pytest.mark.parametrize("id", [*STATEMENTS, *RATES])
 def test_every_statement_prints_and_evaluates(id):
-    needed = inputs(STATEMENTS[id]) if id in STATEMENTS else {"C"}
+    needed = inputs(STATEMENTS[id]) if id in STATEMENTS else {"C", "G"}
     values = dict.fromkeys(needed, 0.3) | {"n": 10**6, "d": 3, "T": 20, "L": 1}
     shown = boundkit.show(id, **values | {"sigma": 0.2})
     assert 0 <= shown.value < math.inf
@@ -42,6 +42,6 @@ def test_risks_that_are_not_given_stand_at_the_start(id, schedule):
     assert boundkit.show(id, **values, risks=[1] * 7).value == pytest.approx(most / 2, rel=1e-5)
 
 
-def test_table_1_marks_what_is_only_quoted():
+def test_every_row_of_table_1_is_derived():
     rows = boundkit.show("table1").to_dict()["rows"]
-    assert [bool(row["derived"]) for row in rows] == [1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 1, 1]
+    assert [bool(row["derived"]) for row in rows] == [True] * 12

@@ -11,11 +11,11 @@ from boundkit.api.papers import BUILT_IN
 STATEMENTS, RATES = BUILT_IN.statements, BUILT_IN.rates
 
 generate = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[2] / "docs/generate.py")))
-THEORY, ERRATA = (path.read_text(encoding="utf-8") for path in generate.PAGES)
+THEORY, ERRATA, LIBRARY = (path.read_text(encoding="utf-8") for path in generate.PAGES)
 EVERYTHING = STATEMENTS | RATES
 
 
-@pytest.mark.parametrize("page", [THEORY, ERRATA], ids=["theory", "errata"])
+@pytest.mark.parametrize("page", [THEORY, ERRATA, LIBRARY], ids=["theory", "errata", "library"])
 def test_the_page_is_fresh(page):
     assert generate.refreshed(page) == page, "run python docs/generate.py"
 
@@ -32,5 +32,5 @@ def test_no_statement_or_erratum_is_left_out():
         return set(re.findall(r"[\w.]+", page))
 
     false = {name for name, statement in STATEMENTS.items() if not statement.sound}
-    assert EVERYTHING.keys() - false <= named(THEORY)
+    assert EVERYTHING.keys() - false <= named(THEORY + LIBRARY)
     assert {name for name, x in EVERYTHING.items() if x.erratum} <= named(ERRATA)

@@ -12,7 +12,7 @@ RATES = BUILT_IN.rates
 @pytest.mark.parametrize("rate", RATES.values(), ids=RATES)
 def test_a_derived_rate_is_the_limit_of_its_explicit_bound(rate):
     numbers = {"n": "1e2000", "d": 7, "L": 3, "sigma": 0.2, "eta": 0.1, "radius": 1.5, "C": 5}
-    numbers |= {"risk_start": 2, "risk_best": "5e-2000" if rate.low_noise else 0.7}
+    numbers |= {"G": 4, "risk_start": 2, "risk_best": "5e-2000" if rate.low_noise else 0.7}
     known = {getattr(sym, name): Float(value, 50) for name, value in numbers.items()}
     parts = rate.statement.constant_step.where
     known |= {x.symbol: x.expression.xreplace(known) for x in parts if x.symbol in (sym.B, sym.H)}

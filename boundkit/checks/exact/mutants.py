@@ -65,6 +65,8 @@ def restated(statement: Statement) -> Restatement | None:
     if statement.schedule is not None:
         return None
     form = statement.constant_step.at_best
+    if Assumption.LIPSCHITZ_PLUS_RIDGE in form.assumptions:
+        return None
     strong = Assumption.STRONGLY_CONVEX in form.assumptions
     definitions = []
     for part in (*form.defaults, *form.where):

@@ -29,6 +29,7 @@ QUANTITIES: tuple[Quantity, ...] = tuple(Quantity)
 TYPED = {str(x): getattr(sym, x) for x in (*QUANTITIES, *CONSTANTS) if x != "L_coordinate"}
 _CHECKED = {
     Assumption.LIPSCHITZ,
+    Assumption.LIPSCHITZ_PLUS_RIDGE,
     Assumption.SMOOTH,
     Assumption.COORDINATE_SMOOTH,
     Assumption.CONVEX,

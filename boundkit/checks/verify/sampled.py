@@ -86,7 +86,7 @@ def constants(population: Population, n: int, step: float) -> dict[str, float]:
         "d": known.dimension,
         "L": known.L,
         "L_coordinate": known.L_coordinate,
-        "G": known.G,
+        "G": known.G_without_ridge,
         "sigma": known.sigma,
         "eta": step / scale,
         "risk_start": known.risk_start,

@@ -97,7 +97,7 @@ class SeparableProblem:
     @property
     def idle_curvature(self) -> fmpq:
         """One that leaves the constants as they are."""
-        if "G" in self.constants:
+        if Assumption.LIPSCHITZ in self.assumptions:
             return fmpq(0)
         return max(a for curve in self._two_point for a in curve.curvatures)
 
@@ -110,7 +110,8 @@ class SeparableProblem:
     def constants(self) -> dict[str, Constant]:
         """As for a `QuadraticProblem`, and G. Of L, L_coordinate and G, only the finite ones.
 
-        sigma is 0 wherever the problem is not strongly convex.
+        sigma is 0 wherever the problem is not strongly convex. Elsewhere G is that of the loss
+        less the ridge sigma |w|^2 / 2.
         """
         with precision(CONSTANT_BITS):
             return self._constants
@@ -129,8 +130,9 @@ class SeparableProblem:
         for name, curves in (("L", self._each), ("L_coordinate", self._two_point)):
             if not any(jump for curve in curves for jump in curve.jumps):
                 found[name] = _sharpest(curves)
-        slopes: list[list[Any]] = [[curve.steepest for curve in loss] for loss in self.distinct]
-        if all(x is not None for row in slopes for x in row):
+        ridge = found["sigma"]
+        slopes: list[list[Any]] = [[_steepest(x, ridge) for x in loss] for loss in self.distinct]
+        if all(x is not None for row in slopes for x in row) and not (ridge and self.idle):
             found["G"] = square_root(max(sum((x * x for x in row), fmpq(0)) for row in slopes))
         return found
 
@@ -144,8 +146,10 @@ class SeparableProblem:
     def _assumptions(self) -> frozenset[Assumption]:
         constants, losses = self.constants, self.losses
         pairs = product(range(len(losses)), repeat=2)
+        convex = all(x.convex and min(x.curvatures) >= constants["sigma"] for x in self._each)
         met = {
-            Assumption.LIPSCHITZ: "G" in constants,
+            Assumption.LIPSCHITZ: "G" in constants and not constants["sigma"],
+            Assumption.LIPSCHITZ_PLUS_RIDGE: "G" in constants and convex,
             Assumption.SMOOTH: constants.get("L", 0) > 0,
             Assumption.COORDINATE_SMOOTH: constants.get("L_coordinate", 0) > 0,
             Assumption.CONVEX: all(curve.convex for curve in self._two_point),
@@ -160,7 +164,7 @@ class SeparableProblem:
     def growth(self) -> tuple[arb, fmpq, arb]:
         """The largest loss at w_1; and L and s with |gradient at w| <= s + L |w - w_1|."""
         largest = arb(max(_total(loss, self.start) for loss in self.distinct))
-        if "G" in self.constants:
+        if Assumption.LIPSCHITZ in self.assumptions:
             return largest, fmpq(0), arb(self.constants["G"])
         steep = fmpq(0)
         for w, curves in zip(self.start, zip(*self.distinct, strict=True), strict=True):
@@ -188,6 +192,10 @@ def _mean(first: Loss, second: Loss) -> Loss:
 
 def _total(loss: Loss, w: Vector) -> fmpq:
     return sum((curve(x) for curve, x in zip(loss, w, strict=True)), fmpq(0))
+
+
+def _steepest(curve: Curve, ridge: Any) -> fmpq | None:
+    return Curve(curve.knots, tuple((a - ridge, b, c) for a, b, c in curve.pieces)).steepest
 
 
 def _sharpest(curves: list[Curve]) -> fmpq:

@@ -69,9 +69,19 @@ def many_passes(statement: Statement, low_noise: bool) -> Derived:
     return _best_step(statement, n**2)
 
 
-def _best_step(statement: Statement, updates: Expr) -> Derived:
-    """With the best step of order 1/sqrt(T)."""
-    bound = Add(*_terms(statement)).xreplace({T: updates, eta: eta / sqrt(updates)})
-    leading = _leading(bound, n)
+def rough(statement: Statement, low_noise: bool) -> Derived:
+    """With no smoothness, the runs drift by eta sqrt(T), so the step is smaller and T is n^2."""
+    return _best_step(statement, n**2, n * sqrt(n))
+
+
+def rough_with_ridge(statement: Statement, low_noise: bool) -> Derived:
+    """The runs stay sqrt(eta) apart, which is of order 1/n at the step that T = n^3 allows."""
+    return _best_step(statement, n**3, n**2)
+
+
+def _best_step(statement: Statement, updates: Expr, scale: Expr | None = None) -> Derived:
+    """With the best step of order 1/scale, by default 1/sqrt(T)."""
+    scale = scale or sqrt(updates)
+    leading = _leading(Add(*_terms(statement)).xreplace({T: updates, eta: eta / scale}), n)
     best = _minimiser(leading, eta)
-    return Derived(updates, factor(leading.xreplace({eta: best})), best / sqrt(updates))
+    return Derived(updates, factor(leading.xreplace({eta: best})), best / scale)

@@ -3,9 +3,23 @@
 from sympy import Symbol
 
 from boundkit.theory import symbols as sym
-from boundkit.theory.proofs import anchor_facts, facts, lemmas, sgd_facts, twin_facts
+from boundkit.theory.proofs import (
+    anchor_facts,
+    facts,
+    lemmas,
+    lipschitz_facts,
+    sgd_facts,
+    twin_facts,
+)
 
-FACTS = (*lemmas.FACTS, *facts.FACTS, *twin_facts.FACTS, *anchor_facts.FACTS, *sgd_facts.FACTS)
+FACTS = (
+    *lemmas.FACTS,
+    *facts.FACTS,
+    *twin_facts.FACTS,
+    *anchor_facts.FACTS,
+    *sgd_facts.FACTS,
+    *lipschitz_facts.FACTS,
+)
 # The symbols that mean something only in facts, and that a statement therefore may not use.
 UNKNOWNS = {x for fact in FACTS for x in fact.claim.margin.free_symbols if isinstance(x, Symbol)}
 UNKNOWNS -= {*sym.GIVEN, sym.path_risk.label, sym.mu}

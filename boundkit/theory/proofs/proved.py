@@ -13,7 +13,7 @@ from boundkit.theory.proofs.listed import FACTS
 from boundkit.theory.proofs.reading import Known, Reading, Rejected, require, written
 from boundkit.theory.proofs.steps import Fact, Premise, Use
 from boundkit.theory.rewrites import with_constant_step
-from boundkit.theory.start import RADIUS_CAP, TRIVIAL
+from boundkit.theory.start import RADIUS_CAP, TRIVIAL, TRIVIAL_LIPSCHITZ
 from boundkit.theory.statement import Definition, Statement, Steps
 
 
@@ -29,7 +29,8 @@ def why_unproved(statement: Statement, forms: Iterable[Statement] = ()) -> str |
 def prove(statement: Statement, forms: Iterable[Statement] = ()) -> dict[Statement, list[Premise]]:
     """The steps of the statement, and of each that `rate` evaluates with it; or `Rejected`."""
     proofs = {statement: _prove_one(statement)}
-    start = (TRIVIAL, RADIUS_CAP) if statement.left == sym.excess_risk else ()
+    gentle = [TRIVIAL_LIPSCHITZ] * (Assumption.LIPSCHITZ in statement.assumptions)
+    start = (TRIVIAL, *gentle, RADIUS_CAP) if statement.left == sym.excess_risk else ()
     for other in (x for x in (*forms, *start) if x is not statement):
         try:
             proofs[other] = _prove_one(other)

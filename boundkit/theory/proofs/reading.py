@@ -141,6 +141,8 @@ class Reading:
         assumed, about = set(self.statement.assumptions), set(self.statement.algorithms)
         if assumed & {Assumption.STRONGLY_CONVEX, Assumption.EACH_CONVEX}:
             assumed.add(Assumption.CONVEX)
+        if assumed >= {Assumption.LIPSCHITZ, Assumption.EACH_CONVEX}:
+            assumed.add(Assumption.LIPSCHITZ_PLUS_RIDGE)
         if lacking := set(source.assumptions) - assumed:
             return f"the statement lacks an assumption: {min(lacking).description}"
         if not about <= set(source.algorithms) or bool(about) != bool(source.algorithms):

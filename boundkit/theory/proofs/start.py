@@ -2,7 +2,7 @@
 
 from sympy import sqrt
 
-from boundkit.theory.proofs import facts
+from boundkit.theory.proofs import facts, lipschitz_facts
 from boundkit.theory.proofs.algebra import Claim, norm2
 from boundkit.theory.proofs.facts import best, g, x
 from boundkit.theory.proofs.steps import (
@@ -15,7 +15,7 @@ from boundkit.theory.proofs.steps import (
     conclude,
     schwarz,
 )
-from boundkit.theory.symbols import H, L, path_risk, radius, risk_start, sigma, start_distance
+from boundkit.theory.symbols import G, H, L, path_risk, radius, risk_start, sigma, start_distance
 
 _start_error = path_risk[1] - best
 _strong = Suppose(Claim(0, "<", sigma))
@@ -25,17 +25,15 @@ _start_slope = Combine(
     {At(facts.risk_self_bounding, 0): 1, facts.start_bound: 2 * L},
 )
 _start_bounds = ((facts.radius_bound, radius**2), (_start_slope, 2 * L * risk_start))
+_no_negative_risk = Combine(
+    "no risk is negative", Claim(_start_error, "<=", risk_start), {facts.start_bound: 1}, best
+)
 trivial = AtLeast(
     "the trivial bound",
     _start_error,
     H,
     (
-        Combine(
-            "no risk is negative",
-            Claim(_start_error, "<=", risk_start),
-            {facts.start_bound: 1},
-            best,
-        ),
+        _no_negative_risk,
         Combine(
             "the error at the start, when w* minimises F",
             Claim(_start_error, "<=", L * radius**2 / 2),
@@ -52,6 +50,16 @@ trivial = AtLeast(
 )
 
 TRIVIAL = conclude({trivial: 1, facts.start_error: 1})
+
+_lengths = ((facts.radius_bound, radius**2), (At(lipschitz_facts.slope_bound, 0), G**2))
+_gentle = Combine(
+    "the error at the start, for a Lipschitz loss",
+    Claim(_start_error, "<=", G * radius),
+    {At(facts.convex, 0): 1, schwarz(x, g, _lengths, time=0): 1},
+    sigma * norm2(x, 0) / 2,
+)
+_least = AtLeast("the trivial bound", _start_error, H, (_no_negative_risk, _gentle))
+TRIVIAL_LIPSCHITZ = conclude({_least: 1, facts.start_error: 1})
 
 _signs = (Condition(Claim(0, "<", sigma)),)
 _growth = Combine(

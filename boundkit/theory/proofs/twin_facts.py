@@ -100,3 +100,11 @@ point_self_bounding = _any(
     _SMOOTH,
     Assumption.POINTWISE,
 )
+point_gradient = _any(
+    "self-bounding of a point's loss, whose gradient is g plus n - 1 times its pull",
+    Kind.LEMMA,
+    self_bounding(norm2(g + (n - 1) * pull), F),
+    _SMOOTH,
+    Assumption.POINTWISE,
+    provided=_THREE_POINTS,
+)

@@ -12,10 +12,10 @@ from boundkit.theory.proofs.checker import Checker, Rejected, check
 from boundkit.theory.proofs.listed import FACTS
 from boundkit.theory.proofs.proved import facts_among, why_unproved
 from boundkit.theory.proofs.steps import Combine
-from boundkit.theory.start import RADIUS_CAP, TRIVIAL
+from boundkit.theory.start import RADIUS_CAP, TRIVIAL, TRIVIAL_LIPSCHITZ
 from boundkit.theory.statement import Definition, Recurrence, Steps
 
-STATEMENTS = BUILT_IN.statements | {x.id: x for x in (TRIVIAL, RADIUS_CAP)}
+STATEMENTS = BUILT_IN.statements | {x.id: x for x in (TRIVIAL, TRIVIAL_LIPSCHITZ, RADIUS_CAP)}
 CERTIFICATES = {name: x.certificate for name, x in STATEMENTS.items() if x.proof}
 FLAWS = {name: x.faulty_step for name, x in STATEMENTS.items() if x.flaw}
 
@@ -106,7 +106,7 @@ def test_it_needs_each_condition_and_assumption(name):
     for dropped in statement.assumptions:
         rest = tuple(x for x in statement.assumptions if x != dropped)
         spare = dropped is Assumption.COORDINATE_SMOOTH and Assumption.SMOOTH in rest
-        spare |= dropped is Assumption.POINTWISE and statement.algorithms[0].pointwise
+        spare |= dropped is Assumption.POINTWISE and name.startswith("sgd.")
         # S5 names what Assumption 5 says of a sample of two points.
         spare |= dropped is Assumption.EACH_CONVEX and statement.source.startswith("S5")
         assert accepted(replace(statement, assumptions=rest)) is spare

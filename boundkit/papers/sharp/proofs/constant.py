@@ -10,7 +10,7 @@ from boundkit.papers.sharp.proofs.optimization import (
     optimization,
     training_risk,
 )
-from boundkit.papers.sharp.proofs.stability import SIZES, contracts, update
+from boundkit.papers.sharp.proofs.stability import PAIR_PULL, SIZES, contracts, update
 from boundkit.theory import symbols as sym
 from boundkit.theory.proofs import (
     At,
@@ -41,15 +41,16 @@ def _rate(level: Expr, contraction: Premise, start: tuple[Premise, Expr], _: Pre
     )
 
 
-def _stable(training: Premise) -> Combine:
+def recurrence(pulled: tuple[Premise, Expr]) -> Combine:
+    """S3, from a premise |pull|^2 <= scale F_t and that scale."""
     v, upper = defined(v_T), defined(sym.risk_T)
     claim = Claim(norm2(LEFT_OUT.delta), "<=", v / 2)
     so_far = Suppose(claim)
     signs = (
         nonnegative("v_t", claim.left, v / 2, so_far),
-        nonnegative("risk_t", F, upper, training),
+        nonnegative("risk_t", F, upper, _training),
     )
-    further, _ = update((so_far, sqrt(v / 2)), (training, upper), *signs)
+    further, _ = update((so_far, sqrt(v / 2)), (_training, upper), *signs, pulled=pulled)
     keeps = Combine(
         "the recurrence keeps a nonnegative part",
         Claim(eta * sigma * (2 - eta * sigma) / d, "<=", 1),
@@ -69,4 +70,4 @@ def _stable(training: Premise) -> Combine:
 _error = optimization(eta * t / d, {}, _rate)
 _training = training_risk(_error)
 
-S2, S3, S4, S5, S6 = excess.certificates(_rate, _error, _training, _stable(_training))
+S2, S3, S4, S5, S6 = excess.certificates(_rate, _error, _training, recurrence(PAIR_PULL))

@@ -84,19 +84,27 @@ def _update(
     )
 
 
+_pull = Combine(
+    "the pull of the point left out",
+    Claim(norm2(pull), "<=", PULL * F),
+    {_leave_one_out: 1, _spread: 2 / _PAIRS},
+    2 * norm2(g) / _PAIRS,
+    given=SIZES,
+)
+PAIR_PULL = (_pull, PULL)
+
+
 def update(
-    distance: tuple[Premise, Expr], risk: tuple[Premise, Expr], *given: Premise
+    distance: tuple[Premise, Expr],
+    risk: tuple[Premise, Expr],
+    *given: Premise,
+    pulled: tuple[Premise, Expr] = PAIR_PULL,
 ) -> tuple[Combine, Expr]:
-    """For the twin on F_{-i}, given a premise that bounds the training risk; with its rho."""
-    below, upper = risk
-    drive = Combine(
-        "the pull of the point left out",
-        Claim(norm2(pull), "<=", PULL * upper),
-        {_leave_one_out: 1, _spread: 2 / _PAIRS, below: PULL},
-        2 * norm2(g) / _PAIRS,
-        given=SIZES,
-    )
-    rho = sqrt(PULL * upper)
+    """For the twin on F_{-i}, from bounds on the risk and on |pull|^2 over it; with its rho."""
+    (below, upper), (small, scale) = risk, pulled
+    claim = Claim(norm2(pull), "<=", scale * upper)
+    drive = Combine("the drive", claim, {small: 1, below: scale}, given=SIZES)
+    rho = sqrt(scale * upper)
     return _update(LEFT_OUT, distance, (drive, rho), contracts, _gentle, *SIZES, *given), rho
 
 
