@@ -65,7 +65,7 @@ def train(
     """The model, flattened; why training stopped; and its path."""
     (n, d), metric = X.shape, problem.task is Task.METRIC
     groups = _groups(y, queries, metric)
-    small = not sparse.issparse(X) or n * d <= _MOST_MADE_DENSE
+    small = not sparse.issparse(X) or n * d <= max(_MOST_MADE_DENSE, 4 * X.nnz)
     whiten = small and d <= min(n / _ROWS_TO_A_COLUMN, _MOST_WHITENED)
     if whiten or metric or not sparse.issparse(X := compact(X)):
         X = _centred(dense(X), queries)

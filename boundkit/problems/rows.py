@@ -148,11 +148,13 @@ def near_origin(X: Matrix) -> Matrix:
     some = X[:: max(1, X.shape[0] // 15)]
     high, low = dense(some.max(axis=0)), dense(some.min(axis=0))
     far = np.abs(high) > 100 * (high - low)
-    if not far.any():
-        return X
-    offset = np.where(far, high, 0)[None]
+    return shifted(X, np.where(far, high, 0)) if far.any() else X
+
+
+def shifted(X: Matrix, offset: Floats) -> Matrix:
+    """Each row less the offset. Of a sparse X, only the columns that move are filled."""
     if sparse.issparse(X):
-        return X - sparse.csr_array(np.ones((X.shape[0], 1))) @ sparse.csr_array(offset)
+        return X - sparse.csr_array(np.ones((X.shape[0], 1))) @ sparse.csr_array(offset[None])
     return X - offset
 
 

@@ -119,6 +119,14 @@ def test_sparse_rows_stay_sparse():
     assert peak < 3000 * 20000 * 8 / 4 and model.score(X, y) > 0.9
 
 
+def test_a_full_matrix_gives_one_model_in_either_layout(monkeypatch):
+    monkeypatch.setattr("boundkit.estimators.training._MOST_MADE_DENSE", 100)
+    X, y = rows()
+    X = X @ np.triu(np.ones((4, 4)))
+    table, other = (AUCClassifier().fit(form(X), y) for form in (np.array, sparse.csr_array))
+    assert other.path_.whitened[-1] and np.allclose(table.coef_, other.coef_)
+
+
 def test_pairs_stay_within_queries():
     X, y, qid = with_queries()
     model = Ranker().fit(X, y, qid=[f"q{q}" for q in qid])

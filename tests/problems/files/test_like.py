@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from sklearn.datasets import dump_svmlight_file
 from sklearn.preprocessing import StandardScaler, normalize
 
 from boundkit import InputError, auc_score, data_constants, rcd, read_data
@@ -145,7 +146,7 @@ def test_standard_scaling_agrees_with_scikit_learn(form, size):
     train, test = (
         rng.normal(3, [1, 10, 100], (n, 3)) * (rng.random((n, 3)) < 0.7) for n in (30, 8)
     )
-    scaler = StandardScaler(with_mean=form is np.array).fit(train)
+    scaler = StandardScaler().fit(train)
 
     def given(X, constant):
         return form(np.c_[X, np.full(len(X), constant)] * size), np.arange(len(X)) % 2
@@ -155,6 +156,23 @@ def test_standard_scaling_agrees_with_scikit_learn(form, size):
         assert sparse.issparse(X) == (form is sparse.csr_array)
         expected = np.c_[normalize(scaler.transform(raw)), np.zeros(len(raw))]
         assert np.allclose(sparse.csr_array(X).toarray(), expected, rtol=0, atol=1e-12)
+
+
+@pytest.mark.parametrize("full", [1, 0.4, 0.05])
+def test_standard_scaling_follows_the_numbers_and_not_the_format(tmp_path, full):
+    rng, y = np.random.default_rng(0), np.arange(200) % 2
+    raw = rng.integers(480, 520, (200, 20)) * (rng.random((200, 20)) < full)
+    raw[:, -1] = 2000 + y + rng.integers(5, size=200)
+    np.savetxt(tmp_path / "a.csv", np.c_[raw, y], "%d", ",")
+    dump_svmlight_file(raw, y, str(tmp_path / "a.libsvm"), zero_based=False)
+    centred = (np.arange(20) == 19) | (full > 0.25)
+    expected = normalize((raw - centred * raw.mean(axis=0)) / raw.std(axis=0))
+    for path in tmp_path / "a.csv", tmp_path / "a.libsvm":
+        read = read_data(path, scale="standard")
+        assert ("19 sparse ones not centred" in read.summary) == (full < 0.25)
+        for X, _ in read, read_data(path, like=read):
+            assert np.allclose(sparse.csr_array(X).toarray(), expected, rtol=0, atol=1e-12)
+    assert X.nnz <= 4 * np.count_nonzero(raw)
 
 
 def test_standard_scaling_gives_L_by_construction_and_says_on_what(saved):
