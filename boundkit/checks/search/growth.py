@@ -60,6 +60,7 @@ def judge_family(
         constants.append(constant_below(float(ratio.lower().log())))
     sizes = [size(variable, x.constants) for x in trials]
     power = exponent(sizes, [math.log(float(x)) for x in constants])
+    doubt: str | None
     if len(trials) < FEWEST or power is None:
         doubt = f"the ratio does not keep growing as a power of {variable}"
     elif float(constants[-1]) <= enough(claim):

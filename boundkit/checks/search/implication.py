@@ -17,7 +17,7 @@ from boundkit.terms import Assumption, Quantity
 from boundkit.theory import symbols as sym
 from boundkit.theory.library import Library, unproved
 from boundkit.theory.proofs.algebra import Claim
-from boundkit.theory.proofs.reading import Reading, Rejected, as_claim, require
+from boundkit.theory.proofs.reading import Known, Reading, Rejected, as_claim, require
 from boundkit.theory.proofs.steps import Combine, Root, Use, conclude
 from boundkit.theory.rewrites import Unsupported
 from boundkit.theory.statement import Edition, Statement
@@ -166,7 +166,8 @@ def _prepared(claim: Statement, source: Statement) -> Statement:
         assumptions.append(Assumption.COORDINATE_SMOOTH)
         conditions.append(Eq(sym.L_coordinate, sym.L, evaluate=False))
     bare = replace(claim, where=tuple(where), assumptions=tuple(assumptions), conditions=())
-    reading, known, readable = Reading(bare), (), []
+    reading, readable = Reading(bare), []
+    known: Known = ()
     for condition in conditions:
         with suppress(Rejected):  # one that the checker cannot read is not needed
             known += (reading.relation(condition, known),)
