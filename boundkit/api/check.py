@@ -15,10 +15,17 @@ from boundkit.checks.exact.record import ProblemRecord, exact_number, from_recor
 from boundkit.checks.files import write_atomically
 from boundkit.checks.jobs import Runner
 from boundkit.checks.results import Finding, PaperRecord, jsonable, parse, versions
-from boundkit.checks.search.answer import of_family, of_judgement, of_proof, of_search
+from boundkit.checks.search.answer import (
+    of_family,
+    of_judgement,
+    of_proof,
+    of_search,
+    with_large_n_bounds,
+)
 from boundkit.checks.search.claim import has_constant, parse_claim, stated
 from boundkit.checks.search.growth import judge_family
 from boundkit.checks.search.implication import find_proof
+from boundkit.checks.search.large_n import with_large_n
 from boundkit.checks.search.losses import extent
 from boundkit.checks.search.options import Options, assumed_words
 from boundkit.checks.search.results import Answer, CheckResults, CheckStudy, Question, read_witness
@@ -248,7 +255,10 @@ def _decided(study: CheckStudy, claim: Statement, library: Library, runner: Runn
     outcome = search(claim, seed, budget, runner.progress, pieces=pieces, bounded=bool(proof))
     searched = of_search(claim, study.claim, outcome)
     searched = searched.model_copy(update=extent(claim) if pieces else {})
-    return of_proof(claim, proof, searched) if proof else searched
+    answer = of_proof(claim, proof, searched) if proof else searched
+    if not outcome.large:
+        return answer
+    return with_large_n_bounds(answer, find_proof(with_large_n(claim), library) or proof)
 
 
 def _confirmed(study: CheckStudy, problem: ProblemRecord, claim: Statement) -> Answer:

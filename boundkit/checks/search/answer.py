@@ -96,10 +96,27 @@ def of_search(claim: Statement, question: Question, outcome: SearchOutcome) -> A
         answer = _answer(claim, summary)
     if outcome.large:
         large = of_judgement(claim, question, *outcome.large)
-        more = f" For n >= {LARGE} it is above {exact_text(outcome.large[1])}."
         found = {"constant_large_n": large.constant, "witness_large_n": large.witness}
-        answer = answer.model_copy(update={"summary": answer.summary + more, **found})
+        answer = answer.model_copy(update=found)
     return answer.model_copy(update={"search": search})
+
+
+def with_large_n_bounds(answer: Answer, proof: Proof | None) -> Answer:
+    """Add what is known of the best constant for large n, at which `proof` is of the claim."""
+    if not (answer.witness_large_n and (lower := answer.witness_large_n.constant)):
+        return answer
+    found: dict[str, object] = {}
+    more = f"is above {lower}"
+    if proof and proof.constant is not None:
+        if exact_number(lower) >= proof.constant:
+            raise Contradiction(answer.statement.id, proof.reason)
+        more = f"lies between {lower} and {exact_text(proof.constant)}"
+        if proof.source and not (answer.proof and answer.proof.statement == proof.source.id):
+            more += f", by {proof.source.id}"
+        found["constant_upper_large_n"] = float(proof.constant)
+    return answer.model_copy(
+        update=found | {"summary": f"{answer.summary} For n >= {LARGE} it {more}."}
+    )
 
 
 def of_family(claim: Statement, question: Question, family: Family) -> Answer:
@@ -159,8 +176,6 @@ def of_proof(claim: Statement, proof: Proof, searched: Answer | None) -> Answer:
         ends = f"lies between {lower} and {most}" if lower else f"is at most {most}"
         false = f"the claim is false at C = {lower} and below, and " if lower else ""
         summary = f"The best constant {ends} for {losses}: {false}at C = {most} {proof.reason}."
-        if large := answer.witness_large_n:
-            summary += f" For n >= {LARGE} it lies between {large.constant} and {most}."
         found |= {"summary": summary, "constant_upper": float(upper)}
     return answer.model_copy(update=found)
 

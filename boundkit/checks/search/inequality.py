@@ -211,7 +211,7 @@ class Prover:
         for x in (*_SOLVED_FOR, *sorted(margin.free_symbols, key=str)):
             slope = multiplied_out(above.diff(x))
             if slope != 0 and not slope.has(x) and self._evident(below, True):
-                return x, multiplied_out(above.xreplace({x: 0})), slope, below
+                return x, multiplied_out(above.xreplace({x: Integer(0)})), slope, below
         return None
 
     def _solved_equations(self) -> dict[Expr, _Rule]:

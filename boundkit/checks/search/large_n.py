@@ -16,6 +16,10 @@ LARGE = 100
 _CLIMB = 150  # evaluations
 
 
+def with_large_n(claim: Statement) -> Statement:
+    return replace(claim, conditions=(*claim.conditions, sym.n >= LARGE))
+
+
 def on_large_samples(
     claim: Statement, seen: Sequence[Candidate], best: Candidate, seed: int, *, free: bool
 ) -> tuple[Optimiser, Candidate] | None:
@@ -23,7 +27,7 @@ def on_large_samples(
 
     Unless the claim is solved for a `free` constant, any violation will do.
     """
-    scorer = Scorer(replace(claim, conditions=(*claim.conditions, sym.n >= LARGE)), ratio_only=free)
+    scorer = Scorer(with_large_n(claim), ratio_only=free)
     shift = math.log(LARGE / best.design["n"])
     found = [x for x in seen if x.design["n"] >= LARGE and (free or x.score <= 0)]
     for together in ({"n": 1}, *(x for x in COUPLED if "n" in x), {"n": 1, "T": 1, "p": -1}):

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from sympy import Expr, Indexed, Sum, Symbol
+from sympy import Expr, Indexed, Integer, Sum, Symbol
 from sympy.core.function import AppliedUndef
 
 from boundkit.calculator.arithmetic import FLOAT, formula
@@ -38,7 +38,7 @@ class Points:
     @np.errstate(all="ignore")
     def least_factor(self, margin: Expr, factor: Symbol) -> float:
         """The least value of the factor at which the margin, which is linear in it, is allowed."""
-        rest = margin.xreplace({factor: 0})
+        rest = margin.xreplace({factor: Integer(0)})
         short = self._below(rest, False) & self.kept
         needed = -self._value(rest) / np.maximum(self._value(margin.diff(factor)), 0)
         return float(np.nanmax(needed[short], initial=0))

@@ -123,6 +123,7 @@ class Answer(Model):
     constant: float | None = None
     constant_upper: Omissible[float] = None  # the claim is proved at this C
     constant_large_n: Omissible[float] = None  # as `constant`, for n >= 100
+    constant_upper_large_n: Omissible[float] = None
     growth: Omissible[Growth] = None
     proof: Omissible[ProofRecord] = None
     problem: EvaluatedProblem | None = None

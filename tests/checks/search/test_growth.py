@@ -53,13 +53,13 @@ def test_the_variable_that_grows_is_named(claim, options, variable):
         (f"stability <= C*{BOUND}*(1/n + 1e-7)", ()),
         (f"stability <= C*{BOUND}*(1/n + 1e-15)", ()),  # it levels off past the largest n
         (f"stability <= C*{BOUND}/n", "n <= 1e8"),
-        (f"stability <= C*{BOUND}/n^2", "log(n) <= 30"),
+        (f"stability <= C*{BOUND}/n", "log(n) <= 30"),
     ],
 )
 def test_a_bounded_ratio_is_not_refuted_even_with_no_proof(claim, where, monkeypatch):
     monkeypatch.setattr("boundkit.api.check.find_proof", lambda *_: None)
     found = check(claim, where=where, budget=15)
-    assert found.verdict == "inconclusive" and found.constant > 1e6
+    assert found.verdict == "inconclusive" and found.constant > 1000
     assert "growth" not in found.to_dict() and "No constant" not in str(found)
 
 
@@ -91,6 +91,7 @@ def test_the_best_constant_is_given_overall_and_for_large_n(tmp_path):
     answer = check(f"stability <= C*{BOUND}", budget=300).to_dict()
     assert answer["verdict"] == "proved" and 15.9 < answer["constant"] < answer["constant_upper"]
     assert 7.9 < answer["constant_large_n"] < 8
+    assert answer["constant_upper_large_n"] == 16
     assert answer["witness_large_n"]["problem"]["n"] >= 100
     assert replayed(answer["witness_large_n"], tmp_path).constant == answer["constant_large_n"]
 

@@ -40,6 +40,7 @@ def proof_of(text, assume=None, where=(), algorithm=None, **options):
             {"where": "eta = 1/L", "algorithm": "gd"},
         ),
         (SGD, LAST),
+        ("stability <= 256*L*T*risk_sum/(n*L)^2", {"assume": "strongly-convex"}),
     ],
 )
 def test_a_weaker_claim_gets_a_certificate(text, options):
