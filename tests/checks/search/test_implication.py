@@ -34,7 +34,7 @@ def proof_of(text, assume=None, where=(), algorithm=None, **options):
         ("sqrt(stability) <= 16*sqrt(T*risk_sum/L)/n", {}),
         ("stability <= 256*L*T*sum(eta_t^2*risk_t)/n^2", {"steps": "eta/t"}),
         ("gap <= risk + 4*L*stability", {"assume": "nonconvex"}),
-        ("risk <= risk_best + (1 - eta*sigma/d)^T*risk_start", {}),
+        ("risk <= risk_best + (risk_start*2*eta + radius^2)/(2*eta*(T/d + 1/(2 - eta*L)))", {}),
         (
             "risk - risk_best <= (L*radius^2 + risk_start)/T",
             {"where": "eta = 1/L", "algorithm": "gd"},
