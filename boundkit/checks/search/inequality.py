@@ -123,9 +123,9 @@ class Prover:
         if self._evident(margin, strict) or (parts and all(self.know(x, strict) for x in parts)):
             yield {}, margin
         yield from self._by_cases(margin, strict)
+        yield from self._by_rewriting(margin, strict)
         yield from self._by_factors(margin, strict)
         yield from self._by_coefficients(margin, strict)
-        yield from self._by_rewriting(margin, strict)
         yield from self._by_squares(margin, strict)
 
     def _by_cases(self, margin: Expr, strict: bool) -> Iterator[Way]:
