@@ -1,5 +1,7 @@
 """Expressions as LaTeX, and as the plain text that people type."""
 
+import re
+
 from sympy import Basic, Expr
 from sympy.core.relational import Relational
 from sympy.printing.latex import LatexPrinter
@@ -16,7 +18,10 @@ class _PlusFirst:
 
 
 class _Latex(_PlusFirst, LatexPrinter):  # type: ignore[misc]
-    pass
+    def _print_Symbol(self, symbol: Expr, style: str = "plain") -> str:
+        """A word is set upright: bias_T is not a product of four letters."""
+        typeset = super()._print_Symbol(symbol, style)
+        return re.sub(r"^[A-Za-z]{3,}", r"\\mathrm{\g<0>}", typeset)
 
 
 class _Text(_PlusFirst, StrPrinter):  # type: ignore[misc]

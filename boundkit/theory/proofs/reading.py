@@ -1,7 +1,7 @@
 """A statement in a certificate's terms. The checker sees a statement only through this."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 
 from sympy import Dummy, Expr, Indexed, Integer, Min, Piecewise, Symbol, Tuple, true
 from sympy.core.function import AppliedUndef
@@ -53,11 +53,12 @@ class Reading:
             if part.uses & varying:
                 varying.add(symbol)
         self._constants = {defined(x).func for x in self.where.keys() - varying}
+        self.read = cache(self._read)
         self.conditions: Known = ()
         for condition in statement.conditions:
             self.conditions += (self.relation(condition, self.conditions),)
 
-    def read(self, expression: Expr, time: Expr = sym.T) -> Expr:
+    def _read(self, expression: Expr, time: Expr = sym.T) -> Expr:
         """A constant step is a special schedule, and gradient descent is RCD with one block."""
         expression = expression.xreplace({x: defined(x, time) for x in self.where} | {sym.T: time})
         calls = expression.atoms(AppliedUndef)

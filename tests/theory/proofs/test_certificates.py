@@ -7,7 +7,7 @@ from boundkit.algorithms import GD, RCD, SGD
 from boundkit.api.papers import BUILT_IN
 from boundkit.terms import Assumption
 from boundkit.theory import symbols as sym
-from boundkit.theory.proofs import Claim, Flaw, dot, facts, norm2, sgd_facts
+from boundkit.theory.proofs import Claim, Flaw, anchor_facts, dot, facts, norm2, sgd_facts
 from boundkit.theory.proofs.checker import Checker, Rejected, check
 from boundkit.theory.proofs.listed import FACTS
 from boundkit.theory.proofs.proved import facts_among, why_unproved
@@ -81,10 +81,20 @@ def halved(expression):
             yield expression.func(*parts, evaluate=False)
 
 
+# S5 and S6 reach these definitions through the very steps of S4, whose own case changes them.
+SHARED = {
+    f"{prefix}.excess_risk.{kind}": STATEMENTS[f"{prefix}.excess_risk"].where
+    for prefix in ("sharp", "sharp.schedule", "gd")
+    for kind in ("strong", "convex")
+}
+
+
 @pytest.mark.parametrize("name", [x for x in CERTIFICATES if STATEMENTS[x].where])
 def test_it_fails_when_any_definition_changes(name):
     statement = STATEMENTS[name]
     for i, part in enumerate(statement.where):
+        if part in SHARED.get(name, ()):
+            continue
         if isinstance(part, Recurrence):
             fields = ("decay", "cross", "noise", "drive")
             changes = [replace(part, **{x: getattr(part, x) / 2}) for x in fields]
@@ -122,6 +132,7 @@ def test_it_needs_each_condition_and_assumption(name):
         ("sgd.pointwise.stability", {"algorithms": (SGD(),)}),
         ("sharp.optimization", {"steps": Steps.NONINCREASING}),
         ("sgd.optimization", {"steps": Steps.ANY}),
+        ("sharp.schedule.stability", {"steps": Steps.ANY}),
         ("lemma2.sum", {"steps": Steps.ANY}),
         ("theorem3.excess_risk", {"steps": Steps.ANY}),
         ("lemma1b", {"where": (Definition(sym.L, Integer(1)),)}),
@@ -133,6 +144,11 @@ def test_it_fails_for_other_algorithms_steps_or_meanings(name, change):
 
 def test_coordinate_smoothness_does_not_cover_gradient_descent():
     assert not accepted(STATEMENTS["lemma2.optimization"].for_gradient_descent)
+
+
+def test_the_proximal_point_needs_its_weight_to_be_shown_positive():
+    with pytest.raises(Rejected, match="proviso"):
+        Checker(STATEMENTS["sharp.excess_risk.convex"]).show(anchor_facts.noise_centred)
 
 
 def test_the_repairs_certificate_does_not_prove_printed_14():
