@@ -87,10 +87,18 @@ def _empirical_error(rate: Rate) -> Combine:
         _beta: -1,
     }
     cases = (
-        Combine("by the risk", Claim(error, "<=", terms[0]), {facts.start_bound: 1}, risk_least),
-        Combine("by the noise", Claim(error, "<=", terms[1]), by_noise, given=_STRONG),
+        Combine(
+            "the start, by its risk",
+            Claim(error, "<=", terms[0]),
+            {facts.start_bound: 1},
+            risk_least,
+        ),
+        Combine("the start, by the noise", Claim(error, "<=", terms[1]), by_noise, given=_STRONG),
     )
-    signs = (evident("a term", Claim(0, "<=", x), H_sign, _beta_sign) for x in terms)
+    signs = (
+        evident("a term of o_0 is nonnegative", Claim(0, "<=", x), H_sign, _beta_sign)
+        for x in terms
+    )
     path = rate(
         risk_least,
         contraction(risk_least, facts.y, facts.convex_least),
@@ -116,7 +124,7 @@ def _strongly_convex(error: Premise, stable: Premise) -> Combine:
         norm2(output_slope) / (2 * L),
     )
     weighed = Combine(
-        "M",
+        "the weighted stability",
         Claim(s1.m, "<=", M),
         {stable: L - sigma, Unfold(M, T): -1},
         given=(facts.curvatures,),
@@ -127,8 +135,10 @@ def _strongly_convex(error: Premise, stable: Premise) -> Combine:
     r, q, K = sqrt(norm2(z)), sum(roots), bias_T + beta_n
     # K is q^2/(2 sigma), and `short` is how far the distance r falls below q/sigma.
     unfolded = {Unfold(bias_T, T, given=signs): -1, _beta: -1}
-    k = Combine("K", Claim(q**2 / (2 * sigma), "<=", K), unfolded, given=signs)
-    signs += (Combine("K >= 0", Claim(0, "<=", K), {k: 1}, q**2 / (2 * sigma), given=signs),)
+    k = Combine("the meaning of K", Claim(q**2 / (2 * sigma), "<=", K), unfolded, given=signs)
+    signs += (
+        Combine("K is nonnegative", Claim(0, "<=", K), {k: 1}, q**2 / (2 * sigma), given=signs),
+    )
     itself = evident("the distance to w*", Claim(r**2, "<=", r**2)), r
     monotone = Combine(
         "strong monotonicity",
@@ -142,8 +152,19 @@ def _strongly_convex(error: Premise, stable: Premise) -> Combine:
     )
     short = q / sigma - r
     x, y = sigma * short**2 / 2, cbrt(K * M**2 / 16)
-    top = Combine("b", Claim(b, "<=", q * short), {monotone: 1}, sigma * short**2, given=signs)
-    top_sign = Combine("0 <= b", Claim(0, "<=", q * short + b), {top: 1}, b + b, given=signs)
+    top = Combine(
+        "the upper bound on b",
+        Claim(b, "<=", q * short),
+        {monotone: 1},
+        sigma * short**2,
+        given=signs,
+    )
+    top_sign = Combine(
+        "b and its upper bound are nonnegative",
+        Claim(0, "<=", q * short + b),
+        {top: 1, BEST.convex: 2},
+        given=signs,
+    )
     means = Combine(
         "the inequality of the means",
         Claim((2 * b * M) ** 2, "<=", (3 * y + x) ** 4),
@@ -209,8 +230,16 @@ def _proximal(training: Premise, stable: Premise) -> Combine:
     }
     by_start = {to_start: 1, facts.start_bound: 1}
     cases = (
-        Combine("by w_1", Claim(level, "<=", risk_start), by_start, mu * norm2(moved), given=signs),
-        Combine("by w*", Claim(level, "<=", risk_best + mu * radius**2 / 4), by_best, given=signs),
+        Combine(
+            "x against w_1",
+            Claim(level, "<=", risk_start),
+            by_start,
+            mu * norm2(moved),
+            given=signs,
+        ),
+        Combine(
+            "x against w*", Claim(level, "<=", risk_best + mu * radius**2 / 4), by_best, given=signs
+        ),
     )
     low = AtLeast("the risk of x", level, risk_x, cases, time=T)
     signs += (nonnegative("risk_x", level, risk_x, low),)
