@@ -11,7 +11,7 @@ from boundkit.theory.proofs import Claim, Flaw, anchor_facts, dot, facts, norm2,
 from boundkit.theory.proofs.checker import Checker, Rejected, check
 from boundkit.theory.proofs.listed import FACTS
 from boundkit.theory.proofs.proved import facts_among, why_unproved
-from boundkit.theory.proofs.steps import Combine
+from boundkit.theory.proofs.steps import REST, Combine
 from boundkit.theory.start import RADIUS_CAP, TRIVIAL, TRIVIAL_LIPSCHITZ
 from boundkit.theory.statement import Definition, Recurrence, Steps
 
@@ -163,13 +163,14 @@ def test_tampering_with_any_term_of_any_step_is_rejected():
         checker.show(last)
         for step in [x for x in checker.shown if isinstance(x, Combine) and x not in seen]:
             seen.add(step)
-            tampered = [replace(step, slack=step.slack + 1)] + [
+            rest = step.slack == REST  # which is whatever is left, and must show its sign
+            tampered = [replace(step, slack=step.slack + 1)] * (not rest) + [
                 replace(step, by={**step.by, premise: 0})
                 for premise, weight in step.by.items()
                 if weight * checker.shown[premise].claim.margin != 0
             ]
             for wrong in tampered:
-                with pytest.raises(Rejected, match=r"identity|strict"):
+                with pytest.raises(Rejected, match="negative" if rest else r"identity|strict"):
                     checker.show(wrong)
     assert len(seen) > 100
 
