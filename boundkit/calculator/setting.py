@@ -20,6 +20,7 @@ LONGEST_SCHEDULE = 10**7
 # Within these, no step of any bound leaves the range of floats.
 SMALLEST, LARGEST = 1e-30, 1e30
 
+_TRIVIAL = {x: x.unfolded(x.right) for x in (TRIVIAL, TRIVIAL_LIPSCHITZ)}
 _ASSUMED = {"d": 10, "L": 1.0, "G": 1.0, "risk_start": 1.0, "radius": 1.0}
 
 
@@ -109,9 +110,8 @@ class Setting:
     def trivial(self) -> float:
         """The upper bound on the excess risk that holds with no training."""
         exact = {name: arb(x) for name, x in self.inputs.items() if x is not None}
-        met = (x for x in (TRIVIAL, TRIVIAL_LIPSCHITZ) if self.assumptions >= {*x.assumptions})
-        found = (round_up(formula(x.where[0].expression, BALL)(exact)) for x in met)
-        return min(found, default=self.risk_start)
+        met = (y for x, y in _TRIVIAL.items() if self.assumptions >= {*x.assumptions})
+        return min((round_up(formula(x, BALL)(exact)) for x in met), default=self.risk_start)
 
     @property
     def to_beat(self) -> float:

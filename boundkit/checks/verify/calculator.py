@@ -17,6 +17,7 @@ from boundkit.checks.verify.falsify import falsify
 from boundkit.terms import Assumption, Verdict
 from boundkit.theory.paper import RiskBound
 from boundkit.theory.statement import Statement
+from boundkit.theory.symbols import G
 
 _BLOCKS = 1.001  # how far above its recurrence a bound may lie
 _Case = tuple[Setting, int, float]  # a setting, some T, and a factor above 1
@@ -51,10 +52,12 @@ def _decades(low: int, high: int) -> st.SearchStrategy[float]:
 def _cases(draw: st.DrawFn, statement: Statement) -> _Case:
     L, start = draw(_decades(-2, 2)), draw(_decades(-2, 2))
     strong = Assumption.STRONGLY_CONVEX in statement.assumptions or draw(st.booleans())
+    strong &= Assumption.LIPSCHITZ not in statement.assumptions
     setting = make_setting(
         2 + round(draw(_decades(0, 9))),
         d=round(draw(_decades(0, 4))),
         L=L,
+        G=draw(_decades(-2, 2)) if G in statement.symbols else None,
         sigma=L * draw(_decades(-4, 0)) * strong,
         eta=0.9 * draw(_decades(-3, 0)) / L,
         risk_start=start,

@@ -40,7 +40,7 @@ stability = _statement(
     left=uniform_stability,
     right=2 * eta * G * (2 * sqrt(T) / 3 + T / n),
     assumptions=_CONVEX,
-    algorithms=SGD(),
+    algorithms=(SGD(),),
     proof=_proof("STABILITY"),
 )
 ridge_stability = _statement(
@@ -49,8 +49,8 @@ ridge_stability = _statement(
     left=uniform_stability,
     right=4 * G / (n * sigma) + 2 * G * sqrt(eta) / (sqrt(sigma) * sqrt(2 - eta * sigma)),
     conditions=_CONTRACTS,
-    assumptions=Assumption.LIPSCHITZ_PLUS_RIDGE,
-    algorithms=SGD(),
+    assumptions=(Assumption.LIPSCHITZ_PLUS_RIDGE,),
+    algorithms=(SGD(),),
     proof=_proof("RIDGE_STABILITY"),
 )
 
@@ -66,7 +66,7 @@ def _pairwise(id: str, title: str, stable: Statement, error: Definition, proof: 
         terms=Terms(stability=stable.right**2),
         conditions=stable.conditions,
         assumptions=_RIDGE if error is _RIDGE_ERROR else _CONVEX,
-        algorithms=SGD(),
+        algorithms=(SGD(),),
         proof=_proof(proof),
     )
 
