@@ -73,10 +73,12 @@ def suites(folder):
             "red wine": partial(file, "samples/winequality-red.csv", [6, 7, 8]),
             "breast cancer": partial(datasets.load_breast_cancer, return_X_y=True),
             "digits": digits,
+            "w1a": partial(file, "samples/w1a"),
         }
-        | several("pima satimage vehicle1 page_blocks0 yeast1 segment0"),
-        "aside": {"w1a": partial(file, "samples/w1a")}
+        | several("pima satimage vehicle1 page_blocks0 yeast1 segment0")
         | several("ionosphere saheart australian bupa kc1 ada spectf hypothyroid sylva"),
+        "aside": several("mammographic pc1 crx flaref car_good vowel0 abalone9_18 haberman")
+        | several("kr_vs_k_zero_one_vs_draw"),
         "large": {"synthetic, tall": tall, "synthetic, wide and sparse": wide},
     }
 

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_METRIC_FEATURES = 1000
+_RARE = 10  # a column that is nonzero in fewer rows is scaled as if it were in this many
 
 
 class _Pairwise(BaseEstimator):
@@ -49,7 +50,8 @@ class _Pairwise(BaseEstimator):
         """
         loss: "logistic", "squared_hinge", "square", or a smooth convex `Loss`.
         ridge: adds (ridge / 2) |w|^2, for the w of the standardised columns.
-        standardize: train on columns of variance 1. The model takes the columns as they were given.
+        standardize: train on columns of variance 1, or less if under ten rows are nonzero. The
+            model takes the columns as they were given.
         max_iter: the most steps of gradient descent.
         """
         self.loss, self.ridge, self.standardize, self.max_iter = loss, ridge, standardize, max_iter
@@ -84,7 +86,9 @@ class _Pairwise(BaseEstimator):
             raise InputError(f"`standardize` must be True or False, got {self.standardize!r}")
         steps, factors = whole("max_iter", self.max_iter, least=1), np.ones(X.shape[1])
         if self.standardize:
-            factors = factors / Scaling.of("standard", X).deviations
+            # At variance 1 a rare column is so large that training soon learns its rows by heart.
+            filled = (X != 0).sum(axis=0) / min(_RARE, len(y))
+            factors = np.sqrt(np.minimum(filled, 1)) / Scaling.of("standard", X).deviations
             X = X @ sparse.diags_array(factors) if sparse.issparse(X) else X * factors
         w, stop, self.path_ = train(problem, X, y, queries(qid, len(y)), steps)
         self.stopped_, self.n_iter_ = stop.value, int(self.path_.steps[-1])

@@ -119,6 +119,15 @@ def test_sparse_rows_stay_sparse():
     assert peak < 3000 * 20000 * 8 / 4 and model.score(X, y) > 0.9
 
 
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+def test_a_rare_column_is_not_blown_up(form):
+    X, y = rows()
+    X = np.c_[X, np.arange(len(y))[:, None] < [1, 4, 10, 50]]
+    factors = np.sqrt([1, 1, 1, 1, 0.1, 0.4, 1, 1]) / X.std(axis=0)
+    by_hand = AUCClassifier(standardize=False).fit(X * factors, y).coef_ * factors
+    assert np.allclose(AUCClassifier().fit(form(X), y).coef_, by_hand)
+
+
 def test_a_full_matrix_gives_one_model_in_either_layout(monkeypatch):
     monkeypatch.setattr("boundkit.estimators.training._MOST_MADE_DENSE", 100)
     X, y = rows()
