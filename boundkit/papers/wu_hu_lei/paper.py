@@ -8,8 +8,6 @@ PAPER = Paper(
     "wu-hu-lei",
     "Stability-based Generalization Analysis of RCD for Pairwise Learning",
     (*functions.STATEMENTS, *lemmas.STATEMENTS, *theorems.STATEMENTS),
-    rates=tuple(row for row in rates.TABLE1.rows if row.derive),
-    tables=(rates.TABLE1,),
     properties=(
         Property(_ASSUMED[Assumption.LIPSCHITZ], "pair", Assumption.LIPSCHITZ),
         Property(_ASSUMED[Assumption.SMOOTH], "pair", Assumption.SMOOTH),
