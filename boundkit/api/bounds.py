@@ -40,12 +40,22 @@ class Bounds:
 
     @property
     def parameters(self) -> dict[str, sympy.Symbol]:
-        """The symbols, beyond those of a setting, that a user may give values to."""
-        own = [
-            x for y in self.all.values() for x in y.statements if not self.library.is_built_in(x)
-        ]
-        open_ = {x for y in own for x in y.symbols - {z.symbol for z in y.where}}
-        return {x.name: x for x in open_ if x.name not in (*INPUTS, "G", "T", "eta_max", *Quantity)}
+        """The symbols, beyond those of a setting, that a user may give values to.
+
+        A value reaches each bound that has its name, so all must declare the same sign for it.
+        """
+        statements = (x for y in self.all.values() for x in y.statements)
+        open_ = {y: y.symbols - {z.symbol for z in y.where} for y in statements}
+        own = (x for y in open_ if not self.library.is_built_in(y) for x in open_[y])
+        found = {x.name: x for x in own if x.name not in (*INPUTS, "G", "T", "eta_max", *Quantity)}
+        for statement, symbols in open_.items():
+            for symbol in symbols:
+                if found.get(symbol.name, symbol) != symbol:
+                    raise InputError(
+                        f"{statement.id} and another bound declare {symbol} differently; "
+                        "use one Symbol for both, or two names"
+                    )
+        return found
 
     def default(self) -> RiskBound:
         """A user's first bound that covers the algorithm; or else the last built-in one."""

@@ -14,6 +14,7 @@ from boundkit.engine.exact.problem import rational
 from boundkit.report.lower import Lower
 from boundkit.report.rate import Comparison
 from boundkit.terms import InputError
+from boundkit.theory.symbols import GIVEN
 
 if TYPE_CHECKING:
     from boundkit.api.report import PathLike
@@ -28,7 +29,7 @@ def lower_bound(answer: Comparison) -> Lower:
         return Lower(reason="it needs a constant step")
     if setting.missing:
         return Lower(reason="it is for smooth convex losses only")
-    if others := sorted(setting.inputs.keys() - {*INPUTS}):
+    if others := sorted({x.name for x in GIVEN}.intersection(setting.inputs) - {*INPUTS}):
         return Lower(reason=f"the problems that are tried are not made to meet {others[0]}")
     if best is None:
         return Lower(reason="it goes with an upper bound, and none applies")

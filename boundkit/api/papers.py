@@ -3,8 +3,10 @@
 import hashlib
 import os
 import runpy
+import sys
 import traceback
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -22,6 +24,7 @@ Papers = Source | Sequence[Source] | None
 
 BUILT_IN = Library(PAPERS)
 _LARGEST_FILE = 2**24
+_ONE_FILE = "; a module of your own needs its folder on PYTHONPATH"
 
 
 def library(paper: Papers = None, *statements: object) -> Library:
@@ -54,14 +57,16 @@ def _paper(source: object) -> Paper:
     if len(code) > _LARGEST_FILE:
         raise InputError(f"`paper` {path} is larger than {_LARGEST_FILE >> 20} MB")
     try:
-        paper = _checked(_defined_in(path))
+        with redirect_stdout(sys.stderr):  # what it prints is no part of a command's answer
+            paper = _checked(_defined_in(path))
     except (Exception, SystemExit) as error:
         lines = [
             x.lineno for x in traceback.extract_tb(error.__traceback__) if x.filename == str(path)
         ]
         place = f", line {lines[-1]}" if lines else ""
         cause = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
-        raise InputError(f"`paper` {path}{place}: {cause}{error}") from error
+        hint = _ONE_FILE if isinstance(error, ModuleNotFoundError) else ""
+        raise InputError(f"`paper` {path}{place}: {cause}{error}{hint}") from error
     return replace(paper, file=path.name, checksum=hashlib.sha256(code).hexdigest())
 
 
@@ -82,4 +87,5 @@ def _checked(paper: Paper) -> Paper:
     require_valid(paper)
     for statement in paper.statements:
         require_evaluable(statement)
+        _ = statement.certificate, statement.faulty_step  # if a function builds them, it fails here
     return paper

@@ -228,7 +228,7 @@ def value_for(symbol: Symbol, value: object) -> float:
     else:
         number = real(name, value, least=-LARGEST, most=LARGEST)
     exact = Rational(number)
-    for fact, declared in symbol.assumptions0.items():
+    for fact, declared in sorted(symbol.assumptions0.items(), key=lambda x: (not x[1], len(x[0]))):
         if getattr(exact, f"is_{fact}") is not declared:
             raise InputError(f"`{name}` must {'not ' * (not declared)}be {fact}, got {value}")
     return number

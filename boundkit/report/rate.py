@@ -128,7 +128,7 @@ def document(answer: Comparison) -> Document:
         *([label, *(up(getattr(x, key)) for _, x in shown)] for key, label in TERMS.items()),
         ["trivial bound", *(up(answer.trivial) for _ in shown)],
     ]
-    if len({x.eta for _, x in shown}) > 1:
+    if len({x.eta for _, x in shown}) > 1 or not (answer.setting.eta or answer.best):
         rows.insert(1, ["step eta", *(number(x.eta, 6) for _, x in shown)])
     return Document(
         [

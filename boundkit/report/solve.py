@@ -100,10 +100,10 @@ def _result(answer: Solved) -> str:
     # A T past the recommended one can gain up to the tolerance, and so allow a smaller n.
     when = ", at its recommended T," * (answer.unknown == "n" and not answer.setting.T)
     start = f"{answer.unknown} = {answer.value} is the least for which {name}{when}"
-    after, value = updates(found.T), up(found.wanted)
+    after, value, delta = updates(found.T), up(found.wanted), answer.setting.delta
     if answer.column.doubt:
-        return f"{start} reaches {target}: after {after} its value is {value}."
-    delta = answer.setting.delta
+        over = " over delta" if delta else ""
+        return f"{start} reaches {target}: after {after} its value{over} is {value}."
     what = f"with probability 1 - {delta:.15g} the" if delta else "the expected"
     risk = f"{what} excess risk{answer.context.against}"
     return f"{start} guarantees {target}: after {after} {risk} is at most {value}."

@@ -107,6 +107,8 @@ class Library:
 @lru_cache(maxsize=1024)
 def unproved(statement: Statement) -> str | None:
     """Why the checker does not accept it. The checker is loaded only when there is a proof."""
+    if not statement.sound:
+        return "it is marked as false"
     if statement.proof is None:
         return "it has no proof"
     from boundkit.theory.proofs import why_unproved

@@ -22,6 +22,12 @@ from boundkit.theory.rewrites import Unsupported, least_over, path_terms, with_c
 
 # sympy's own Min tries to order its arguments, which is slow and here never succeeds.
 least = partial(sympy.Min, evaluate=False)
+_SIGNS = {
+    "is_positive": sympy.Gt,
+    "is_negative": sympy.Lt,
+    "is_nonnegative": sympy.Ge,
+    "is_nonpositive": sympy.Le,
+}
 
 
 class Edition(StrEnum):
@@ -65,6 +71,15 @@ class Definition:
     @property
     def equations(self) -> list[tuple[Expr, Expr]]:
         return [(self.symbol, self.expression)]
+
+    @property
+    def signs(self) -> tuple[Relational, ...]:
+        """The sign that its symbol declares, as a condition, unless its value plainly has it."""
+        for sign, relation in _SIGNS.items():
+            if getattr(self.symbol, sign):
+                plain = getattr(self.expression, sign)
+                return () if plain else (relation(self.symbol, 0, evaluate=False),)
+        return ()
 
     def mapped(self, change: Callable[[Expr], Expr]) -> "Definition":
         return Definition(self.symbol, change(self.expression))
@@ -206,13 +221,15 @@ class Statement:
         def each(relations: tuple[Relational, ...]) -> tuple[Relational, ...]:
             return tuple(x.func(*map(change, x.args), evaluate=False) for x in relations)
 
+        # It says nothing of a problem on which a default leaves its parameter's range.
+        signs = [x for y in self.defaults for x in y.signs if x not in self.conditions]
         return replace(
             self,
             left=change(self.left),
             right=change(self.right),
             where=tuple(x.mapped(change) for x in self.where),
             defaults=tuple(x.mapped(change) for x in self.defaults),
-            conditions=each(self.conditions),
+            conditions=each((*self.conditions, *signs)),
             domain=each(self.domain),
         )
 

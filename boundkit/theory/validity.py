@@ -14,7 +14,11 @@ from boundkit.theory.statement import Definition, Edition, Recurrence, Statement
 _ITEMS = {
     "where": (Definition | Recurrence, "a Definition or a Recurrence"),
     "defaults": (Definition, "a Definition"),
-    "conditions": (Relational, "an inequality; if sympy has decided it, leave it out"),
+    "conditions": (
+        Relational,
+        "an inequality; list each by itself, write Eq(a, b) for a == b, and leave out what sympy "
+        "has decided",
+    ),
     "assumptions": (Assumption, "an Assumption"),
     "algorithms": (Algorithm, "an algorithm, such as RCD()"),
     "free": (Symbol, "a symbol"),
@@ -58,11 +62,18 @@ def _require_types(statement: Statement) -> None:
 
 def _require_symbols(statement: Statement) -> None:
     known = {x.name: x for x in sym.LATEX}
+    own: dict[str, Symbol] = {}
     for symbol in sorted(statement.constant_step.symbols, key=str):
-        if known.setdefault(symbol.name, symbol) != symbol or symbol.name in _RESERVED:
+        if known.get(symbol.name, symbol) != symbol or symbol.name in _RESERVED:
             raise InputError(
                 f"the name {symbol} is taken; import it from boundkit.symbols, or choose another"
             )
+        if own.setdefault(symbol.name, symbol) != symbol:
+            raise InputError(f"it declares {symbol} in two ways; use one Symbol throughout")
+    for default in statement.defaults:
+        whole = default.symbol.is_integer and default.symbol not in sym.GIVEN
+        if whole and not default.expression.is_integer:
+            raise InputError(f"the default of {default.symbol} may not be whole; take its ceiling")
     parts = (*statement.defaults, *statement.where)
     for place, part in enumerate(parts):
         if late := {x.symbol for x in parts[place:]} & part.uses:

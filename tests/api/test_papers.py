@@ -12,11 +12,13 @@ from matplotlib.figure import Figure
 
 import boundkit
 from boundkit import Assumption, Definition, InputError, Paper, Statement
-from boundkit.algorithms import GD
+from boundkit.algorithms import GD, SGD
 from boundkit.api.papers import BUILT_IN
-from boundkit.symbols import G, L, T, d, eta, excess_risk, n, risk, sigma, v_T
+from boundkit.symbols import G, L, T, d, eta, excess_risk, n, risk, risk_start, sigma, v_T
+from boundkit.theory.proofs import Use, conclude
 
 FORMULA = "excess_risk <= 9*d/(eta*T) + 4*eta*T/(n*d)"
+FILE = "from boundkit import Statement\nx = Statement('x', 'A title', 'A test', 0, 1, {})\n"
 kappa = sympy.Symbol("kappa", positive=True)
 MINE = Statement(
     "mine",
@@ -111,6 +113,9 @@ def test_a_bound_that_is_none_is_refused(cli, text):
         ({"assumptions": ("smooth",)}, "not an Assumption"),
         ({"where": (Definition(L, 0),)}, "L has a meaning already"),
         ({"where": (Definition(v_T, v_T + 1),)}, "used before it is defined"),
+        ({"conditions": (eta == 1 / L,)}, "write Eq"),
+        ({"defaults": (Definition(sympy.Symbol("kappa"), 1),)}, "declares kappa in two ways"),
+        ({"defaults": (Definition(sympy.Symbol("m", integer=True), n / 2),)}, "may not be whole"),
         ({"id": "a b"}, "an id has only"),
     ],
 )
@@ -131,6 +136,9 @@ def test_text_is_never_parsed_as_a_side():
         ("x = 1\ny = 1 / 0\n", "line 2: ZeroDivisionError"),
         ("def f(:\n", "SyntaxError"),
         ("raise SystemExit(1)\n", "SystemExit"),
+        ("import my_helpers\n", "PYTHONPATH"),
+        ("from boundkit.theory.proofs import Use\nUse('lemma1b')\n", "line 2: TypeError: Use"),
+        (FILE.format("proof=lambda: 1 / 0"), "line 2: ZeroDivisionError"),
     ],
 )
 def test_a_paper_file_that_fails_gets_one_line(cli, tmp_path, code, named):
@@ -138,6 +146,56 @@ def test_a_paper_file_that_fails_gets_one_line(cli, tmp_path, code, named):
     done = cli("show", "--paper", tmp_path / "paper.py")
     assert (done.status, done.err.count("\n")) == (2, 1)
     assert named in done.err
+
+
+def test_what_a_paper_prints_stays_out_of_the_answer(cli, tmp_path):
+    (tmp_path / "paper.py").write_text(FILE.format("") + "print('loaded')")
+    done = cli("show", "--paper", tmp_path / "paper.py", "--format", "json")
+    assert (json.loads(done.out)["statements"][0]["id"], done.err) == ("x", "loaded\n")
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_value_cannot_pass_for_positive_under_another_bounds_symbol(order):
+    theorem = BUILT_IN.statements["theorem3.excess_risk"]
+    proof = conclude({Use(theorem): 1}, kappa)
+    proved = replace(theorem, id="proved", right=theorem.right + kappa, proof=proof)
+    assert boundkit.rate(10**5, paper=proved, kappa=1).to_dict()["bounds"]["proved"]["proved"]
+    other = replace(MINE, right=sympy.Symbol("kappa", real=True) ** 2, defaults=())
+    with pytest.raises(InputError, match="declare kappa differently"):
+        boundkit.rate(10**5, paper=[proved, other][::order], kappa=-0.03)
+
+
+def test_a_default_counts_only_where_it_has_its_sign():
+    default = Definition(kappa, sympy.log(n / 1000))
+    mine = replace(MINE, defaults=[default])
+    assert boundkit.rate(100, paper=mine).bounds["mine"].reason == "needs log(n/1000) > 0"
+    assert boundkit.rate(100, paper=mine, kappa=1).bounds["mine"].applies
+    assert boundkit.rate(10**4, paper=mine).bounds["mine"].applies
+    # RCD descends, so this is true for every positive kappa.
+    descent = replace(
+        mine,
+        left=risk,
+        right=(1 + kappa) * risk_start,
+        conditions=[eta <= 1 / L],
+        assumptions=[Assumption.SMOOTH, Assumption.CONVEX],
+    )
+    assert boundkit.check(descent, budget=40).verdict != "refuted"
+    study = {"statements": [descent], "evidence": ["exact"]}
+    assert boundkit.verify(study, workers=1).verdicts["mine"] != "refuted"
+
+
+def test_a_parameter_leaves_the_lower_bound_as_it_is():
+    inputs = {"n": 20, "T": 5, "lower": True}
+    found = boundkit.rate(**inputs, paper=MINE, kappa=2).lower.excess_risk
+    assert found == boundkit.rate(**inputs).lower.excess_risk > 0
+
+
+def test_the_chosen_step_is_shown_without_a_guarantee():
+    batches = SGD(batch=8)
+    mine = replace(MINE, right=1 / (eta * T) + eta * T / n, algorithms=[batches])
+    found = boundkit.rate(100, T=100, paper=mine, algorithm=batches)
+    assert found.bounds["mine"].eta == pytest.approx(0.1, rel=1e-3)
+    assert "step eta" in str(found)
 
 
 def test_a_users_id_hides_the_built_in_one():

@@ -67,6 +67,11 @@ class Use(Step):
     source: Statement | Fact
     choose: Mapping[Symbol, Expr] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not isinstance(self.source, Statement | Fact):
+            raise TypeError("Use takes a fact or a Statement, such as show(id).statement")
+
 
 @dataclass(frozen=True, eq=False)
 class Condition(Step):
