@@ -95,7 +95,8 @@ class Losses:
             return max(int(math.log(MOST_PATHS / min(design["n"] + 1, _MOST_SAMPLES), kinds)), 1)
         if design["plane"] or (algorithm.picks and design["d"] > 1):
             return MOST_T // (1 + 3 * design["plane"])
-        gentle = self.smooth and self.convex and design["step"] <= 1
+        bends = min(design[name] for name in (*ALONG, *OUTER)) < 0
+        gentle = design["step"] <= 1 and not (bends or any(design[name] for name in KINKS))
         return MOST_CLOSED_T if merges and gentle and not self.discounts else MOST_T
 
     def random_design(self, rng: Random) -> Design:
@@ -159,6 +160,8 @@ def extent(claim: Statement) -> dict[str, str]:
         missed.append(f"other losses that couple the coordinates, or that run past T = {steps}")
     else:
         missed += ["losses that couple the coordinates", f"T above {steps}"]
+    if steps > MOST_T:
+        missed.append(f"T above {MOST_T} with pieces, but for smooth convex GD at eta <= 1/L")
     if losses.decays != (0, 0):
         missed.append("other steps")
     if losses.convex and Assumption.EACH_CONVEX not in claim.assumptions:
