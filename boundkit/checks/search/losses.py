@@ -94,7 +94,7 @@ class Losses:
         if kinds > 1:
             return max(int(math.log(MOST_PATHS / min(design["n"] + 1, _MOST_SAMPLES), kinds)), 1)
         if design["plane"] or (algorithm.picks and design["d"] > 1):
-            return MOST_T // (1 + 3 * design["plane"])
+            return MOST_T // 4 if design["plane"] else MOST_T
         bends = min(design[name] for name in (*ALONG, *OUTER)) < 0
         gentle = design["step"] <= 1 and not (bends or any(design[name] for name in KINKS))
         return MOST_CLOSED_T if merges and gentle and not self.discounts else MOST_T
