@@ -169,6 +169,7 @@ class Document:
     flat: Table = _EMPTY  # the CSV form
     narrow: Sequence[Block] = ()  # replaces blocks too wide for a terminal or a printed page
     title: str = ""  # of a report
+    paper: Sequence[Block] = ()  # replaces the blocks in LaTeX
 
 
 def walk(blocks: Sequence[Block]) -> Iterator[Block]:

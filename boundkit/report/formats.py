@@ -14,8 +14,8 @@ def write(document: Document, kind: str) -> str:
     if kind == "csv":
         return document.flat.csv()
     writers = {"text": _text, "latex": _latex, "markdown": markdown.block, "html": _html}
-    narrow = document.narrow if kind in ("text", "latex") else ()
-    return "\n\n".join(writers[kind](block) for block in narrow or document.blocks if block)
+    own = {"text": document.narrow, "latex": document.paper or document.narrow}.get(kind)
+    return "\n\n".join(writers[kind](block) for block in own or document.blocks if block)
 
 
 def _text(block: Block) -> str:

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING
 
 from boundkit.calculator.bounds import NEGLIGIBLE, Bound, Inapplicable
 from boundkit.calculator.recurrence import LONGEST
 from boundkit.calculator.setting import Setting
 from boundkit.report.document import Document
-from boundkit.report.setting import USE_FIT, Context, DataNote, capital, up, updates
+from boundkit.report.setting import USE_FIT, Context, DataNote, assumed, capital, up, updates
 from boundkit.report.table import Table
 from boundkit.report.text import Strong, Text, number
 from boundkit.theory.paper import RiskBound
@@ -17,6 +18,7 @@ from boundkit.theory.statement import Edition
 if TYPE_CHECKING:
     from boundkit.report.lower import Lower
 
+_CAPTION = "Upper bounds on the expected excess risk."
 TERMS = {
     "stability": "stability (squared)",
     "optimization": "optimization error",
@@ -116,7 +118,12 @@ class Comparison:
         """The advice, and what it rests on."""
         confidence = [str(self.context.confidence)] * bool(self.setting.delta)
         lower = [str(self.lower)] * bool(self.lower)
-        return [Strong(self.advice), *lower, *confidence, *self.context.conditions()]
+        return [
+            Strong(self.advice),
+            *lower,
+            *confidence,
+            *self.context.conditions(after=self.advice),
+        ]
 
 
 def document(answer: Comparison) -> Document:
@@ -130,14 +137,13 @@ def document(answer: Comparison) -> Document:
     ]
     if len({x.eta for _, x in shown}) > 1 or not (answer.setting.eta or answer.best):
         rows.insert(1, ["step eta", *(number(x.eta, 6) for _, x in shown)])
+    table, context = Table(["", *(x.heading for x, _ in shown)], rows, name="rate"), answer.context
+    notes: list[Text] = [note for x in answer.columns for note in x.notes]
+    verdict = [*answer.verdict, *_trust(answer)]
     return Document(
-        [
-            answer.context.preamble(),
-            Table(["", *(x.heading for x, _ in shown)], rows) if shown else [],
-            [note for x in answer.columns for note in x.notes],
-            [*answer.verdict, *_trust(answer)],
-        ],
+        [context.preamble(), table if shown else [], notes, verdict],
         flat([answer]),
+        paper=context.for_paper(table, _CAPTION, [*notes, *verdict]) if shown else (),
     )
 
 
@@ -206,29 +212,31 @@ def varying(contexts: Sequence[Context], swept: Sequence[str]) -> list[str]:
     return list(dict.fromkeys([*swept, *(k for k in inputs[0] if len({x[k] for x in inputs}) > 1)]))
 
 
-def all_conditions(contexts: Sequence[Context], moving: Sequence[str]) -> list[str]:
-    return list(dict.fromkeys(line for x in contexts for line in x.cautions(moving)))
+def all_conditions(
+    contexts: Sequence[Context], moving: Sequence[str], others: Sequence[Bound] = ()
+) -> list[str]:
+    """Of a sweep: the assumptions cover each context's bound, and the `others`."""
+    bounds = [] if contexts[0].data else [*(x.chosen for x in contexts if x.chosen), *others]
+    cases = {
+        case: [x for x in bounds if x.form.assumptions and bool(x.setting.sigma) == strong]
+        for case, strong in (("sigma = 0", False), ("sigma > 0", True))
+    }
+    lines = [
+        f"{f'Where {case}, the' if all(cases.values()) else 'The'} bounds assume that {assumed(x)}."
+        for case, x in cases.items()
+        if x
+    ]
+    return list(dict.fromkeys([*lines, *(line for x in contexts for line in x.cautions(moving))]))
 
 
 def sweep_document(rates: Sequence[Comparison], swept: Sequence[str]) -> Document:
     contexts = [x.context for x in rates]
     shown = varying(contexts, swept)
 
-    def cells(found: Bound | Inapplicable) -> list[str]:
-        if not found.applies:
-            return ["–", "–"]
-        return [str(found.T), "*" * found.vacuous + up(found.excess_risk)]
-
-    rows = [
-        [number(context.value(name), 6) for name in shown]
-        + [cell for found in x.bounds.values() for cell in cells(found)]
-        + ([*map(number, _on_data(x))] if x.note else [up(x.trivial)])
-        + ([x.lower.shown, number(x.lower.ratio, up=True)] if x.lower else [])
-        + ([up(context.confidence.excess_risk)] if context.confidence else [])
-        for x, context in zip(rates, contexts, strict=True)
-    ]
-    headers = [*shown, *(label for title in titles(rates) for label in ("T", title))]
-    headers += ["no training", "T", "plug-in estimate"] if rates[0].note else ["trivial"]
+    full, brief = ([_sweep_row(x, shown, digits) for x in rates] for digits in (6, 3))
+    headers = [*shown, *(label for title in titles(rates) for label in (f"T ({title})", title))]
+    short = [*shown, *(label for title in titles(rates) for label in ("T", title))]
+    headers += ["no training", "T (plug-in)", "plug-in estimate"] if rates[0].note else ["trivial"]
     headers += ["lower bound", "ratio"] * bool(rates[0].lower)
     headers += ["one run"] * bool(rates[0].setting.delta)
     columns = [column for x in rates for column in x.columns]
@@ -250,8 +258,27 @@ def sweep_document(rates: Sequence[Comparison], swept: Sequence[str]) -> Documen
     if rates[0].setting.delta:
         legend += " The last column bounds one run, with probability 1 - delta."
         notes |= {str(x.confidence): None for x in contexts if x.confidence and x.confidence.reason}
-    about: list[Text] = [legend, *notes, *all_conditions(contexts, shown)]
-    return Document([contexts[0].preamble(shown), Table(headers, rows), about], flat(rates))
+    bounds = [x.found for x in columns if x.found.applies]
+    about: list[Text] = [legend, *notes, *all_conditions(contexts, shown, bounds)]
+    top = contexts[0].preamble(shown)
+    rounded = Table(headers, brief, name=f"rate {' '.join(swept)}")
+    return Document(
+        [top, Table(headers, full), about],
+        flat(rates),
+        narrow=[top, Table([*short, *headers[len(short) :]], full), about],
+        paper=contexts[0].for_paper(rounded, _CAPTION, about, shown),
+    )
+
+
+def _sweep_row(answer: Comparison, shown: Sequence[str], digits: int) -> list[str]:
+    context, upper = answer.context, partial(number, digits=digits, up=True)
+    row = [number(context.value(name), 6) for name in shown]
+    for x in answer.bounds.values():
+        row += [str(x.T), "*" * x.vacuous + upper(x.excess_risk)] if x.applies else ["–", "–"]
+    row += map(number, _on_data(answer)) if answer.note else [upper(answer.trivial)]
+    if answer.lower:
+        row += [answer.lower.shown, number(answer.lower.ratio, up=True)]
+    return row + ([upper(context.confidence.excess_risk)] if context.confidence else [])
 
 
 def titles(rates: Sequence[Comparison]) -> list[str]:

@@ -7,10 +7,24 @@ from typing import Any
 from boundkit.calculator.bounds import Bound
 from boundkit.calculator.evaluate import inputs
 from boundkit.calculator.setting import Setting
+from boundkit.report.document import Block
+from boundkit.report.table import Table
 from boundkit.report.text import Text, number
+from boundkit.report.typeset import for_paper
 from boundkit.terms import Assumption, Schedule
 
 USE_FIT = "To train a good model, use boundkit fit."
+_LOSS, _RISK = "each loss", "the empirical risk"
+_ASSUMED = {  # of what, in words, and by its number
+    Assumption.LIPSCHITZ: (_LOSS, "G-Lipschitz", "1"),
+    Assumption.SMOOTH: (_LOSS, "L-smooth", "2"),
+    Assumption.COORDINATE_SMOOTH: (_RISK, "coordinate-wise smooth", "3"),
+    Assumption.CONVEX: (_RISK, "convex", "4"),
+    Assumption.STRONGLY_CONVEX: (_RISK, "strongly convex", "5"),
+    Assumption.EACH_CONVEX: (_LOSS, "convex", ""),
+    Assumption.POINTWISE: (_LOSS, "of one point", ""),
+    Assumption.LIPSCHITZ_PLUS_RIDGE: (_LOSS, "a convex G-Lipschitz one plus (sigma/2)|w|^2", ""),
+}
 
 
 @dataclass(frozen=True)
@@ -78,8 +92,8 @@ class Context:
     @property
     def against(self) -> str:
         """To follow an excess risk, where that is not over the minimiser."""
-        radius, assumed = number(self.setting.radius, 6), "radius" in self.setting.assumed
-        words = f" against the models within {'an assumed ' * assumed}radius {radius}"
+        radius, default = number(self.setting.radius, 6), "radius" in self.setting.assumed
+        words = f" against the models within {'an assumed ' * default}radius {radius}"
         return "" if self.setting.sigma else words
 
     @property
@@ -108,6 +122,12 @@ class Context:
         """What was read, and the inputs."""
         return [*([self.data.read] if self.data else []), *self.origins(skip)]
 
+    def for_paper(
+        self, table: Table, caption: str, notes: Sequence[Text], skip: Sequence[str] = ()
+    ) -> list[Block]:
+        read = self.data.read if self.data else ""
+        return [for_paper(table, caption, read, self.origins(skip), notes)]
+
     def origins(self, skip: Sequence[str] = ()) -> list[Text]:
         """The inputs, and where each came from."""
         setting, data = self.setting, self.data
@@ -130,12 +150,15 @@ class Context:
             varying = f"; each step is {number(setting.eta, 6)}/sqrt(T)"
         averaged = " (averaged iterate)" * setting.algorithm.averages
         lines.append(f"{capital(setting.algorithm.title)}{averaged} with {rest}{varying}")
-        if assumed := listed(setting.assumed):
-            lines.append(f"Assumed, because not given: {assumed}")
+        if defaults := listed(setting.assumed):
+            lines.append(f"Assumed, because not given: {defaults}")
         return lines
 
-    def conditions(self, swept: Sequence[str] = ()) -> list[str]:
-        """What the number is about, and what it rests on. The `swept` inputs go by their names."""
+    def conditions(self, swept: Sequence[str] = (), after: str = "") -> list[str]:
+        """What the number is about, and what it rests on, but for what was said in `after`.
+
+        The `swept` inputs go by their names. A sweep states its assumptions once, by itself.
+        """
         setting, data, chosen, lines = self.setting, self.data, self.chosen, []
         if data:
             penalised = "penalised " * (data.ridge > 0)
@@ -152,32 +175,45 @@ class Context:
             ]
             if data.scale == "standard":
                 lines.append("The guarantee takes the columns' scaling as fixed in advance.")
-        elif chosen and chosen.form.assumptions:
-            lines.append(f"It rests on {_kind(chosen.form.assumptions, setting)}.")
+        elif chosen and chosen.form.assumptions and not swept:
+            lines.append(f"It assumes that {assumed([chosen])}.")
         radius = "the radius" if "radius" in swept else f"distance {number(setting.radius, 6)}"
         case = "sigma" in swept or "ridge" in swept
-        if not setting.sigma:
+        if not setting.sigma and self.against not in after:
             start = "Where sigma = 0, the" if case else "The"
             lines.append(f"{start} excess is over the best model within {radius} of the start.")
-        elif setting.radius_given:
+        elif setting.sigma and setting.radius_given:
             lines.append(f"It holds only if the minimiser is within {radius} of the start.")
         if chosen and setting.sigma and "sigma" not in inputs(chosen.form):
             lines.append(f"{capital(chosen.source.phrase)} uses sigma only to bound the radius.")
         return lines
 
-    def cautions(self, swept: Sequence[str] = ()) -> list[str]:
+    def cautions(self, swept: Sequence[str] = (), after: str = "") -> list[str]:
         """The conditions, and a warning for an answer that shows a T with no advice beside it."""
         warning = f"A bound's T is no advice on when to stop where {self.no_advice}. {USE_FIT}"
-        return [*self.conditions(swept), *[warning] * bool(self.chosen and self.no_advice)]
+        return [*self.conditions(swept, after), *[warning] * bool(self.chosen and self.no_advice)]
 
 
-def _kind(assumptions: Sequence[Assumption], setting: Setting) -> str:
-    """sigma is a lower bound on the strong convexity, whichever convexity a statement names."""
-    strong = setting.sigma > 0 or Assumption.STRONGLY_CONVEX in assumptions
-    implied = {Assumption.CONVEX} if strong else set()
-    implied |= {Assumption.COORDINATE_SMOOTH} if Assumption.SMOOTH in assumptions else set()
-    named = dict.fromkeys((*assumptions, *[Assumption.STRONGLY_CONVEX] * strong))
-    return " and ".join(x.description for x in named if x not in implied)
+def assumed(bounds: Sequence[Bound]) -> str:
+    """What is enough for all of them. A positive sigma is itself a claim of strong convexity."""
+    named = {x for bound in bounds for x in bound.form.assumptions}
+    named |= {Assumption.STRONGLY_CONVEX for bound in bounds if bound.setting.sigma}
+    if named & {Assumption.STRONGLY_CONVEX, Assumption.EACH_CONVEX}:
+        named.discard(Assumption.CONVEX)
+    if Assumption.SMOOTH in named:
+        named.discard(Assumption.COORDINATE_SMOOTH)
+    said = [_ASSUMED[x] for x in Assumption if x in named]
+    clauses = [
+        f"{subject} is {_all_of([words for x, words, _ in said if x == subject])}"
+        for subject in dict.fromkeys(subject for subject, _, _ in said)
+    ]
+    numbers = [x for _, _, x in said if x]
+    cited = f" (Assumption{'s' * (len(numbers) > 1)} {_all_of(numbers)})" * bool(numbers)
+    return ", and ".join(clauses) + cited
+
+
+def _all_of(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def capital(words: str) -> str:

@@ -81,9 +81,20 @@ def solve_document(answers: Sequence[Solved], swept: Sequence[str]) -> Document:
     flat = Table([*headers, "conditions"], [[*a, b] for a, b in zip(cells, rests, strict=True)])
     moving = [first.unknown, *varying(contexts, swept)]
     top = contexts[0].preamble(moving)
-    about: list[Text] = [*first.doubts, *all_conditions(contexts, moving)]
     if swept:
-        return Document([top, Table(headers, cells), about], flat)
+        about: list[Text] = [*first.doubts, *all_conditions(contexts, moving)]
+        rounded = Table(
+            [*swept, f"least {first.unknown}", "updates", "excess risk", "reason"],
+            [_rounded(x, swept) for x in answers],
+            name=f"solve {first.unknown} {' '.join(swept)}",
+        )
+        goal = "its target" if "target" in swept else f"{first.target:.15g}"
+        caption = (
+            f"The least {first.unknown} for which {first.column.source.phrase} reaches {goal}."
+        )
+        paper = contexts[0].for_paper(rounded, caption, about, moving)
+        return Document([top, Table(headers, cells), about], flat, paper=paper)
+    about = [*first.doubts, *first.context.cautions(after=_result(first))]
     lines: list[Text] = [Strong(_result(first))]
     if first.note and first.setting.untrained is not None:
         cost = number(first.setting.untrained)
@@ -91,6 +102,18 @@ def solve_document(answers: Sequence[Solved], swept: Sequence[str]) -> Document:
     elif first.setting.trivial <= first.target and not (first.note and first.note.false_claim):
         lines.append(f"With no training it is already at most {up(first.setting.trivial)}.")
     return Document([top, [*lines, *about]], flat)
+
+
+def _rounded(answer: Solved, swept: Sequence[str]) -> list[str]:
+    given = [answer.target if x == "target" else answer.context.value(x) for x in swept]
+    found = answer.bound
+    reached = found.applies and found.wanted < math.inf
+    return [
+        *(number(x, 6) for x in given),
+        str(answer.value or "–"),
+        *([str(found.T), up(found.wanted)] if found.applies and reached else ["–", "–"]),
+        answer.reason or "",
+    ]
 
 
 def _result(answer: Solved) -> str:

@@ -10,19 +10,25 @@ from boundkit.report import text as spans
 from boundkit.report.text import Math as Math
 from boundkit.report.text import Text
 
-_NUMBER = re.compile(r"[-+]?(\d[\d,]*\.?\d*|\.\d+)(e[-+]?\d+)?[%×]?|[-–]?", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+*]?(\d[\d,]*\.?\d*|\.\d+)(e[-+]?\d+)?[%×]?|[-–]?", re.IGNORECASE)
 _LATEX_SIZE = r"\footnotesize\setlength{\tabcolsep}{3pt}"
 _PAGE_CHARACTERS, _PAGE_ROWS = 80, 30  # what fits on a page of the article class at that size
 
 
 @dataclass(frozen=True)
 class Table:
-    """In a report, a table with a `name` is also written to tables/NAME.tex."""
+    """In a report, a table with a `name` is also written to tables/NAME.tex.
+
+    In LaTeX, the name labels a table that has a caption, and the `notes` stand under it. If a
+    table of numbers `shrinks`, it is scaled down to the page's width, which needs graphicx.
+    """
 
     headers: Sequence[Text]
     rows: Sequence[Sequence[Text]]
     caption: Text = ""
     name: str = ""
+    notes: Text = ""
+    shrinks: bool = False
 
     def text(self) -> str:
         lines, widths = self._lines(spans.plain), self._widths()
@@ -60,17 +66,23 @@ class Table:
     def latex(self) -> str:
         """Needs booktabs and array, and longtable past 30 rows."""
         head, *body = (" & ".join(line) + r" \\" for line in self._lines(spans.latex))
-        caption = [rf"\caption{{{spans.latex(self.caption)}}}"] if self.caption else []
+        label = rf"\label{{tab:{spans.slug(self.name)}}}" * bool(self.name)
+        caption = [rf"\caption{{{spans.latex(self.caption)}}}{label}"] if self.caption else []
+        notes = [rf"\par\smallskip\raggedright {spans.latex(self.notes)}\par"] * bool(self.notes)
         top, columns = [r"\toprule", head, r"\midrule"], self._latex_columns()
         if len(body) > _PAGE_ROWS:
             title = [line + r" \\" for line in caption]
             opening = rf"{{{_LATEX_SIZE}\begin{{longtable}}{{{columns}}}"
             start = [opening, *title, *top, r"\endfirsthead"]
-            lines = [*start, *top, r"\endhead", *body, r"\bottomrule", r"\end{longtable}}"]
+            lines = [*start, *top, r"\endhead", *body, r"\bottomrule"]
+            lines += ["\n".join([r"\end{longtable}", *notes]) + "}"]
         else:
             start = [r"\begin{table}[htbp]", r"\centering" + _LATEX_SIZE, *caption]
-            tabular = [rf"\begin{{tabular}}{{{columns}}}", *top, *body, r"\bottomrule"]
-            lines = [*start, *tabular, r"\end{tabular}", r"\end{table}"]
+            opening, closing = rf"\begin{{tabular}}{{{columns}}}", r"\end{tabular}"
+            if self.shrinks and all(self._numeric()) and not self._fits():
+                natural = rf"\begin{{tabular}}{{{'r' * len(self.headers)}}}"
+                opening, closing = r"\resizebox{\linewidth}{!}{" + natural, closing + "}"
+            lines = [*start, opening, *top, *body, r"\bottomrule", closing, *notes, r"\end{table}"]
         return "\n".join(lines)
 
     def _repr_html_(self) -> str:
@@ -88,12 +100,16 @@ class Table:
             for column in range(len(self.headers))
         ]
 
+    def _fits(self) -> bool:
+        columns = zip(*self._lines(_as_printed), strict=True)
+        return sum(max(map(len, column)) + 2 for column in columns) <= _PAGE_CHARACTERS
+
     def _latex_columns(self) -> str:
         """Columns at their natural width if that fits the page, or else wrapped to fit it."""
-        widths, numeric = self._widths(), self._numeric()
-        if sum(widths) + 2 * len(widths) <= _PAGE_CHARACTERS:
+        columns, numeric = list(zip(*self._lines(_as_printed), strict=True)), self._numeric()
+        widths = [max(map(len, column)) for column in columns]
+        if self._fits():
             return "".join("r" if right else "l" for right in numeric)
-        columns = zip(*self._lines(spans.plain), strict=True)
         least = [max(map(len, " ".join([*column, "."]).split(" "))) + 2 for column in columns]
         spare = max(_PAGE_CHARACTERS - sum(least), 0) / sum(widths)
         wanted = [low + spare * width for low, width in zip(least, widths, strict=True)]
@@ -102,6 +118,12 @@ class Table:
             rf"p{{\dimexpr{0.999 * width / sum(wanted):.4f}\linewidth-2\tabcolsep}}"
             for right, width in zip(numeric, wanted, strict=True)
         )
+
+
+def _as_printed(cell: Text) -> str:
+    """About as many characters as LaTeX prints: a formula writes 2e-5 with a power of ten."""
+    words = spans.plain(cell)
+    return re.sub(r"(?<=\d)e(?=-?\d)", "×10", words) if isinstance(cell, Math) else words
 
 
 def _spreadsheet_cell(cell: Text) -> str:
