@@ -115,6 +115,9 @@ def formula(expression: sympy.Basic, arithmetic: Arithmetic) -> Formula:
         return operator.itemgetter(expression.name)
     if expression.is_Rational or expression.is_Float:
         top, bottom = (int(x) for x in sympy.Rational(expression).as_numer_denom())
+        if number is np.float64:  # a ball's width depends on the precision at the time
+            rounded = number(top) / number(bottom)
+            return lambda _: rounded
         return lambda _: number(top) / number(bottom)
     if expression is sympy.E:
         return lambda _: arithmetic.functions[sympy.exp](number(1))
@@ -147,11 +150,12 @@ def _by_cases(cases: sympy.Piecewise, arithmetic: Arithmetic) -> Formula:
     holds, fails, yes, no = (formula(x, arithmetic) for x in parts)
 
     def value(values: Values) -> Any:
-        if arithmetic.number is np.float64:
-            return np.select([holds(values), fails(values)], [yes(values), no(values)], np.nan)[()]
-        if holds(values):
-            return yes(values)
-        return no(values) if fails(values) else arb(yes(values)).union(arb(no(values)))
+        met = holds(values)
+        if isinstance(met, np.ndarray):
+            return np.where(met, yes(values), np.where(fails(values), no(values), np.nan))
+        if met or fails(values):
+            return yes(values) if met else no(values)
+        return np.nan if isinstance(met, np.bool) else arb(yes(values)).union(arb(no(values)))
 
     return value
 

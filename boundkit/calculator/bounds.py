@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal
 
 import numpy as np
@@ -91,7 +91,7 @@ def bound(source: RiskBound, setting: Setting) -> Bound | Inapplicable:
         level = (1 + math.copysign(setting.tolerance, scan.infimum)) * scan.infimum
         updates = scan.first_within(NEGLIGIBLE * trivial if vanishes else level) or 1
     at = np.array([float(updates)])
-    form = forms[0] if len(forms) == 1 else min(forms, key=lambda x: _curves(x, setting, at)[0, 0])
+    form = forms[0] if len(forms) == 1 else min(forms, key=lambda x: _values(x, setting, at)[0])
     return _certified(source, form, setting, updates, vanishes)
 
 
@@ -132,16 +132,21 @@ def _certified(
 def applicable(source: RiskBound, setting: Setting) -> list[Statement] | Inapplicable:
     """Its statements whose needs the setting meets whatever T is; or why none fits.
 
+    One that is made for a constant step is sharper there, so the others stand back if it fits.
     The reason is that of the first whose assumptions are met, or else of the first.
     """
-    reasons = {x: _obstacle(x, setting) for x in source.covering(setting.algorithm)}
-    fitting = [statement for statement, reason in reasons.items() if reason is None]
+    covering = source.covering(setting.algorithm)
+    reasons = {x: _obstacle(x, setting) for x in covering if x.steps is Steps.CONSTANT}
+    if all(reasons.values()):
+        reasons = {x: _obstacle(x, setting) for x in covering}
+    if fitting := [statement for statement, reason in reasons.items() if reason is None]:
+        return fitting
     near = [x for x in source.statements if setting.assumptions >= {*x.assumptions}]
     found = [*(reasons[x] for x in near if x in reasons), *reasons.values()]
     why = next(filter(None, found), f"does not cover {setting.algorithm.title}")
     if reasons and near and reasons.keys().isdisjoint(near):
         why += f", unless the algorithm is {near[0].algorithms[0].title}"
-    return fitting or Inapplicable(why)
+    return Inapplicable(why)
 
 
 def _obstacle(statement: Statement, setting: Setting) -> str | None:
@@ -177,7 +182,11 @@ def curves(forms: Sequence[Statement], setting: Setting, updates: Floats) -> Flo
 
 def scan_of(forms: Sequence[Statement], setting: Setting) -> Scan:
     dear = (setting.schedule is Schedule.SQRT or not setting.eta) and any(map(_recurs, forms))
-    return Scan(lambda updates: curves(forms, setting, updates)[0], dear=dear)
+    return Scan([partial(_values, x, setting) for x in forms], dear=dear)
+
+
+def _values(statement: Statement, setting: Setting, updates: Floats) -> Floats:
+    return np.asarray(_curves(statement, setting, updates, terms=False)[0])
 
 
 def _recurs(statement: Statement) -> bool:
@@ -199,21 +208,26 @@ def typed(value: Any) -> Any:
     return arb(value, math.ulp(value) / 2) if isinstance(value, float) and value else value
 
 
-def _curves(statement: Statement, setting: Setting, updates: Floats) -> Floats:
+def _curves(statement: Statement, setting: Setting, updates: Floats, terms: bool = True) -> Floats:
     step = setting.first_step(updates)
     step = _best_steps(statement, setting, updates) if step is None else step
-    return _rows(_stepped(statement, setting), setting.values, updates, step)
+    return _rows(_stepped(statement, setting), setting.values, updates, step, terms)
 
 
-def _rows(statement: Statement, values: dict[str, Any], updates: Any, step: Any) -> Floats:
+def _rows(
+    statement: Statement, values: dict[str, Any], updates: Any, step: Any, terms: bool
+) -> Floats:
     """Infinite where a condition fails or the bound has no value; NaN for terms that it lacks."""
     if np.ndim(step) and _recurs(statement):  # each step has a recurrence of its own
         updates, step = np.broadcast_arrays(updates, step)
-        each = [_rows(statement, values, *x) for x in zip(updates.flat, step.flat, strict=True)]
-        return np.transpose(each).reshape(3, *updates.shape)
+        each = [
+            _rows(statement, values, x, y, terms)
+            for x, y in zip(updates.flat, step.flat, strict=True)
+        ]
+        return np.transpose(each).reshape(-1, *updates.shape)
     form, known = scope(statement, values | {"T": updates, "eta": step}, FLOAT)
-    parts = (form.terms.optimization, form.terms.estimation) if form.terms else ()
-    rows = np.full((3, *np.broadcast(updates, step).shape), np.nan)
+    parts = (form.terms.optimization, form.terms.estimation) if terms and form.terms else ()
+    rows = np.full((3 if terms else 1, *np.broadcast(updates, step).shape), np.nan)
     with np.errstate(all="ignore"):
         for i, part in enumerate((form.right, *parts)):
             rows[i] = formula(part, FLOAT)(known)
@@ -234,7 +248,7 @@ def _best_steps(statement: Statement, setting: Setting, updates: Floats) -> Floa
     low = np.minimum(high - 1, math.log(SMALLEST))
     for _ in range(5):
         logs = np.linspace(low, high, last + 1, axis=1)
-        found = _rows(statement, setting.inputs, updates[:, None], np.exp(logs))[0]
+        found = _rows(statement, setting.inputs, updates[:, None], np.exp(logs), terms=False)[0]
         best = np.clip(np.argmin(found, axis=1), 1, last - 1)
         low, high = logs[rows, best - 1], logs[rows, best + 1]
     before, at, after = (found[rows, best + i] for i in (-1, 0, 1))

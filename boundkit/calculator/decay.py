@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from sympy import Add, Expr, Sum, expand, harmonic, sqrt
 
-from boundkit.theory.rewrites import Unsupported
+from boundkit.theory.rewrites import Unsupported, replaced
 from boundkit.theory.statement import Statement, Steps
 from boundkit.theory.symbols import T, eta, eta_max, j, step
 
@@ -27,7 +27,7 @@ def with_decay(statement: Statement) -> Statement:
 
 def _decayed(expression: Expr) -> Expr:
     ends = {step[1]: eta, eta_max: eta, step[T]: eta / sqrt(T)}
-    return expression.xreplace({x: _sum(x) for x in expression.atoms(Sum)}).xreplace(ends)
+    return replaced(replaced(expression, {x: _sum(x) for x in expression.atoms(Sum)}), ends)
 
 
 def _sum(whole: Sum) -> Expr:

@@ -21,7 +21,7 @@ _UPWARD = replace(FLOAT, compound=lambda x, power: FLOAT.compound(x + 1e-15 * ab
 _ROUNDING = 1e-12
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Drive:
     """The drive is the least of `branches`, which are log-convex in T if no `signs` is negative."""
 

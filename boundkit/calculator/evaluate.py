@@ -53,7 +53,7 @@ def unmet(
     with np.errstate(all="ignore"):
         known = _condition_scope(statement, values, arithmetic)
         for condition in form.conditions:
-            if without and any(x.name in without for x in form.needed_for(condition)):
+            if not _needs(form, condition).isdisjoint(without):
                 continue
             if not np.all(formula(condition, arithmetic)(known)):
                 chosen = {
@@ -80,10 +80,20 @@ def scope(
     return form, known
 
 
+@lru_cache(maxsize=4096)
+def _needs(form: Statement, condition: sympy.Basic) -> frozenset[str]:
+    return frozenset(x.name for x in form.needed_for(condition))
+
+
+@lru_cache(maxsize=1024)
+def _conditions_use_definitions(form: Statement) -> bool:
+    return any(x.has(part.symbol) for x in form.conditions for part in form.where)
+
+
 def _condition_scope(statement: Statement, values: Values, arithmetic: Arithmetic) -> Values:
     """All that the conditions need. Most need no definition, which may fail where they do."""
     form = _form(statement, values)
-    if any(x.has(part.symbol) for x in form.conditions for part in form.where):
+    if _conditions_use_definitions(form):
         return scope(statement, values, arithmetic)[1]
     return _given(form, values, arithmetic)
 

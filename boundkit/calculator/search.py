@@ -1,6 +1,7 @@
 """Searches over whole numbers, for curves that are cheap on arrays and smooth in log T."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -13,12 +14,13 @@ _COARSE = geometric(LONGEST, 40).astype(float), np.linspace(0, 1, 7)
 
 
 class Scan:
-    """A curve over T = 1 .. LONGEST, on a grid that is refined around each low local minimum."""
+    """The least of some curves over T = 1 .. LONGEST, on a grid refined around each low minimum."""
 
-    def __init__(self, curve: Callable[[Floats], Floats], *, dear: bool = False) -> None:
-        self._curve = curve
+    def __init__(self, curves: Sequence[Callable[[Floats], Floats]], *, dear: bool = False) -> None:
         points, self._zoom = _COARSE if dear else _FINE
-        values = curve(points)
+        rows = np.array([curve(points) for curve in curves])
+        values = rows.min(axis=0)
+        self._curves, self._grid, self._near = curves, points, ~(rows > values + abs(values) / 4)
         for _ in range(5 if dear else 3):
             least = values.min()
             padded = np.concatenate([[np.inf], values, [np.inf]])
@@ -36,7 +38,7 @@ class Scan:
                 break
             more = np.concatenate(extra)
             points, first = np.unique(np.append(points, more), return_index=True)
-            values = np.append(values, curve(more))[first]
+            values = np.append(values, self._curve(more))[first]
         self._points, self._values = points, values
         self.infimum = float(values.min())
 
@@ -52,6 +54,12 @@ class Scan:
             points = self._between(points[i - 1], points[i])
             values = self._curve(points)
             values[-1] = level
+
+    def _curve(self, points: Floats) -> Floats:
+        """Only a curve that is near the least at a neighbouring point of the grid is evaluated."""
+        right = np.searchsorted(self._grid, points).clip(1, len(self._grid) - 1)
+        near = (self._near[:, right] | self._near[:, right - 1]).any(axis=1)
+        return np.asarray(np.min([curve(points) for curve in compress(self._curves, near)], axis=0))
 
     def _between(self, low: float, high: float) -> Floats:
         if high - low < len(self._zoom):

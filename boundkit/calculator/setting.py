@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -91,7 +92,7 @@ class Setting:
             "mean of its excess says nothing of the tail"
         )
 
-    @property
+    @cached_property
     def assumptions(self) -> frozenset[Assumption]:
         """What these inputs say of the problem."""
         said = {
@@ -106,7 +107,7 @@ class Setting:
         }
         return frozenset(x for x, holds in said.items() if holds) - self.missing
 
-    @property
+    @cached_property
     def trivial(self) -> float:
         """The upper bound on the excess risk that holds with no training."""
         exact = {name: arb(x) for name, x in self.inputs.items() if x is not None}

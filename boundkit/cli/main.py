@@ -1,5 +1,7 @@
 """The entry point, which gives each way of ending its exit status."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -11,6 +13,9 @@ from boundkit.cli import BROKEN_PIPE, CRASHED, INTERRUPTED
 def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack Greek, or a user's names
         sys.stdout.reconfigure(errors="backslashreplace")
+    if arguments is None:  # a process of its own, which need not keep collecting its imports
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     trace = ""
     try:
         from boundkit.cli.program import run  # here, as a broken library is a crash too

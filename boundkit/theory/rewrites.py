@@ -10,6 +10,8 @@ from sympy import (
     Expr,
     Indexed,
     Integer,
+    Max,
+    Min,
     Product,
     Sum,
     Symbol,
@@ -66,7 +68,17 @@ def with_constant_step(expression: Expr) -> Expr:
     steps = {x: sym.eta for x in expression.atoms(Indexed) if x.base == step}
     steps[sym.eta_max] = sym.eta
     closed = {x: _closed_sum(x, x.function.xreplace(steps)) for x in expression.atoms(Sum)}
-    return expression.xreplace(closed | steps)
+    return replaced(expression, closed | steps)
+
+
+def replaced(expression: Basic, values: dict[Basic, Expr]) -> Basic:
+    """`xreplace`, but sympy does not try to order the terms of a minimum, which is slow."""
+    extremes = {
+        x: x.func(*(replaced(term, values) for term in x.args), evaluate=False)
+        for x in expression.atoms(Min, Max)
+        if x.has(*values)
+    }
+    return expression.xreplace(extremes | values)
 
 
 def _closed_sum(whole: Sum, summand: Expr) -> Expr:
