@@ -132,7 +132,7 @@ def _certified(
 def applicable(source: RiskBound, setting: Setting) -> list[Statement] | Inapplicable:
     """Its statements whose needs the setting meets whatever T is; or why none fits.
 
-    One that is made for a constant step is sharper there, so the others stand back if it fits.
+    Those for steps that vary are left out if one that is made for a constant step fits.
     The reason is that of the first whose assumptions are met, or else of the first.
     """
     covering = source.covering(setting.algorithm)

@@ -88,13 +88,7 @@ def by_hand(setting, T, number=float):
         if a > 1e-4 * mu:
             yield mu**2 * R**2 / (4 * a) + G * V * s / 2 + (1 + 0.5 / gamma) * L * v
 
-    closed = min(
-        2 * pull * start * (tau + eta * root(T * (d - 1)) / d) ** 2,
-        16 * L / (n**2 * d) * (T / d + 1) * (T * eta**2 * best + d * eta * B / 2),
-        *[2 * pull * start / sigma**2 for _ in range(sigma > 0)],
-    )
-    exp = math.exp if number is float else arb.exp
-    return found | {"sharp": min(*sharp(keep**T, 2 * u), *sharp(exp(-sigma * tau / k), closed))}
+    return found | {"sharp": min(sharp(keep**T, 2 * u))}
 
 
 @pytest.mark.parametrize(

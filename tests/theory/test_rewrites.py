@@ -28,9 +28,18 @@ def claim(right, **more):
 
 def written_out(statement, expression, values, steps, risks):
     """By sympy alone, with no rewrite and none of the calculator's arithmetic."""
-    for part in reversed((*statement.defaults, *statement.where)):
-        expression = expression.xreplace({part.symbol: part.expression})
-    expression = expression.xreplace({T: sympy.Integer(len(steps))})
+    values = dict(values)
+    for part in (*statement.defaults, *statement.where):
+        values[part.symbol.name] = number(part.expression, values, steps, risks)
+    return number(expression, values, steps, risks)
+
+
+def number(expression, values, steps, risks):
+    known = values | {"eta": max(steps), "eta_max": max(steps), "T": len(steps)}
+    plain = {x for x in expression.free_symbols if x.is_Symbol and x not in (eta, path_risk.label)}
+    expression = expression.xreplace(
+        {x: sympy.Number(known[x.name]) for x in plain if x.name in known}
+    )
     for kind in Sum, Product:
         expression = expression.replace(
             lambda x, kind=kind: isinstance(x, kind),
@@ -44,8 +53,7 @@ def written_out(statement, expression, values, steps, risks):
     path = {step[i + 1]: x for i, x in enumerate(steps)}
     path |= {path_risk[i + 1]: x for i, x in enumerate(risks)}
     expression = sympy.Add(expression.xreplace(path), 0)
-    known = values | {"eta": max(steps), "eta_max": max(steps)}
-    return float(expression.xreplace({x: known[x.name] for x in expression.free_symbols}))
+    return float(expression.xreplace({eta: max(steps)}))
 
 
 def agree(statement, seed):
@@ -56,7 +64,7 @@ def agree(statement, seed):
         x: y for x, y in values.items() if x not in [z.symbol.name for z in statement.defaults]
     }
     count = int(rng.integers(1, 5))
-    values |= {"n": 7, "d": 3, "T": count, "eta": 0.4}
+    values |= {"n": 7, "d": 3, "T": count, "eta": 0.4, "L": rng.uniform(0.9, 1.5)}
     risks = rng.uniform(0.1, 2, count)
     path = {"risk_sum": risks.sum()}
     path["discounted_risk_sum"] = lambda r: risks @ (1 - r) ** np.arange(count)[::-1]
