@@ -71,7 +71,7 @@ def mutation_rows(statement: Statement, library: Library) -> list[Mutant]:
     return rows
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def _trial(algorithm: Algorithm, **design: float) -> Trial:
     return Trial(*build(design, algorithm))
 

@@ -89,13 +89,15 @@ class Trial:
     ) -> None:
         self.problem, self.run, self.schedule = problem, run, schedule
         self._rough, self._extra_bits = rough, extra_bits
+        self._others: dict[sympy.Expr | None, Trial] = {}
 
     def under(self, statement: Statement) -> "Trial":
         """The same, with the steps that the statement prescribes."""
         if statement.schedule == self.schedule:
             return self
         how: dict[str, Any] = {"rough": self._rough, "extra_bits": self._extra_bits}
-        return Trial(self.problem, self.run, schedule=statement.schedule, **how)
+        other = Trial(self.problem, self.run, schedule=statement.schedule, **how)
+        return self._others.setdefault(statement.schedule, other)
 
     @cached_property
     def constants(self) -> dict[str, Constant]:

@@ -143,7 +143,12 @@ class Paths:
 
 
 def _merged(chances: Numbers, state: list[Numbers], balls: bool) -> tuple[Numbers, list[Numbers]]:
-    """Two equal balls need not hold the same state, but either encloses both."""
+    """Two equal balls need not hold the same state, but either encloses both.
+
+    Paths that no sample can take are left out.
+    """
+    taken = ~(chances == 0).all(axis=1)
+    chances, state = chances[taken], [x[taken] for x in state]
     flat = np.hstack([x.reshape(len(x), -1) for x in state])
     if balls:
         keys: list[Any] = [tuple(map(_key, row)) for row in flat]
