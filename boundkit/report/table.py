@@ -58,7 +58,7 @@ class Table:
             cells = zip(styles, line, strict=True)
             return f"<tr>{''.join(f'<{tag}{style}>{cell}</{tag}>' for style, cell in cells)}</tr>"
 
-        head, *lines = self._lines(spans.html)
+        head, *lines = self._lines(_html_cell)
         caption = f"<caption>{spans.html(self.caption)}</caption>" if self.caption else ""
         body = "\n".join(row("td", line) for line in lines)
         return f"<table>{caption}<thead>{row('th', head)}</thead><tbody>\n{body}\n</tbody></table>"
@@ -118,6 +118,15 @@ class Table:
             rf"p{{\dimexpr{0.999 * width / sum(wanted):.4f}\linewidth-2\tabcolsep}}"
             for right, width in zip(numeric, wanted, strict=True)
         )
+
+
+def _html_cell(cell: Text) -> str:
+    """A browser would break a line within 2e-5."""
+    if not isinstance(cell, str):
+        return spans.html(cell)
+    return re.sub(
+        r"[-\d.]*\de-\d+", r'<span style="white-space:nowrap">\g<0></span>', spans.html(cell)
+    )
 
 
 def _as_printed(cell: Text) -> str:

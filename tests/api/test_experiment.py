@@ -170,12 +170,38 @@ def test_format_1_is_read_whole_drawn_and_replayed(stored, tmp_path, monkeypatch
     monkeypatch.setattr(figures, "_lay_out", lambda *_: figures.Canvas())
     page = draw_report(STORED, tmp_path).read_text()
     assert json.loads((tmp_path / "results.json").read_text()) == stored
-    assert "breast_cancer 0.941, 0.959, 0.986" in page
+    assert all(f">{auc} [" in page for auc in ("0.941", "0.959", "0.986"))
     # Version 0.1.0 had a weaker sharp bound. Every number that does not follow from it is the same.
     sharp = (
         r"checks\[6\]\.share|population\[.\]\.bounds\.sharp|stopping\[(0.\.rules\[1|1.\.rules\[2)"
     )
     assert [x for x in replay(STORED, workers=1).differences if not re.match(sharp, x)] == []
+
+
+def test_vacuous_means_the_same_in_every_table_and_its_level_is_shown(stored):
+    truth = stored["population"][0]["inputs"]
+    cost = truth["risk_start"] - truth["risk_best"]
+    for rule, factor in zip(stored["stopping"][0]["rules"], (1.1, 0.9), strict=True):
+        rule.update(guarantee=factor * cost, vacuous=False)
+    blocks, marks = compose(parse(ExperimentResults, stored)).blocks, []
+    for table in (x for x in blocks if "No training" in getattr(x, "headers", ())):
+        for row in (dict(zip(table.headers, x, strict=True)) for x in table.rows):
+            if row["Ridge"] == "0" and row["No training"] != "–":
+                assert float(row["No training"]) == pytest.approx(cost, rel=0.01)
+            for cell in (row.get(x, "–") for x in ("Guarantee", "Theorem 3", "Sharp")):
+                if "–" not in (cell, row["No training"]):
+                    marks.append("vacuous" in cell)
+                    assert marks[-1] == (float(cell.split()[0]) >= float(row["No training"]))
+    assert len(marks) == 9 and set(marks) == {True, False}
+
+
+def test_the_summary_is_in_words_and_sgds_band_covers_no_curve(stored):
+    results = parse(ExperimentResults, stored)
+    text, document = " ".join(overview(results).split()), compose(results)
+    assert "[" not in text and not re.search(r"\d, \d", text) and "t/T" not in repr(document)
+    assert "from 75% of the run to 100%" in repr(document)
+    every = next(x for x in document.blocks if getattr(x, "name", "") == "Figure 1")
+    assert all((x.low is None) == ("SGD" in x.label) for x in every.panels[0].series)
 
 
 def test_the_report_knows_no_bound_by_name(stored):
@@ -189,7 +215,7 @@ def test_the_summary_is_on_the_least_guarantee_if_there_is_one(stored):
     stored["stopping"][0]["rules"][0]["guarantee"] = 1e-9
     stored["stopping"][1]["rules"] = []
     text = " ".join(overview(parse(ExperimentResults, stored)).split())
-    assert "no ridge. Test AUC at the T of the least bound (Theorem 3)" in text
+    assert "no ridge. Against a holdout's, the test AUC with the least bound (Theorem 3)" in text
     assert "ridge 0.1. No bound applies." in text
 
 

@@ -1,5 +1,6 @@
 """The part of an experiment's report that goes beyond the paper."""
 
+import math
 from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple
@@ -25,13 +26,18 @@ from boundkit.report.document import (
 )
 from boundkit.report.experiment import plug_in, stopping
 from boundkit.report.experiment.words import (
+    VACUOUS,
+    all_of,
     columns,
+    compared,
     confidence,
+    guarantee,
     interval,
+    no_training,
     percent,
     ridge_case,
-    signs,
     span,
+    where,
 )
 from boundkit.report.table import Table
 from boundkit.report.text import number
@@ -42,18 +48,15 @@ def findings(results: ExperimentResults) -> list[tuple[str, str]]:
     """A label and a sentence or two for each comparison."""
     if not results.fair:
         return []
-    bounds = " ".join(
-        f"{text.removesuffix('.')} ({verdict})." for verdict, text in _bounds(results)
-    )
-    at_risk = [(run.algorithm, run.equal_risk.over_rcd) for run in results.fair]
-    at_end = [(run.algorithm, run.equal_compute.over_rcd) for run in results.fair]
+    at_risk = [(run, run.equal_risk.over_rcd) for run in results.fair]
+    at_end = [(run, run.equal_compute.over_rcd) for run in results.fair]
     return [
         ("At equal training risk", _against_rcd(at_risk)),
         ("At equal compute", _against_rcd(at_end) + _progress(results.fair)),
-        ("The bounds", bounds),
+        ("The bounds", _verdicts(results)),
         *plug_in.findings(results),
         *(
-            (f"When to stop, with {ridge_case(ridge)}", stopping.advice(results.stopping, ridge))
+            (f"When to stop, with {ridge_case(ridge)}", stopping.advice(results, ridge))
             for ridge in (0, results.study.ridge)
         ),
     ]
@@ -79,25 +82,48 @@ def _bounds(results: ExperimentResults) -> list[tuple[Verdict, str]]:
     return [(c.verdict, c.summary) for c in results.checks if c.statement not in REMARKS]
 
 
-def _against_rcd(runs: Sequence[tuple[str, Estimate]]) -> str:
+def _verdicts(results: ExperimentResults) -> str:
+    titles = {x.statement: x.title for case in results.population for x in case.bounds.values()}
+    leads = {
+        Verdict.REFUTED: "Refuted by a measurement",
+        Verdict.INCONCLUSIVE: "Neither confirmed nor refuted",
+        Verdict.HOLDS: "Every measurement lies within these bounds",
+    }
+    checks = [x for x in results.checks if x.statement not in REMARKS]
+    said = [
+        f"{lead}: {all_of(names)}."
+        for verdict, lead in leads.items()
+        if (names := [titles.get(x.statement, x.statement) for x in checks if x.verdict is verdict])
+    ]
+    said += [x.summary for x in checks if x.verdict not in leads]
+    plots = [_plots(results, case)[1] for case in results.population if case.bounds]
+    names = [x.case.data for x in plots]
+    vacuous = [x.case.data for x in plots if min(y[-1] for y in x.bounds.values()) >= (x.cost or 0)]
+    if vacuous:
+        said.append(f"At the end of the run, all are vacuous {where(vacuous, names)}.")
+    return " ".join([*said, VACUOUS])
+
+
+def _against_rcd(runs: Sequence[tuple[FairRun, Estimate]]) -> str:
     sentences = []
-    for algorithm in "sgd", "gd":
-        ratios = [ratio for name, ratio in runs if name == algorithm]
-        means = [ratio.mean for ratio in ratios if ratio.mean is not None]
-        size = f"{span(means)} times RCD's" if means else "not comparable with RCD's"
-        sentences.append(
-            f"{algorithm.upper()}'s Δ is {size} ({signs(ratios, 1, 'larger', 'smaller')})."
-        )
+    for name in "sgd", "gd":
+        ratios = [(x.data, y) for x, y in runs if x.algorithm == name and y.mean is not None]
+        words = f"{name.upper()} could not be compared with RCD."
+        if ratios:
+            size = span([x.mean or 0 for _, x in ratios])
+            sides = compared(ratios, 1, "larger", "smaller")
+            words = f"{name.upper()}'s Δ is {size} times RCD's: {sides}."
+        sentences.append(words)
     return " ".join(sentences)
 
 
 def _progress(runs: Sequence[FairRun]) -> str:
-    parts = []
-    for algorithm in "rcd", "gd", "sgd":
-        falls = [run.equal_compute.risk_fall.mean for run in runs if run.algorithm == algorithm]
-        if known := [100 * fall for fall in falls if fall is not None]:
-            parts.append(f"{span(known, '%')} with {algorithm.upper()}")
-    return f" The training risk falls by {', '.join(parts)}." if parts else ""
+    falls = {(x.data, x.loss, x.algorithm): x.equal_compute.risk_fall.mean or 0 for x in runs}
+    cases = [(x.data, x.loss) for x in runs if x.algorithm == "sgd"]
+    ahead = [x[0] for x in cases if falls[*x, "sgd"] > falls.get((*x, "rcd"), 0)]
+    if not ahead:
+        return " SGD nowhere lowers the training risk further than RCD."
+    return f" SGD lowers the training risk further than RCD {where(ahead, [x for x, _ in cases])}."
 
 
 def _fair(results: ExperimentResults) -> list[Block]:
@@ -169,17 +195,19 @@ def _population(results: ExperimentResults) -> list[Block]:
     colours = ["measured", *dict.fromkeys(b.title for c in records for b in c.bounds.values())]
     rows = []
     for ridge in 0, study.ridge:
-        plots = [_plots(case) for case in records if case.inputs.sigma == ridge]
+        plots = [_plots(results, case) for case in records if case.inputs.sigma == ridge]
         panels = [_panel(plot, colours) for row in zip(*plots, strict=True) for plot in row]
-        caption = f"Measurements and bounds with {ridge_case(ridge)}."
+        caption = f"Measurements and bounds with {ridge_case(ridge)}. "
+        caption += f"The band gives the {confidence(study)}."
         name = "bounds with ridge" if ridge else "bounds without ridge"
         blocks.append(Figure(name, panels, caption, columns(results)))
-        for case, quantity, measured, bounds, trivial in chain(*plots):
+        for case, quantity, measured, bounds, cost in chain(*plots):
             last = [bounds[title][-1] if title in bounds else None for title in titles]
-            upper = [number(value, up=True) for value in (*last, trivial)]
-            rows.append([case.data, f"{ridge:g}", quantity, interval(measured.last), *upper])
-    headers = ["Data", "Ridge", "Quantity", "Measured", *map(str.capitalize, titles), "Trivial"]
-    return [*blocks, Table(headers, rows, f"After {study.passes:g} passes.", "bounds")]
+            upper = [guarantee(x, math.inf if cost is None else cost) for x in last]
+            start = [case.data, f"{ridge:g}", quantity, interval(measured.last)]
+            rows.append([*start, *upper, number(cost)])
+    headers = ["Data", "Ridge", "Quantity", "Measured", *map(str.capitalize, titles), "No training"]
+    return [*blocks, Table(headers, rows, f"At T = {study.passes:g} × n. {VACUOUS}", "bounds")]
 
 
 class _QuantityPlot(NamedTuple):
@@ -187,15 +215,21 @@ class _QuantityPlot(NamedTuple):
     quantity: str
     measured: Estimates
     bounds: dict[str, list[float]]  # by title
-    trivial: float | None
+    cost: float | None  # of no training
 
 
-def _plots(case: PopulationCase) -> list[_QuantityPlot]:
+def _plots(results: ExperimentResults, case: PopulationCase) -> list[_QuantityPlot]:
     stability = {b.title: b.stability for b in case.bounds.values()}
     risk = {b.title: b.excess_risk for b in case.bounds.values()}
     return [
         _QuantityPlot(case, "stability ε²", case.stability, stability, None),
-        _QuantityPlot(case, "excess risk", case.excess_risk, risk, case.trivial),
+        _QuantityPlot(
+            case,
+            "excess risk",
+            case.excess_risk,
+            risk,
+            no_training(results, case.data, case.inputs.sigma),
+        ),
     ]
 
 
@@ -206,5 +240,5 @@ def _panel(plot: _QuantityPlot, colours: list[str]) -> Panel:
         Series(title, T, values, style="dashed", colour=colours.index(title))
         for title, values in plot.bounds.items()
     ]
-    marks = [] if plot.trivial is None else [Mark("trivial", y=plot.trivial)]
+    marks = [Mark("no training", y=plot.cost)] if plot.cost else []
     return Panel("updates T", plot.quantity, series, plot.case.data, marks, "log", "log")

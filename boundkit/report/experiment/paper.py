@@ -1,5 +1,6 @@
 """The report's outline, the paper's figures and the verdicts on its remarks."""
 
+import re
 import textwrap
 from dataclasses import replace
 from string import ascii_lowercase
@@ -21,13 +22,19 @@ from boundkit.report.document import (
     VerdictLine,
 )
 from boundkit.report.experiment import extras
-from boundkit.report.experiment.words import columns, interval, percent, span
+from boundkit.report.experiment.words import all_of, columns, interval, percent, span
 from boundkit.report.table import Table
 from boundkit.report.text import Badge, Text, number, printable
 from boundkit.terms import Verdict
 
 _PAPER_ROWS = {"a3a": 3185, "gisette": 6000, "madelon": 2000, "usps": 7291}  # its Table E.1
 _PAPER_FIGURES = {"hinge": "E.1", "logistic": "E.2"}
+_SIZES = {
+    "experiment.time": "Each further stretch of a run multiplies Δ by {}.",
+    "experiment.step": "Each larger step multiplies Δ by {}.",
+    "experiment.sgd": "SGD's Δ is {} times RCD's.",
+    "experiment.loss": "The hinge's Δ is {} times the logistic loss's.",
+}
 
 
 def compose(results: ExperimentResults) -> Document:
@@ -58,7 +65,7 @@ def overview(results: ExperimentResults) -> str:
 
 def _remarks(results: ExperimentResults) -> list[tuple[Verdict, str]]:
     return [
-        (check.verdict, check.summary + _ratios(_compared(results, check.statement)))
+        (check.verdict, check.summary + _size(check.statement, _compared(results, check.statement)))
         for check in results.checks
         if check.statement in REMARKS
     ]
@@ -77,13 +84,22 @@ def _introduction(results: ExperimentResults) -> str:
     )
 
 
-def _ratios(rows: list[RemarkRatio]) -> str:
+def _size(remark: str, rows: list[RemarkRatio]) -> str:
     if not (means := [row.mean for row in rows if row.mean is not None]):
         return ""
-    weakest = _weakest([row for row in rows if row.mean is not None])
-    return (
-        f" Ratio of the means: {span(means)}; least favourable {interval(weakest)} on "
-        f"{weakest.data} ({weakest.group}, {weakest.case})."
+    against = [row.data for row in rows if row.verdict is Verdict.REFUTED]
+    return f" {_SIZES[remark].format(span(means))}" + (
+        f" The remark fails on {all_of(against)}." if against else ""
+    )
+
+
+def _case(row: RemarkRatio) -> str:
+    """In words. The results hold two times of a run as fractions of T."""
+    case = re.sub(r"^η = (\S+) over (\S+)$", r"from η = \2 to \1", row.case)
+    return re.sub(
+        r"t/T = ([\d.]+) over ([\d.]+)",
+        lambda found: f"from {float(found[2]):.0%} of the run to {float(found[1]):.0%}",
+        case,
     )
 
 
@@ -96,21 +112,18 @@ def _weakest(rows: list[RemarkRatio]) -> RemarkRatio:
 def _notes(results: ExperimentResults) -> list[tuple[str, str]]:
     notes = []
     curves, eta = results.curves, results.study.sgd_eta
-    equal = [(c.algorithm, c.risk_fall) for c in curves if c.eta == eta]
-    rcd, sgd = (
-        [100 * fall for algorithm, fall in equal if algorithm == name and fall is not None]
-        for name in ("rcd", "sgd")
-    )
-    if rcd and sgd:
+    falls = {(c.data, c.loss, c.algorithm): c.risk_fall or 0 for c in curves if c.eta == eta}
+    pairs = [(x, falls.get((*key[:2], "rcd"), 0)) for key, x in falls.items() if key[2] == "sgd"]
+    if times := [sgd / rcd for sgd, rcd in pairs if min(sgd, rcd) > 0]:
         text = (
-            f"At η = {eta:g}, RCD lowers the training risk by {span(rcd, '%')}, and SGD "
-            f"by {span(sgd, '%')}. Compare their Δ with that in mind."
+            f"With the same steps, SGD lowers the training risk {span(times)} times as much as "
+            "RCD does. Compare their Δ with that in mind."
         )
         notes.append(("Progress at equal steps", text))
     ratios = [row.mean for row in _compared(results, "experiment.loss")]
     if ratios and all(ratio and abs(ratio - 2) < 0.2 for ratio in ratios):
         text = (
-            "Hinge over logistic is within 10% of 2, the ratio of their slopes at 0. While a run "
+            "The hinge's Δ is about twice the logistic loss's, as is its slope at 0. While a run "
             "stays near w = 0, that alone gives the difference, whatever the smoothness."
         )
         notes.append(("A factor of two", text))
@@ -156,11 +169,11 @@ def _figures(results: ExperimentResults) -> list[Block]:
                 [_series(curve, colours.index(_arm(curve)), log) for curve in curves],
                 f"({ascii_lowercase[index % 26]}) {heading}",
                 y_scale="log" if log else "linear",
-                y_limits=(None if log else 0, None),
             )
             for index, (heading, curves) in enumerate(parts)
         ]
-        caption = f"{title}. {text} Mean and one standard deviation of {study.repeats} repeats."
+        caption = f"{title}. {text} Means of {study.repeats} repeats; a band is one standard "
+        caption += "deviation." + " SGD's would cover the rest, and is in the next figures." * log
         return Figure(title, panels, caption, columns(results))
 
     def runs(name: str, loss: str) -> list[DistanceCurve]:
@@ -185,11 +198,13 @@ def _series(curve: DistanceCurve, colour: int, log: bool) -> Series:
     start = [] if log else [0.0]  # coupled runs start together
     pairs = list(zip(curve.mean, curve.deviation, strict=True))
     mean, low, high = (
-        [*start, *(None if m is None or s is None else m + side * s for m, s in pairs)]
+        [*start, *(None if m is None or s is None else max(m + side * s, 0) for m, s in pairs)]
         for side in (0, -1, 1)
     )
     series = Series(_arm(curve), start + curve.passes, mean, low, high, colour=colour)
-    return replace(series, style="dashed") if curve.algorithm == "sgd" else series
+    if curve.algorithm != "sgd":
+        return series
+    return replace(series, style="dashed", low=None if log else low, high=None if log else high)
 
 
 def _evidence(results: ExperimentResults) -> list[Block]:
@@ -208,7 +223,7 @@ def _evidence(results: ExperimentResults) -> list[Block]:
         groups = dict.fromkeys((row.data, row.group) for row in rows)
         weakest = [_weakest([r for r in rows if (r.data, r.group) == key]) for key in groups]
         tables: list[list[list[Text]]] = [
-            [[r.data, r.group, r.case, interval(r), Badge(r.verdict)] for r in chosen]
+            [[r.data, r.group, _case(r), interval(r), Badge(r.verdict)] for r in chosen]
             for chosen in (weakest, rows)
         ]
         shown, every = tables

@@ -2,7 +2,15 @@
 
 from boundkit.experiments.results import ExperimentResults
 from boundkit.report.document import Block, Heading, Paragraph
-from boundkit.report.experiment.words import confidence, interval, ridge_case, signs
+from boundkit.report.experiment.words import (
+    VACUOUS,
+    compared,
+    confidence,
+    guarantee,
+    interval,
+    ridge_case,
+    span,
+)
 from boundkit.report.table import Table
 from boundkit.report.text import number
 
@@ -10,9 +18,11 @@ from boundkit.report.text import number
 def findings(results: ExperimentResults) -> list[tuple[str, str]]:
     if not results.plug_in:
         return []
-    ratios = ", ".join(f"{x.data} {number(x.ratio.mean)}" for x in results.plug_in)
-    counts = signs([x.ratio for x in results.plug_in], 1, "above", "below")
-    text = f"The mean of this estimate over the true excess risk: {ratios} ({counts})."
+    means = [x.ratio.mean for x in results.plug_in if x.ratio.mean is not None]
+    sides = compared([(x.data, x.ratio) for x in results.plug_in], 1, "too high", "too low")
+    text = "It could not be compared with the true excess risk."
+    if means:
+        text = f"This estimate averages {span(means)} times the true excess risk. It is {sides}."
     return [(f"The plug-in bound, with {ridge_case(results.study.ridge)}", text)]
 
 
@@ -31,11 +41,12 @@ def section(results: ExperimentResults) -> list[Block]:
         [
             *(x.data, number(x.T), number(x.no_training), interval(x.excess_risk)),
             f"{number(x.plug_in.mean)} ({number(x.least)} to {number(x.largest)})",
-            *(interval(x.ratio), number(x.guarantee, up=True)),
+            *(interval(x.ratio), guarantee(x.guarantee, x.no_training)),
         ]
         for x in results.plug_in
     ]
-    caption = f"{confidence(results.study)}; the plug-in bound is a mean, with its range."
+    caption = f"{confidence(results.study)}; the plug-in bound is a mean, with its range. "
+    caption += VACUOUS
     return [
         Heading("The plug-in bound beside the truth"),
         Paragraph(method),

@@ -1,8 +1,15 @@
 """The bounds' T and the noise rule against a holdout."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
-from boundkit.experiments.results import ExperimentResults, Holdout, NoiseRule, StoppingCase
+from boundkit.experiments.results import (
+    ExperimentResults,
+    Holdout,
+    NoiseRule,
+    ScoredRule,
+    StoppingCase,
+    TunedRidge,
+)
 from boundkit.report.document import (
     Block,
     Figure,
@@ -14,45 +21,48 @@ from boundkit.report.document import (
     Series,
 )
 from boundkit.report.experiment.words import (
+    VACUOUS,
+    all_of,
     columns,
+    compared,
     confidence,
+    guarantee,
     interval,
+    no_training,
     ridge_case,
-    signs,
+    where,
 )
 from boundkit.report.table import Table
 from boundkit.report.text import number
 
 
-def advice(cases: Sequence[StoppingCase], ridge: float) -> str:
-    """On the bound with the least guarantee, and on the noise rule."""
-    best = [
-        (case, min(case.rules, key=lambda rule: rule.guarantee))
-        for case in cases
-        if case.ridge == ridge and case.rules
-    ]
+def advice(results: ExperimentResults, ridge: float) -> str:
+    """On the bound with the least guarantee, the noise rule and the tuned ridge."""
+    cases = [case for case in results.stopping if case.ridge == ridge]
+    best = {x.data: min(x.rules, key=lambda rule: rule.guarantee) for x in cases if x.rules}
     if not best:
         return "No bound applies."
-    titles = ", ".join(dict.fromkeys(rule.title for _, rule in best))
-    scores = [
-        f"{case.data} {', '.join(_auc(x.auc.mean) for x in (rule, case.holdout, case.tuned_ridge))}"
-        for case, rule in best
+    titles = ", ".join(dict.fromkeys(rule.title for rule in best.values()))
+    rules: dict[str, Mapping[str, ScoredRule | NoiseRule | TunedRidge | None]] = {
+        f"the least bound ({titles})": best,
+        "the noise rule on RCD": {x.data: x.noise_rule for x in cases},
+        "the noise rule on gradient descent": {x.data: x.noise_descent for x in cases},
+        "a tuned ridge": {x.data: x.tuned_ridge for x in cases},
+    }
+    alike: dict[str, list[str]] = {}
+    for subject, by_data in rules.items():
+        gaps = [(k, x.minus_holdout) for k, x in by_data.items() if x and x.auc.mean is not None]
+        if gaps:
+            alike.setdefault(compared(gaps, 0, "higher", "lower"), []).append(subject)
+    said = [
+        f"Against a holdout's, the test AUC with {all_of(subjects)} is {finding}."
+        for finding, subjects in alike.items()
     ]
-    counts = signs([rule.minus_holdout for _, rule in best], 0, "better", "worse")
-    return (
-        f"Test AUC at the T of the least bound ({titles}), at the holdout's T and for a tuned "
-        f"ridge: {'; '.join(scores)}. Against the holdout, the bound is {counts}."
-    ) + _noise([case for case, _ in best])
-
-
-def _noise(cases: Sequence[StoppingCase]) -> str:
-    scores = [
-        f"{case.data} {', '.join(_auc(x.auc.mean) for x in rules.values())}"
-        for case in cases
-        if (rules := _noise_rules(case))
-    ]
-    words = f" With the noise rule, on RCD and on gradient descent: {'; '.join(scores)}."
-    return words * bool(scores)
+    if long := [data for data, rule in best.items() if rule.auc.mean is None]:
+        said.append(f"The bound's T was too long to run {where(long, list(best))}.")
+    if vacuous := [k for k, x in best.items() if x.guarantee >= no_training(results, k, ridge)]:
+        said.append(f"The bound is vacuous {where(vacuous, list(best))}.")
+    return " ".join(said)
 
 
 def _noise_rules(case: StoppingCase) -> dict[str, NoiseRule]:
@@ -64,14 +74,11 @@ def _quartiles(rule: Holdout) -> str:
     return f"{rule.T} [{rule.T_low}, {rule.T_high}]"
 
 
-def _auc(value: float | None) -> str:
-    return "too long to run" if value is None else f"{value:.3f}"
-
-
 def section(results: ExperimentResults) -> list[Block]:
     study, records = results.study, results.stopping
     method = (
-        "Each bound recommends a T from what is known before training, and its run uses the whole "
+        "Each bound recommends a T from what is known before training, so its guarantee can be "
+        "larger than with the computed constants above. Its run uses the whole "
         f"training set. The holdout sets {study.holdout:.0%} of that set aside, and takes the T "
         f"with the best AUC on it, up to {study.horizon:g} passes. For reference it also tunes "
         "a ridge, from L/100 to L/10⁶, and minimises the risk in full. All are scored on the other "
@@ -95,15 +102,16 @@ def section(results: ExperimentResults) -> list[Block]:
     order = list(dict.fromkeys(rule.rule for case in records for rule in case.rules))
     rows, panels, limited = [], [], []
     for case in sorted(records, key=lambda record: record.ridge):
-        holdout, start = case.holdout, [case.data, f"{case.ridge:g}"]
+        holdout, cost = case.holdout, no_training(results, case.data, case.ridge)
+        start = [case.data, f"{case.ridge:g}", number(cost)]
         rows.append(
             [*start, "holdout", _quartiles(holdout), "–", interval(holdout.auc, ".3f"), "–"]
         )
         for rule in case.rules:
-            guarantee = number(rule.guarantee, up=True) + " (vacuous)" * rule.vacuous
+            upper = guarantee(rule.guarantee, cost)
             auc = "too long to run" if rule.auc.mean is None else interval(rule.auc, ".3f")
             gap = interval(rule.minus_holdout, "+.3f")
-            rows.append([*start, rule.title, number(rule.T), guarantee, auc, gap])
+            rows.append([*start, rule.title, number(rule.T), upper, auc, gap])
         for name, noise in _noise_rules(case).items():
             auc, gap = interval(noise.auc, ".3f"), interval(noise.minus_holdout, "+.3f")
             late = " (at its limit)" * (2 * noise.at_horizon > study.extra_repeats)
@@ -125,8 +133,10 @@ def section(results: ExperimentResults) -> list[Block]:
         panels.append(Panel("updates T", "test AUC", [series], title, marks, x_scale="log"))
         if 2 * holdout.at_horizon > study.extra_repeats:
             limited.append(title)
-    headers = ["Data", "Ridge", "Rule", "T", "Guarantee", "Test AUC", "Minus the holdout's"]
-    caption = f"{confidence(study)}; a T that the data chooses is a median with its quartiles."
+    headers = ["Data", "Ridge", "No training", "Rule", "T", "Guarantee"]
+    headers += ["Test AUC", "Minus the holdout's"]
+    caption = f"{confidence(study)}; a T that the data chooses is a median with its quartiles. "
+    caption += VACUOUS
     horizon = (
         "In most repeats the holdout chose the last T on offer, so longer training may do better "
         f"still, on: {'; '.join(limited)}."
@@ -137,8 +147,8 @@ def section(results: ExperimentResults) -> list[Block]:
         Figure(
             "stopping",
             panels,
-            "Mean test AUC along the run, and where each rule stops. The holdout chooses anew in "
-            "each repeat, so its mark can lie off the mean curve.",
+            f"Mean test AUC along the run, with {confidence(study)} as a band, and where each rule "
+            "stops. The holdout chooses anew in each repeat, so its mark can lie off the curve.",
             columns(results),
         ),
         Table(headers, rows, caption, "stopping"),

@@ -1,10 +1,12 @@
 """An experiment's numbers in words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from boundkit.experiments.results import Estimate, ExperimentResults, RemarkRatio
 from boundkit.experiments.study import ExperimentStudy
 from boundkit.report.text import number
+
+VACUOUS = "A bound is vacuous if it is not below the excess risk with no training."
 
 
 def interval(record: Estimate | RemarkRatio, form: str = "") -> str:
@@ -15,8 +17,8 @@ def interval(record: Estimate | RemarkRatio, form: str = "") -> str:
     return mean if record.mean is None else f"{mean} [{low}, {high}]"
 
 
-def span(values: Sequence[float], unit: str = "") -> str:
-    ends = dict.fromkeys(number(x) + unit for x in (min(values), max(values)))
+def span(values: Sequence[float]) -> str:
+    ends = dict.fromkeys(number(x) for x in (min(values), max(values)))
     return " to ".join(ends)
 
 
@@ -24,14 +26,44 @@ def percent(fraction: float | None) -> str:
     return "–" if fraction is None else f"{number(100 * fraction)}%"
 
 
-def signs(intervals: Sequence[Estimate], level: float, above: str, below: str) -> str:
-    """How many intervals lie above the level, below it, and across it."""
-    higher = sum(r.low is not None and r.low > level for r in intervals)
-    lower = sum(r.high is not None and r.high < level for r in intervals)
-    counts = {above: higher, below: lower, "undecided": len(intervals) - higher - lower}
-    return ", ".join(
-        f"{word} in {count} of {len(intervals)}" for word, count in counts.items() if count
+def all_of(names: Iterable[str]) -> str:
+    *first, last = dict.fromkeys(names)
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def where(chosen: Sequence[str], names: Sequence[str]) -> str:
+    """Data sets by name, or by count if there are several cases of each."""
+    if len(set(names)) < len(names):
+        return (
+            "in every case"
+            if len(chosen) == len(names)
+            else f"in {len(chosen)} of {len(names)} cases"
+        )
+    return "on every data set" if len(chosen) == len(names) > 1 else f"on {all_of(chosen)}"
+
+
+def compared(found: Sequence[tuple[str, Estimate]], level: float, above: str, below: str) -> str:
+    """To follow "is": where the intervals lie above the level, and where below it."""
+    names = [name for name, _ in found]
+    higher = [name for name, x in found if x.low is not None and x.low > level]
+    lower = [name for name, x in found if x.high is not None and x.high < level]
+    parts = [f"{word} {where(x, names)}" for word, x in ((above, higher), (below, lower)) if x]
+    if not parts:
+        return "not measurably different"
+    return " and ".join(parts) + ", and otherwise not measurably different" * (
+        len(higher) + len(lower) < len(names)
     )
+
+
+def no_training(results: ExperimentResults, data: str, ridge: float) -> float:
+    """The excess risk of w = 0, with the rows as the population."""
+    case = next(x.inputs for x in results.population if (x.data, x.inputs.sigma) == (data, ridge))
+    return case.risk_start - case.risk_best
+
+
+def guarantee(value: float | None, cost: float) -> str:
+    """An upper bound on the excess risk, beside the `cost` of no training."""
+    return number(value, up=True) + " (vacuous)" * (value is not None and value >= cost)
 
 
 def ridge_case(ridge: float) -> str:
