@@ -1,1 +1,1 @@
-"""The algorithms, their twin runs and their exact expectations."""
+"""The algorithms, their coupled runs and their exact expectations."""

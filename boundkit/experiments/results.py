@@ -165,7 +165,7 @@ class PlugInCase(Model):
     ratio: Estimate
 
 
-class Rule(Model):
+class StoppingRule(Model):
     """The T that the bound named `rule` recommends."""
 
     rule: str
@@ -175,7 +175,7 @@ class Rule(Model):
     vacuous: bool
 
 
-class ScoredRule(Rule):
+class ScoredRule(StoppingRule):
     auc: Estimate
     minus_holdout: Estimate
 

@@ -27,9 +27,9 @@ from boundkit.experiments.results import (
     Estimates,
     Holdout,
     NoiseRule,
-    Rule,
     ScoredRule,
     StoppingCase,
+    StoppingRule,
     TunedRidge,
 )
 from boundkit.experiments.study import ExperimentStudy, Subject
@@ -47,7 +47,7 @@ _MOST_DESCENTS = 1000  # steps of gradient descent
 class Recommendations(NamedTuple):
     ridge: float
     eta: float
-    rules: list[Rule]
+    rules: list[StoppingRule]
 
 
 def setting_of(
@@ -74,7 +74,9 @@ def advice(subject: Subject, study: ExperimentStudy, library: Library) -> list[R
     for ridge in 0, study.ridge:
         setting = setting_of(subject, study, ridge)
         rules = [
-            Rule(rule=x.name, title=x.title, T=b.T, guarantee=b.excess_risk, vacuous=b.vacuous)
+            StoppingRule(
+                rule=x.name, title=x.title, T=b.T, guarantee=b.excess_risk, vacuous=b.vacuous
+            )
             for x in library.bounds.values()
             if (b := bound(x, setting)).applies
         ]

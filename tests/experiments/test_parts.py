@@ -8,7 +8,7 @@ from boundkit.algorithms import GD, RCD, SGD
 from boundkit.api.papers import library
 from boundkit.checks.intervals import mean_interval, ratio_interval
 from boundkit.experiments import fair, plug_in, population, protocol, remarks, stopping
-from boundkit.experiments.results import Rule
+from boundkit.experiments.results import StoppingRule
 from boundkit.experiments.study import ExperimentStudy, Subject
 from boundkit.problems.files.dataset import load_data
 from boundkit.terms import InputError, geometric
@@ -141,7 +141,9 @@ def test_the_holdout_chooses_on_validation_and_is_scored_on_test():
     study = ExperimentStudy(horizon=3 / 24)
     subject = subject_of(study)
     cases = [
-        stopping.Recommendations(0, 1, [Rule(rule="a", title="A", T=2, guarantee=1, vacuous=False)])
+        stopping.Recommendations(
+            0, 1, [StoppingRule(rule="a", title="A", T=2, guarantee=1, vacuous=False)]
+        )
     ]
     # Validation, then test AUC at T = 1, 2, 3; the tuned ridge; the noise rules; the bound.
     repeats = np.array([[[0.5, 0.9, 0.9, 0.6, 0.7, 0.8, 0.85, 3, 0.75, 9, 0.9, 0.65]]] * 2)

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from sympy import Add, Dummy, Expr, Integer, Min, Mul, Piecewise, Pow, Sum, cancel, factor, sqrt
 from sympy import together as as_fraction
 
-from boundkit.checks.search.points import Points
+from boundkit.checks.search.points import RandomValues
 from boundkit.checks.search.polynomials import (
+    AffineMargin,
     Atoms,
-    Bound,
     TooLong,
     expansions,
     gathered,
@@ -79,7 +79,7 @@ class Prover:
         self._pins = self._solved_equations()
         values = {x: reading.read(part.expression) for x, part in self._defined.items()}
         values |= {x: rule.value for x, rule in self._pins.items()}
-        self.points = Points(values, [claim for _, claim in self._premises])
+        self.points = RandomValues(values, [claim for _, claim in self._premises])
 
     def show(self, margin: Expr, strict: bool = False) -> Premise | None:
         """A step whose claim is 0 <= margin, or 0 < margin."""
@@ -189,7 +189,7 @@ class Prover:
             if None not in by and (positive or not strict):
                 yield {premise: weight for premise, weight in by.items() if premise}, 0
 
-    def _bounds(self) -> Iterator[Bound]:
+    def _bounds(self) -> Iterator[AffineMargin]:
         for premise, claim in self._premises:
             if claim.relation != "==" and (form := self._linear(claim.margin)):
                 x, offset, slope, below = form
@@ -199,9 +199,9 @@ class Prover:
                     scaled = _positive(margin, claim.relation == "<")
                     if scaled not in self._known:
                         self._add(self._step(scaled, {premise: below}), scaled)
-                    yield Bound(x, offset, slope, self._atoms.symbol(margin))
+                    yield AffineMargin(x, offset, slope, self._atoms.symbol(margin))
         for x in (sym.T, sym.d, sym.n):
-            yield Bound(x, Integer(-1), Integer(1), self._atoms.symbol(x - 1))
+            yield AffineMargin(x, Integer(-1), Integer(1), self._atoms.symbol(x - 1))
 
     def _linear(self, margin: Expr) -> tuple[Expr, Expr, Expr, Expr] | None:
         """x, a, b and a positive c for which it is (a + b x) / c."""

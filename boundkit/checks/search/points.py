@@ -21,7 +21,7 @@ _COUNT = 4000
 _ROUNDING = 1e-9
 
 
-class Points:
+class RandomValues:
     """Those that meet the conditions. What has no entry in `values` is drawn at random."""
 
     def __init__(self, values: Mapping[Expr, Expr], conditions: list[Claim]) -> None:

@@ -43,7 +43,7 @@ class Atoms:
 
 
 @dataclass(frozen=True)
-class Bound:
+class AffineMargin:
     """`margin` = `offset` + `slope` `symbol` is nonnegative. An upper bound's slope is < 0."""
 
     symbol: Symbol
@@ -53,7 +53,7 @@ class Bound:
 
 
 def expansions(
-    polynomial: Expr, bounds: Iterable[Bound]
+    polynomial: Expr, bounds: Iterable[AffineMargin]
 ) -> Iterator[tuple[dict[Expr, Expr], Expr]]:
     """Forms of it in the margins of more and more bounds: the coefficients, and their divisor.
 

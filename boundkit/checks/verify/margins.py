@@ -1,9 +1,9 @@
 """Test what a `Loss` says of itself, as a function of one margin. Passing is no proof.
 
-The margins up to 1e12 in size are cut into stretches, and each stretch into cells: about 0.001 wide
-near 0, and a thousandth of the margin further out. In each stretch, the cell that least fits the
-others is cut again, for as long as it stands out from rounding. So a kink or a narrow bend is found
-by the trace that it leaves in the slope or the value; one that leaves none in its cell is missed.
+The margins up to 1e12 in size are cut into stretches, and each stretch into intervals: about 0.001
+wide near 0, and a thousandth of the margin further out. In each stretch, the interval that least
+fits the others is cut again, for as long as it stands out from rounding. So a kink or a narrow bend
+is found by the trace that it leaves in the slope or the value; one that leaves none is missed.
 """
 
 from collections.abc import Iterator
@@ -36,19 +36,21 @@ def false_claim(loss: Loss) -> FalseClaim | None:
     found: dict[int, FalseClaim] = {}
     with np.errstate(all="ignore"):
         long = _EDGES[::64]  # a slight excess shows only over a long way
-        cells = _Cells(loss, np.append(_EDGES[:-1], long[:-1]), np.append(_EDGES[1:], long[1:]))
+        intervals = _Intervals(
+            loss, np.append(_EDGES[:-1], long[:-1]), np.append(_EDGES[1:], long[1:])
+        )
         for _ in range(_ROUNDS):
-            for rank, (claim, excess, words) in enumerate(cells.tests()):
+            for rank, (claim, excess, words) in enumerate(intervals.tests()):
                 if rank not in found and np.any(excess > 0):
-                    found[rank] = cells.witness(claim, excess, words)
-            starts, ends = cells.oddest()
+                    found[rank] = intervals.witness(claim, excess, words)
+            starts, ends = intervals.oddest()
             if not len(starts):
                 break
-            cells = _Cells(loss, starts, ends)
+            intervals = _Intervals(loss, starts, ends)
     return found[min(found)] if found else None
 
 
-class _Cells:
+class _Intervals:
     """A row for each stretch. What is not finite is NaN, and so passes every comparison."""
 
     def __init__(self, loss: Loss, starts: Floats, ends: Floats) -> None:
@@ -68,7 +70,7 @@ class _Cells:
         self.secant_blur = self.slope_blur + self.value_blur / self.width
 
     def tests(self) -> Iterator[tuple[str, Floats, str]]:
-        """Each claim, by how much each cell passes what rounding can explain, and the words."""
+        """Each claim, by how much each interval passes what rounding can explain, and the words."""
         loss, blur = self.loss, self.slope_blur
         between = "between the margins {a!r} and {b!r}"
         yield "value", _larger(self.undefined * 1.0), f"the loss or its slope is NaN {between}"
@@ -105,8 +107,8 @@ class _Cells:
     def witness(self, claim: str, excess: Floats, words: str) -> FalseClaim:
         """A clear failure, at a small margin if there is one."""
         weight = np.where(excess > 0, np.log(excess) - np.abs(self.margins[:, 1:]), -np.inf)
-        row, cell = np.unravel_index(np.argmax(weight), weight.shape)
-        ends, turn = (row, slice(cell, cell + 2)), abs(self.turn[row, cell])
+        row, interval = np.unravel_index(np.argmax(weight), weight.shape)
+        ends, turn = (row, slice(interval, interval + 2)), abs(self.turn[row, interval])
         a, b = self.margins[ends].tolist()
         reason = words.format(
             a=a,
@@ -114,23 +116,23 @@ class _Cells:
             least=self.values[ends].min(),
             slope=self.slopes[ends].mean(),
             steepest=np.abs(self.slopes[ends]).max(),
-            secant=self.secant[row, cell],
+            secant=self.secant[row, interval],
             turn=turn,
             curvature=turn / (b - a),
         )
         return FalseClaim(claim, (a, b), reason)
 
     def oddest(self) -> tuple[Floats, Floats]:
-        """The ends of the cell that least fits each stretch, where that is more than rounding."""
+        """The ends of the interval that least fits each stretch, by more than rounding."""
         bend = self.secant - self.slopes[:, :-1] - self.turn / 2
         odd = np.maximum(_misfit(self.turn) - self.slope_blur, _misfit(bend) - self.secant_blur)
         rows = np.flatnonzero(odd.max(axis=1) > 0)
-        cells = odd[rows].argmax(axis=1)
-        return self.margins[rows, cells], self.margins[rows, cells + 1]
+        intervals = odd[rows].argmax(axis=1)
+        return self.margins[rows, intervals], self.margins[rows, intervals + 1]
 
 
 def _larger(values: Floats) -> Floats:
-    """Of the two ends of each cell."""
+    """Of the two ends of each interval."""
     return np.asarray(np.maximum(values[:, :-1], values[:, 1:]))
 
 

@@ -75,7 +75,7 @@ class Grid(_Table):
         return [GridPoint(*values, self.T, self.trials, self.neighbours) for values in axes]
 
 
-class Scaling(_Table):
+class ScalingTable(_Table):
     n: Several[_Size] = _DEFAULT["scaling"]["n"]
     trials: _Trials = _DEFAULT["scaling"]["trials"]
 
@@ -109,7 +109,7 @@ class VerifyStudy(_Table):
     evidence: _Some[str] = _DEFAULT["evidence"]
     examples: Annotated[int, checked_by(whole, least=1, most=1e5)] = _DEFAULT["examples"]
     sampled: Several[Grid] = _DEFAULT["sampled"]
-    scaling: Scaling = _DEFAULT["scaling"]
+    scaling: ScalingTable = _DEFAULT["scaling"]
     claim: Several[ClaimTable] = Field(default=[])
     outside: Several[OutsideRecord] = Field(default=[])
     include: Several[str] = Field(default=[], exclude=True)

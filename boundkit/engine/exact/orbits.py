@@ -41,7 +41,7 @@ class Orbits:
     ) -> None:
         self._samples, self._table, self._run = samples, samples.table, run
         self._monotone, self._depth = monotone, depth
-        self._share = fmpq(1, 1 if run.update.calls[0].along is None else dimension)
+        self._chance = fmpq(1, 1 if run.update.calls[0].along is None else dimension)
         table = self._table
         self._eta = table.number(run.update.plain_size or 0)
         sums: Any = _BALL_SUMS if table.balls else (_float_once, _float_twice)
@@ -50,8 +50,8 @@ class Orbits:
         self._shape = pieces.shape[:3]
         knots, start = table.knots.tolist(), table.start.tolist()
         orbits = [
-            self._orbit(knots[j], pieces[row, twin, j].tolist(), start[j])
-            for row, twin, j in product(*map(range, self._shape))
+            self._orbit(knots[j], pieces[row, side, j].tolist(), start[j])
+            for row, side, j in product(*map(range, self._shape))
         ]
         most = max(map(len, orbits))
         padded = [x + [(run.steps + 1, *x[-1][1:4], 0)] * (most - len(x)) for x in orbits]
@@ -74,22 +74,22 @@ class Orbits:
     def risk_sums(self) -> Law:
         """The law of something whose mean is each coordinate's part of the sum of the risks.
 
-        A coordinate waits 1/share updates at each point, on average, until its last move.
+        A coordinate waits 1/chance updates at each point, on average, until its last move.
         """
         table, empirical = self._table, self._samples.empirical
         rises = table.rises(empirical, self._points)
         # Within a leg, each fall of the risk is (1 - rate)^2 times the one before.
         falls = self._moves * self._moves * (2 - self._rates) / (2 * self._eta)
         rates = self._rates * (2 - self._rates)
-        floors = empirical @ table.curves_at_best
+        at_best = empirical @ table.curves_at_best
 
         def total(legs: Any, updates: Numbers) -> Numbers:
-            heights = (rises + floors)[legs] * self._count(updates)
+            heights = (rises + at_best)[legs] * self._count(updates)
             return np.asarray(heights - falls[legs] * self._twice(rates[legs], updates))
 
         whole = total(..., self._lengths)
         earlier = np.concatenate([0 * whole[:1], whole[:-1].cumsum(axis=0)])
-        wait = table.number(1 / self._share)
+        wait = table.number(1 / self._chance)
         return self._over_updates(
             self._run.steps, lambda legs, updates: (earlier[legs] + total(legs, updates)) * wait
         )
@@ -102,7 +102,7 @@ class Orbits:
         """The law of a function of the leg that a coordinate is on, and of its updates there."""
         balls = self._table.balls
         most = MOST_ENTRIES // (4 * self._firsts[0].size)
-        found = likely_updates(steps, self._share, self._depth, most, balls, self._monotone)
+        found = likely_updates(steps, self._chance, self._depth, most, balls, self._monotone)
 
         def at(counts: list[int]) -> Numbers:
             column = np.array(counts, dtype=np.int64)[:, None, None, None]

@@ -14,7 +14,7 @@ from boundkit.engine.exact.arithmetic import Numbers
 from boundkit.engine.exact.counts import TooLarge
 from boundkit.engine.exact.linear import LinearStep, Terms
 from boundkit.engine.exact.moments import ExactRun
-from boundkit.engine.exact.table import Law, Table, shortened
+from boundkit.engine.exact.table import Law, LossTable, shortened
 
 MOST_STEPS = 2000
 MOST_ENTRIES = 4_000_000  # about a second in floats, and a minute in balls
@@ -33,7 +33,7 @@ class Samples:
     With no `own`, there is one run, and the rows count all its points.
     """
 
-    def __init__(self, table: Table, rows: Any, own: tuple[int, ...] = ()) -> None:
+    def __init__(self, table: LossTable, rows: Any, own: tuple[int, ...] = ()) -> None:
         self.table, self.own, self.rows = table, own, np.array(rows, dtype=np.int64)
         extra = np.eye(self.rows.shape[1], dtype=np.int64)[list(own)] if own else 0
         self.empirical = table.empirical(self.rows[:, None] + extra)
@@ -54,7 +54,7 @@ class Samples:
         return [(chance, table.alone[list(kinds)]) for kinds, chance in found.items()]
 
 
-class Paths:
+class DrawPaths:
     """Unless `joint`, a drawn coordinate stands for all at once, with the chance that it has.
 
     Each coordinate then moves by its true law, which is all that a sum over them depends on.

@@ -14,10 +14,10 @@ from boundkit.engine.exact.arithmetic import Numbers, precision
 from boundkit.engine.exact.expectations import ALWAYS, OF_THE_OUTPUT, Means, Rows
 from boundkit.engine.exact.moments import ExactRun
 from boundkit.engine.exact.orbits import Orbits, has_orbits
-from boundkit.engine.exact.paths import MOST_STEPS, Paths, Samples
+from boundkit.engine.exact.paths import MOST_STEPS, DrawPaths, Samples
 from boundkit.engine.exact.reach import reach
 from boundkit.engine.exact.separable import SeparableProblem
-from boundkit.engine.exact.table import Law, Table
+from boundkit.engine.exact.table import Law, LossTable
 from boundkit.terms import Assumption, InputError, Quantity
 
 _MOST_SAMPLES = 200  # of which uniform stability takes the worst
@@ -37,7 +37,7 @@ class PiecewiseExpectations(Means):
         self, problem: SeparableProblem, run: ExactRun, *, balls: bool = False, extra_bits: int = 0
     ) -> None:
         super().__init__(problem, run, balls, extra_bits)
-        self.problem, self._table = problem, Table(problem, balls)
+        self.problem, self._table = problem, LossTable(problem, balls)
         short = run.steps <= _SHORT[self._table.kinked]
         self._by_orbits = not short and has_orbits(run, problem.dimension)
         # A ball may grow fourfold at each step that is taken alone.
@@ -114,8 +114,8 @@ class PiecewiseExpectations(Means):
 
         return self._over_samples(of_each_sample, size, largest, thin)
 
-    def _paths(self, samples: Samples, joint: bool = False) -> Paths:
-        return Paths(samples, self.run, self.problem.dimension, joint)
+    def _paths(self, samples: Samples, joint: bool = False) -> DrawPaths:
+        return DrawPaths(samples, self.run, self.problem.dimension, joint)
 
     def _orbits(self, samples: Samples) -> Orbits:
         """Coupled runs take no blocks of updates, which would hide how little they differ."""

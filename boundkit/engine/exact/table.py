@@ -41,7 +41,7 @@ class Law:
         return np.asarray(middle + spread + arb(0, (2 * self.missing * largest).abs_upper()))
 
 
-class Table:
+class LossTable:
     """A loss is a mixture: an array whose last axis has a weight for each distinct loss.
 
     With x_i the signed length of piece i that lies between w* and w, a curve is linear in the x_i

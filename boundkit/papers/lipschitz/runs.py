@@ -75,7 +75,7 @@ def drift(points: int) -> Premise:
 def plateau(bound: Expr, given: tuple[Premise, ...]) -> Premise:
     """distance <= bound for pairs, which is 4 G/(n sigma) plus the noise of the steps."""
     pull = 4 * G / (n * sigma)
-    claim, share = Claim(norm2(delta), "<=", bound**2), eta * sigma * pull
+    claim, part = Claim(norm2(delta), "<=", bound**2), eta * sigma * pull
     square = induction(
         "the ridge holds the worst two runs together",
         claim,
@@ -83,10 +83,10 @@ def plateau(bound: Expr, given: tuple[Premise, ...]) -> Premise:
         base_slack=bound**2,
         step={
             rough_step(2, _KEEP, given): 1,
-            _root(Suppose(claim, given=given), bound, given): 2 * _KEEP * share,
+            _root(Suppose(claim, given=given), bound, given): 2 * _KEEP * part,
         },
         keep=_KEEP**2,
-        slack=share * (share + 2 * (bound - pull)),
+        slack=part * (part + 2 * (bound - pull)),
         given=given,
     )
     return _root(square, bound, given)

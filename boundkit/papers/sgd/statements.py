@@ -17,7 +17,7 @@ from boundkit.theory.symbols import L, T, eta, gamma, j, n, opt_T, risk_best, ri
 
 theta, young = (Symbol(name, positive=True) for name in ("theta", "y"))
 PARAMETERS = {
-    theta: "the share of the twins' squared distance that an update of SGD removes",
+    theta: "the fraction of the coupled runs' squared distance that an update of SGD removes",
     young: "the best constant in Young's inequality",
 }
 
@@ -52,7 +52,7 @@ def _certificate(name: str, points: int) -> Any:
 
 
 @dataclass(frozen=True)
-class Bounds:
+class SgdStatements:
     stability: Statement
     last_stability: Statement
     strong_stability: Statement
@@ -61,7 +61,7 @@ class Bounds:
     strong_excess: Statement
 
 
-def _bounds(prefix: str, algorithm: SGD, points: int) -> Bounds:
+def _bounds(prefix: str, algorithm: SGD, points: int) -> SgdStatements:
     """An update reads `points` points, so it reads a given one with the chance p."""
     p, name = points / n, algorithm.title
     assumed = Assumption.SMOOTH, Assumption.EACH_CONVEX, *[Assumption.POINTWISE] * (points == 1)
@@ -140,7 +140,7 @@ def _bounds(prefix: str, algorithm: SGD, points: int) -> Bounds:
         conditions=(*excess.conditions, *strong.conditions[1:], Gt(sym.radius, 0, evaluate=False)),
         assumptions=strong.assumptions,
     )
-    return Bounds(stable, last, strong, optimization, excess, strong_excess)
+    return SgdStatements(stable, last, strong, optimization, excess, strong_excess)
 
 
 PAIRWISE = _bounds("sgd", SGD(), 2)

@@ -1,4 +1,4 @@
-"""SGD's stability, from its distance to a twin that skips the updates that read one point.
+"""SGD's stability, from its distance to a twin: a coupled run that never reads one point.
 
 An update reads `points` points, and `small` shows eta_t L <= 2.
 """
@@ -64,12 +64,12 @@ def _distances(time: Expr) -> Expr:
 def _hit(points: int) -> Premise:
     claim = Claim(norm2(hit), "<=", points / n * _u)
     by: Multiples = {drawn.drawn_hit: 1, drawn.drawn_chance[points]: _u}
-    return Combine("the distance in the updates that the twin skips", claim, by)
+    return Combine("the distance in the updates that the leave-one-out run skips", claim, by)
 
 
 def _push(points: int) -> Premise:
     return Combine(
-        "the gradient in the updates that the twin skips",
+        "the gradient in the updates that the leave-one-out run skips",
         Claim(norm2(e), "<=", 2 * L * points / n * F),
         {
             drawn.drawn_like_any: 1,
@@ -92,7 +92,7 @@ def _update(points: int, young: Expr, time: Expr, given: tuple[Premise, ...]) ->
         _push(points): (1 + y) * size**2,
     }
     return Combine(
-        "one update of the run and its twin",
+        "one update of the run and its leave-one-out run",
         Claim(norm2(delta, time + 1), "<=", (1 + p / y) * norm2(delta, time) - shared + pushed),
         {At(premise, time): weight for premise, weight in by.items()},
         given=given,
@@ -117,7 +117,7 @@ def _path(points: int, small: Premise) -> Premise:
     bounds = (together, 0), (At(_push(points), 0), 2 * L * p * path_risk[1])
     rise = sqrt(2 * points) * sqrt(n - points) / n * _tick
     return induction(
-        "the distance to the twin",
+        "the distance to the leave-one-out run",
         Claim(norm2(delta, t + 1), "<=", 2 * L * p * now * _risks(t + 1)),
         base={
             At(drawn.twin_update, 0): 1,
@@ -150,7 +150,7 @@ def averaged(points: int, small: Premise) -> Premise:
     spare = _tick * (1 + _tick * (sqrt(t + 1) + sqrt(t) / 2)) + (Rational(3, 2) - sqrt(2)) * sqrt(t)
     earlier = (points + sqrt(points) * sqrt(n - points) * spare) / n * _risks(t + 1)
     total = induction(
-        "the sum of the distances to the twin",
+        "the sum of the distances to the leave-one-out run",
         Claim(_distances(t + 1), "<=", scale * (t + 1) * now * _risks(t + 1)),
         base={drawn.same_start: 1},
         step={_path(points, small): 1},
@@ -174,7 +174,7 @@ def contracted(points: int, room: Premise) -> Premise:
     given = positive(BY_POINTS[points].strong_stability.where, room, *conditions)
     pays = p * (1 + y) / y**2
     total = induction(
-        "the risks pay for the distances to the twin",
+        "the risks pay for the distances to the leave-one-out run",
         Claim(_u + pays * _distances(t), "<=", 2 * L * p * (1 + y) * _risks(t)),
         base={drawn.same_start: 1},
         step={

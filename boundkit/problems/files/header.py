@@ -16,14 +16,14 @@ Row = tuple[int, list[str]]  # a line's number and its cells
 
 
 @dataclass(frozen=True)
-class Heading:
+class HeaderRows:
     above: list[Row]  # titles, the header and units
     line: int  # the header's, or 0
     names: list[str]
     numeric: list[int]  # the columns that hold numbers
 
 
-def find_heading(top: list[Row], choice: Choice) -> Heading:
+def find_heading(top: list[Row], choice: Choice) -> HeaderRows:
     """`top` are the first rows, of which the last few must be data."""
     sample = [cells for _, cells in top[len(top) // 2 :][-10:]]
     width = mode(map(len, sample))
@@ -42,10 +42,10 @@ def find_heading(top: list[Row], choice: Choice) -> Heading:
     while not any(any(cells[width - 1 :]) for cells in (header, *sample)):
         width -= 1
     if (named := sum(map(bool, header))) <= max(1, width // 2):
-        return Heading(top[:start], 0, [""] * width, numeric)
+        return HeaderRows(top[:start], 0, [""] * width, numeric)
     if len(header) < width or any(header[width:]):
         raise InputError(f"line {line}: the header has {named} names, but rows have {width} cells")
-    return Heading(top[:start], line, header[:width], numeric)
+    return HeaderRows(top[:start], line, header[:width], numeric)
 
 
 def _number(cells: list[str], column: int) -> bool:
@@ -114,7 +114,7 @@ def _header(above: list[Row], width: int, choice: Choice) -> Row:
     return best
 
 
-def refuse_lost_rows(heading: Heading, columns: Columns, labels: Any) -> None:
+def refuse_lost_rows(heading: HeaderRows, columns: Columns, labels: Any) -> None:
     """A row above the data that seems to have a label may be a damaged row of it."""
     column = columns.label
     for line, cells in heading.above:

@@ -39,7 +39,7 @@ class _Located(Rejected):
 
 
 @dataclass(frozen=True)
-class Shown:
+class Established:
     """A claim, and the hypotheses that it still rests on."""
 
     claim: Claim
@@ -63,7 +63,7 @@ def _steps_of(lemma: Statement | None) -> list[Premise]:
 
 class Checker:
     def __init__(self, statement: Statement, users: tuple[Statement, ...] = ()) -> None:
-        self.shown: dict[Premise, Shown] = {}
+        self.shown: dict[Premise, Established] = {}
         self._statement, self._users, self._reading = statement, users, Reading(statement)
         self._used: list[Premise] = []
         self._given: dict[Claim, None] = {}  # the closed claims among any step's `given`
@@ -84,7 +84,7 @@ class Checker:
         """What the conditions say, and what the steps so far were given."""
         return (*self._reading.conditions, *self._given, *(x.at(sym.T) for x in self._given))
 
-    def show(self, step: Premise) -> Shown:
+    def show(self, step: Premise) -> Established:
         require(isinstance(step, Fact | Step), "{} is not a step", step)
         if step not in self.shown:
             try:
@@ -96,65 +96,65 @@ class Checker:
                 raise
             except Rejected as error:
                 raise _Located(f"{steps.describe(step)}: {error}") from error
-            self.shown[step] = Shown(own.claim, own.open | supposed)
+            self.shown[step] = Established(own.claim, own.open | supposed)
             self._used.append(step)
         return self.shown[step]
 
-    def _derive(self, step: Premise, known: Known, supposed: Open) -> Shown:
+    def _derive(self, step: Premise, known: Known, supposed: Open) -> Established:
         reading = self._reading
         match step:
             case Fact():
-                return Shown(self._fact(step, Use(step), known))
+                return Established(self._fact(step, Use(step), known))
             case Use(source=Fact() as fact):
-                return Shown(self._fact(fact, step, known))
+                return Established(self._fact(fact, step, known))
             case Use(source=Statement() as source):
                 require(not supposed, "a hypothesis is still open")
-                return Shown(self._cited(source, step, known))
+                return Established(self._cited(source, step, known))
             case steps.Condition():
                 claim = reading.claim(step.claim, known)
                 require(any(x.gives(claim) for x in reading.conditions), "the statement lacks it")
-                return Shown(claim)
+                return Established(claim)
             case steps.Unfold():
-                return Shown(self._unfold(step, known))
+                return Established(self._unfold(step, known))
             case steps.AtMost():
                 claim = reading.claim(Claim(defined(step.symbol), "<=", step.branch), known)
                 for _, terms in reading.cases(step.symbol, known):
                     found = any(is_zero(term - claim.right) for term in terms)
                     require(found, "it is not a term of a minimum")
-                return Shown(claim)
+                return Established(claim)
             case steps.AtLeast():
                 return self._at_least(step, known)
             case steps.Suppose():
                 claim = reading.claim(step.claim, known)
-                return Shown(claim, frozenset([claim]))
+                return Established(claim, frozenset([claim]))
             case steps.Square() if getattr(step.value, "is_commutative", True):
-                return Shown(Claim(0, "<=", reading.value(step.value, known) ** 2))
+                return Established(Claim(0, "<=", reading.value(step.value, known) ** 2))
             case steps.Square():
                 self._require_vectors(known, step.value)
-                return Shown(Claim(0, "<=", reading.read(norm2(step.value))))
+                return Established(Claim(0, "<=", reading.read(norm2(step.value))))
             case steps.Schwarz():
                 self._require_vectors(known, step.u, step.v)
                 product = sqrt(norm2(step.u)) * sqrt(norm2(step.v))
-                return Shown(reading.read_claim(Claim(dot(step.u, step.v), "<=", product)))
+                return Established(reading.read_claim(Claim(dot(step.u, step.v), "<=", product)))
             case steps.Root():
                 before = self.show(step.premise)
                 x, y = before.claim.left, before.claim.right
                 require(sign(x, known), "the smaller side may be negative")
-                return Shown(Claim(sqrt(x), "<=", sqrt(y)), before.open)
+                return Established(Claim(sqrt(x), "<=", sqrt(y)), before.open)
             case steps.Unsquare():
                 before = self.show(step.premise)
                 claim = reading.claim(Claim(step.x, "<=", step.y), known)
                 squares = Claim(claim.left**2, "<=", claim.right**2)
                 require(before.claim.gives(squares), "the premise is not about their squares")
                 require(sign(claim.right, known), "the larger side may be negative")
-                return Shown(claim, before.open)
+                return Established(claim, before.open)
             case steps.Tangent():
                 x, y = (reading.value(point, known) for point in (step.x, step.y))
-                return Shown(Claim(exp(x) * (1 + y - x), "<=", exp(y)))
+                return Established(Claim(exp(x) * (1 + y - x), "<=", exp(y)))
             case steps.At():
                 before = self.show(step.premise)
                 require(not before.open, "a hypothesis is still open")
-                return Shown(before.claim.at(self._time(step.time)))
+                return Established(before.claim.at(self._time(step.time)))
             case Combine():
                 return self._combine(step, known)
             case steps.Induction():
@@ -164,10 +164,10 @@ class Checker:
                 require(base.claim.gives(claim.at(0)) and not base.open, "wrong base")
                 require(further.claim.gives(claim.at(t + 1)), "wrong step")
                 require(further.open <= {claim}, "the step supposes something else")
-                return Shown(claim)
+                return Established(claim)
         raise Rejected("it is not a step")
 
-    def _combine(self, step: Combine, known: Known) -> Shown:
+    def _combine(self, step: Combine, known: Known) -> Established:
         reading, statement = self._reading, self._statement
         claim = reading.claim(step.claim or Claim(statement.left, "<=", statement.right), known)
         require(claim.relation != "==", "only inequalities are combined")
@@ -188,7 +188,7 @@ class Checker:
         if not is_zero(left_over := rest - slack):
             short = f": {expand(left_over)!s:.200} is left" if count_ops(left_over) < 30 else ""
             raise Rejected(f"the identity does not hold{short}")
-        return Shown(claim, hypotheses)
+        return Established(claim, hypotheses)
 
     def _fact(self, fact: Fact, step: Use, known: Known) -> Claim:
         require(fact in FACTS, "it is not a listed fact")
@@ -256,7 +256,7 @@ class Checker:
             value = plain.successor.xreplace({sym.rho_T: sqrt(plain.drive)})
         return Claim(reading.read(defined(step.symbol, time)), "==", value)
 
-    def _at_least(self, step: steps.AtLeast, known: Known) -> Shown:
+    def _at_least(self, step: steps.AtLeast, known: Known) -> Established:
         time = self._time(step.time)
         written = Claim(step.lower, "<" if step.strict else "<=", defined(step.symbol, time))
         claim, cases = self._reading.claim(written, known), list(map(self.show, step.cases))
@@ -266,7 +266,7 @@ class Checker:
                 found = [x for x in cases if x.claim.gives(replace(claim, right=term))]
                 require(found, "no case covers {}", term)
                 hypotheses |= found[0].open - set(condition)
-        return Shown(claim, hypotheses)
+        return Established(claim, hypotheses)
 
     def _time(self, written: Expr) -> Expr:
         time = self._reading.value(written, ())

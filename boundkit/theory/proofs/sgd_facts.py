@@ -39,11 +39,13 @@ averaged_risk = _averaged(
 # Otherwise these two are 0, and a is the run's drawn gradient less the twin's.
 chance = Symbol("P(hit)", nonnegative=True)
 delta, a, e, hit = map(vector, ("skipping delta", "drawn a", "drawn e", "hit"))
-apart = Symbol("|output - twin's|^2", nonnegative=True)
+apart = Symbol("|output - output without i|^2", nonnegative=True)
 
-same_start = _any("the twin starts with the run", Kind.CONVENTION, Claim(norm2(delta, 0), "==", 0))
+same_start = _any(
+    "the leave-one-out run starts with the run", Kind.CONVENTION, Claim(norm2(delta, 0), "==", 0)
+)
 twin_update = _whole_steps(
-    "the twin's update, or its rest",
+    "the leave-one-out run's update, or its rest",
     Kind.CONVENTION,
     Claim(
         norm2(delta, t + 1),
@@ -72,12 +74,14 @@ drawn_hit, drawn_like_any = (
     )
 )
 twin_ignores_point = _any(
-    "the outputs on S and S_i are i.i.d., given the twin",
+    "the outputs on S and S_i are i.i.d., given the leave-one-out run",
     Rule.COPIES,
     Claim(stability, "<=", 2 * apart),
 )
 last_apart = _last(
-    "the twin's output is its last iterate", Kind.CONVENTION, Claim(apart, "==", norm2(delta, T))
+    "the leave-one-out run's output is its last iterate",
+    Kind.CONVENTION,
+    Claim(apart, "==", norm2(delta, T)),
 )
 averaged_apart = _averaged(
     "Jensen's inequality for the averaged iterates' distance",

@@ -1,4 +1,4 @@
-"""Facts about twins: runs that share the draws of RCD or gradient descent, and never see point i.
+"""Facts about twins: coupled runs of RCD or gradient descent that never see point i.
 
 F_{-i} is the empirical risk of the other points, or 0 if they hold no pair.
 """
@@ -31,12 +31,12 @@ class Twin:
         self.delta, self.a = delta, a = vector(f"delta of {name}"), vector(f"a of {name}")
         provided = _THREE_POINTS if strength else ()
         self.same_start = _any(
-            f"the twin on {name} starts with the run",
+            f"the leave-one-out run on {name} starts with the run",
             Kind.CONVENTION,
             Claim(norm2(delta, 0), "==", 0),
         )
         self.update = _descent(
-            f"the mean over the coordinate drawn for the twin on {name}",
+            f"the mean over the coordinate drawn for the leave-one-out run on {name}",
             Rule.UNIFORM_DRAW,
             coordinate_update(delta, a + e),
         )
@@ -49,14 +49,14 @@ class Twin:
             provided=provided,
         )
         self.monotone = _any(
-            f"convexity of {name}, from the run and from the twin",
+            f"convexity of {name}, from the run and from the leave-one-out run",
             Kind.ASSUMPTION,
             Claim(strength * norm2(delta), "<=", dot(delta, a)),
             _CONVEX,
             provided=provided,
         )
         self.copies = _descent(
-            f"the outputs on S and S_i are i.i.d., given the twin on {name}",
+            f"the outputs on S and S_i are i.i.d., given the leave-one-out run on {name}",
             Rule.COPIES,
             Claim(stability, "<=", 2 * norm2(delta, T)),
         )

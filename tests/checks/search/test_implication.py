@@ -12,7 +12,7 @@ from boundkit.checks.search import implication
 from boundkit.checks.search.claim import parse_claim
 from boundkit.checks.search.implication import Contradiction, Proof, find_proof
 from boundkit.checks.search.options import Options
-from boundkit.checks.search.points import Points
+from boundkit.checks.search.points import RandomValues
 from boundkit.terms import Assumption
 from boundkit.theory.proofs import check as accept
 from boundkit.theory.proofs import conclude
@@ -64,7 +64,7 @@ def test_a_weaker_claim_gets_a_certificate(text, options):
     ],
 )
 def test_a_claim_beyond_the_statements_gets_none_even_past_the_filter(text, options, monkeypatch):
-    monkeypatch.setattr(Points, "allow", lambda *_: True)
+    monkeypatch.setattr(RandomValues, "allow", lambda *_: True)
     monkeypatch.setattr(implication, "_MOST_DRAFTS", 2)
     assert proof_of(text, **options) is None
 

@@ -23,7 +23,7 @@ from boundkit.engine.exact.piecewise import PiecewiseExpectations
 from boundkit.engine.exact.problem import Quadratic, QuadraticProblem
 from boundkit.engine.exact.reach import reach
 from boundkit.engine.exact.separable import SeparableProblem
-from boundkit.engine.exact.table import Table
+from boundkit.engine.exact.table import LossTable
 from boundkit.terms import Assumption, InputError
 
 WELLS = Curve.of([-0.5, 0.5], [1, -1, 1], slope=0.5)
@@ -228,7 +228,7 @@ def test_gradient_descent_on_a_huber_loss_reaches_its_known_worst_case():
 
 
 def test_a_ball_across_a_kink_encloses_each_subgradient():
-    table = Table(SeparableProblem.of([1], lambda a, b: [KINKS[2]], [0]), balls=True)
+    table = LossTable(SeparableProblem.of([1], lambda a, b: [KINKS[2]], [0]), balls=True)
     with precision(80):
         gradient, ball = table.gradient(table.population), np.array([arb(-1, 0.25)])
         for w in (-1.25, -1.001, -1, -0.999, -0.75):

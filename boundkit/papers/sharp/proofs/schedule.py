@@ -65,7 +65,7 @@ def _drift() -> Combine:
     further, rho = update((Suppose(claim, given=SIZES), u), (SMOOTH.below_start, risk_start))
     rises = Root(Combine("the squares add up", Claim(squares, "<=", later), slack=eta**2))
     path = induction(
-        "the twins' drift",
+        "the coupled runs' drift",
         claim,
         base={LEFT_OUT.same_start: 1},
         step={further: 1, rises: 2 * rho**2 * width * (TIME + eta / d)},

@@ -60,7 +60,7 @@ def _update(
     (near, u), (small, rho) = distance, drive
     moved, keep = twin.delta - eta * twin.a, 1 - eta * twin.strength
     contracted = Combine(
-        "a full step on the twin's risk brings the two no further apart",
+        "a full step on the leave-one-out run's risk brings the two no further apart",
         Claim(norm2(moved), "<=", (keep * u) ** 2),
         {
             twin.co_coercive: eta**2 * (1 if twin.strength else L),
@@ -71,7 +71,7 @@ def _update(
     )
     cross = product_of_norms(moved, -twin.e, ((contracted, keep * u), drive), given)
     return Combine(
-        "one update of the run and its twin",
+        "one update of the run and its leave-one-out run",
         Claim(norm2(twin.delta, t + 1), "<=", ((d - 1) * u**2 + (keep * u + eta * rho) ** 2) / d),
         {
             twin.update: 1,
@@ -110,7 +110,7 @@ def update(
 
 def _itself(twin: Twin) -> tuple[Premise, Expr]:
     u = norm2(twin.delta)
-    return evident("the twins' distance", Claim(u, "<=", u)), sqrt(u)
+    return evident("the coupled runs' distance", Claim(u, "<=", u)), sqrt(u)
 
 
 def plateau(strong: Premise) -> Combine:
@@ -120,7 +120,7 @@ def plateau(strong: Premise) -> Combine:
     claim, keep = Claim(sigma**2 * u**2, "<=", rho**2), 1 - eta * sigma
     root = Unsquare(Suppose(claim, given=SIZES), sigma * u, rho, given=SIZES)
     path = induction(
-        "the twin stays within the fixed point",
+        "the leave-one-out run stays within the fixed point",
         claim,
         base={LEFT_OUT.same_start: sigma**2},
         base_slack=rho**2,
@@ -158,7 +158,7 @@ def _growth(twin: Twin, scale: Expr, drive: Premise, small: Premise) -> Multiple
         given=(rises,),
     )
     path = induction(
-        "the twins' distance",
+        "the coupled runs' distance",
         claim,
         base={twin.same_start: 1},
         step={
@@ -182,7 +182,7 @@ def _closed(twin: Twin, scale: Expr, drive: Premise, constant: int, small: Premi
 
 
 _pair_drive = Combine(
-    "the pull on the shrunk twin",
+    "the pull on the shrunk leave-one-out run",
     Claim(norm2(twin_facts.SHRUNK.e), "<=", 9 * L * F / (2 * n**2)),
     {
         twin_facts.pull_centred: 2 * THETA * (1 - THETA),
