@@ -1,10 +1,11 @@
 """Time every command and public function, on a small and a large input. Prints Markdown.
 
-Commands are timed as whole processes, and functions within this one. Each figure is the median of
-three runs (one, past ten seconds), after a run that fills the caches.
+Commands are timed as whole processes, and functions within this one. Each is run up to four times,
+or for ten seconds: "first" is the first run, and "later" the median of the rest.
 """
 
 import shlex
+import shutil
 import statistics
 import subprocess
 import sys
@@ -24,12 +25,20 @@ from boundkit.report.text import Code
 
 CLAIM = "stability <= 2*L*eta^2*T*risk_sum/(n^2*d)"
 TRUE_CLAIM = "gap <= sqrt(2*L*risk*stability) + L*stability"
+GROWING = "stability <= C*L*eta^2*(T/d + 1)*risk_sum/(n^3*d)"
+PAPER = Path(__file__).parents[1] / "examples" / "my_paper.py"
 HEADLINE, SWEEP = "rate --n 1000 --sigma 0.1", "rate --n 1e2:1e8:40 --sigma 1e-3:1:25"
 COMMANDS = [
     HEADLINE,
     "rate --n 1e12 --sigma 0.1 --eta 1e-12 --T 1e15",
     SWEEP,
     "rate --n 1000 --algorithm sgd",
+    "rate --n 1000 --algorithm sgd --nonsmooth",
+    "rate --n 3000 --sigma 0.05 --schedule sqrt",
+    "rate --n 3000 --sigma 0.05 --schedule decay --delta 0.05",
+    "rate --n 1000 --sigma 0.1 --lower",
+    "rate --n 30000 --d 40 --lower",
+    "rate --n 1e5 --paper my_paper.py",
     "rate --n 1000 --plot bounds.pdf",
     "rate --data 500x10 --scale unit --ridge 0.1",
     "rate --data 100000x50 --scale unit --ridge 0.1",
@@ -38,21 +47,26 @@ COMMANDS = [
     "show sharp.excess_risk",
     "show table1",
     f'check "{CLAIM}"',
+    f'check "{GROWING}"',
     f'check "{TRUE_CLAIM}"',
-    "verify --out study --workers 1",
+    f'check "{TRUE_CLAIM}" --budget 4000',
+    "fit --data 500x10",
+    "fit --data 100000x50",
+    "verify --paper my_paper.py --out own",
     "verify --out study",
     "report study/results.json --out redrawn",
     "experiment --out trial",
 ]
 
 
-def seconds(work: Callable[[], object]) -> float:
+def seconds(work: Callable[[], object]) -> tuple[float, float]:
+    """The first run, and the median of the later ones."""
     times: list[float] = []
-    while len(times) < 4 and (len(times) < 2 or times[-1] < 10):
+    while len(times) < 4 and sum(times) < 10:
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)
-    return statistics.median(times[1:])
+    return times[0], statistics.median(times[1:] or times)
 
 
 def process(folder: str, *arguments: str) -> None:
@@ -97,6 +111,9 @@ def functions(folder: Path) -> dict[str, Callable[[], object]]:
             f"measure(steps=100, trials=5), {name}": partial(
                 boundkit.measure, X, y, steps=100, trials=5
             ),
+            f"AUCClassifier.fit, {name}": partial(boundkit.AUCClassifier().fit, X, y),
+            f"Ranker.fit, {name}": partial(boundkit.Ranker().fit, X, (X[:, :4] > 0).sum(axis=1)),
+            f"MetricLearner.fit, {name}": partial(boundkit.MetricLearner().fit, X, y),
             f"auc_score, {name}": partial(boundkit.auc_score, y, X[:, 0]),
         }
     return calls
@@ -104,24 +121,22 @@ def functions(folder: Path) -> dict[str, Callable[[], object]]:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
+        shutil.copy(PAPER, folder)
         calls = functions(Path(folder))
-        rows = [[name, f"{1000 * seconds(call):.1f}"] for name, call in calls.items()]
-        print(Table(["Function", "Milliseconds"], rows).markdown(), end="\n\n", flush=True)
-        baseline = seconds(partial(process, folder, "-c", "import sympy"))
+        rows = [[name, *(f"{1000 * x:.1f}" for x in seconds(call))] for name, call in calls.items()]
+        print(
+            Table(["Function", "First, ms", "Later, ms"], rows).markdown(), end="\n\n", flush=True
+        )
+        baseline = seconds(partial(process, folder, "-c", "import sympy"))[1]
         took = {
             x: seconds(partial(process, folder, "-m", "boundkit", *shlex.split(x)))
             for x in COMMANDS
         }
-    rows = [[Code(line), f"{time:.2f}"] for line, time in took.items()]
-    print(Table(["Command", "Seconds"], rows).markdown(), end="\n\n")
+    rows = [[Code(line), *(f"{x:.2f}" for x in times)] for line, times in took.items()]
+    print(Table(["Command", "First, s", "Later, s"], rows).markdown(), end="\n\n")
     ratios = [
-        ["rate, over import sympy", took[HEADLINE] / baseline, "at most 2.5"],
-        ["a sweep of 1000 settings, over one", took[SWEEP] / took[HEADLINE], "at most 10"],
-        [
-            "verify on one core, over all cores",
-            took["verify --out study --workers 1"] / took["verify --out study"],
-            "at least 1.7 on two",
-        ],
+        ["rate, over import sympy", took[HEADLINE][1] / baseline, "at most 2.5"],
+        ["a sweep of 1000 settings, over one", took[SWEEP][1] / took[HEADLINE][1], "at most 10"],
     ]
     print(
         Table(
