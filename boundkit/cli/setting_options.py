@@ -82,7 +82,7 @@ SETTING = (
     flag("n", "Sample size."),
     flag("d", "Dimension.  [assumed: 10]"),
     flag("L", "Smoothness of the loss, at most.  [assumed: 1]"),
-    flag("sigma", "Strong convexity, at least.  [default: 0]"),
+    flag("sigma", "Strong convexity of each pair's loss, at least.  [default: 0]"),
     flag("eta", "Step size.  [default: 1/(2L); for SGD, the best]"),
     flag("T", "Number of updates.  [default: the optimal one]"),
     flag("risk_start", "Risk at the start, at most.  [assumed: 1]"),

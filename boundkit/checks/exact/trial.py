@@ -152,6 +152,10 @@ class Trial:
                 return f"needs {assumption.description}"
         if absent := used & {*CONSTANTS} - {*self.constants}:
             return f"needs a loss that has a constant {min(absent)}"
+        # With a ridge, the problem's G is that of the rest of the loss.
+        ridged = Assumption.LIPSCHITZ_PLUS_RIDGE in statement.assumptions
+        if "G" in used and not ridged and Assumption.LIPSCHITZ not in met:
+            return f"needs {Assumption.LIPSCHITZ.description}"
         # With several minimisers, a claim could mean the distance to any of them.
         if "radius" in used and not self.problem.has_one_minimiser:
             return "needs a single best model"

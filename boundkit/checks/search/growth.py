@@ -22,6 +22,7 @@ from boundkit.engine.exact.problem import rational
 from boundkit.theory import printing
 from boundkit.theory.proofs.reading import written
 from boundkit.theory.statement import Statement
+from boundkit.theory.symbols import sigma
 
 Variable = Literal["n", "T", "d", "1/sigma"]
 
@@ -32,6 +33,7 @@ _ENOUGH = 1e6
 _LEAST_EXPONENT = 0.1
 _BEND = 0.1  # the part of its exponent by which the last stretch may differ from the one before
 _LEVEL = 1.02  # what counts as no growth from one member to the next
+_SETTLED = 10  # the eta sigma T/d from which strong convexity has done its work
 
 
 @dataclass(frozen=True)
@@ -111,7 +113,16 @@ def drift(claim: Statement, before: Trial, last: Trial) -> str | None:
     ):
         if not later <= _LEVEL * earlier:
             return f"it will leave the claim's class, which needs {condition}"
+    limits = (x for x in claim.conditions if sigma in claim.needed_for(x))
+    beyond_its_sign = any((x.lhs - x.rhs).xreplace({sigma: 0}) != 0 for x in limits)
+    if beyond_its_sign and _LEVEL * _contraction(before) < _contraction(last) < _SETTLED:
+        return "the claim limits sigma, so the ratio may level off in longer runs"
     return None
+
+
+def _contraction(trial: Trial) -> float:
+    known = trial.constants
+    return float(known["eta"] * known["sigma"] * known["T"] / known["d"])
 
 
 def _used(claim: Statement, trial: Trial) -> list[tuple[str, float]]:

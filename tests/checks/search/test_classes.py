@@ -24,6 +24,9 @@ from boundkit.checks.search.score import Scorer
 from boundkit.checks.search.witness import judge
 from boundkit.checks.verify.scope import scope_of
 from boundkit.checks.verify.study import VerifyStudy
+from boundkit.engine.exact.curve import Curve
+from boundkit.engine.exact.moments import ExactRun
+from boundkit.engine.exact.separable import SeparableProblem
 from boundkit.terms import Assumption, InputError
 from boundkit.theory.statement import Steps
 
@@ -195,3 +198,14 @@ def test_a_piecewise_witness_reads_piece_by_piece_and_is_checked_again(tmp_path)
     witness["problem"]["eta"] = "1.5"
     (tmp_path / "long.json").write_text(json.dumps(witness))
     assert boundkit.check_witness(tmp_path / "long.json").verdict == "inconclusive"
+
+
+def test_G_is_that_of_the_whole_loss_unless_the_statement_assumes_a_ridge():
+    lipschitz = boundkit.Statement(
+        "mine", "", "", s.risk_start - s.risk_best, s.G * s.radius, algorithms=(GD(),)
+    )
+    loss = Curve.quadratic(1) + Curve.kink(0.125)
+    case = SeparableProblem.of([0.5, 0.5], lambda *_: [loss], [4]), ExactRun.of(GD(), 2, 1, 1)
+    assert "G-Lipschitz" in judge(lipschitz, *case).doubt
+    ridged = replace(lipschitz, assumptions=(Assumption.LIPSCHITZ_PLUS_RIDGE,))
+    assert judge(ridged, *case).doubt is None

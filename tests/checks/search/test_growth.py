@@ -6,6 +6,11 @@ import json
 import pytest
 
 from boundkit import check, check_witness
+from boundkit.algorithms import GD
+from boundkit.api.papers import library
+from boundkit.checks.exact.family import build
+from boundkit.checks.search.claim import parse_claim
+from boundkit.checks.search.growth import judge_family
 from boundkit.terms import InputError
 
 BOUND = "L*eta^2*(T/d + 1)*risk_sum/(n^2*d)"
@@ -61,6 +66,17 @@ def test_a_bounded_ratio_is_not_refuted_even_with_no_proof(claim, where, monkeyp
     found = check(claim, where=where, budget=15)
     assert found.verdict == "inconclusive" and found.constant > 1000
     assert "growth" not in found.to_dict() and "No constant" not in str(found)
+
+
+@pytest.mark.parametrize(("where", "bounded"), [("sigma >= 1e-7", True), ("sigma > 0", False)])
+def test_growth_before_a_run_settles_refutes_nothing_if_sigma_is_limited(where, bounded):
+    """The ratio grows as T^2 until T is near 1/sigma, and S3 keeps it below 48/sigma^2."""
+    text = "stability <= C*L*risk_start/n^2"
+    claim = parse_claim(text, None, where, "gd", library=library(), free_constant=True)
+    design = {"n": 10**9, "p": 1e-12, "h0": 1e-7, "x1": 1, "x2": 1}
+    family = judge_family(claim, "T", (build(design | {"T": 10**k}, GD()) for k in (3, 4, 5, 6)))
+    assert family.constants[-1] > 10**12
+    assert (family.doubt is not None) == bounded
 
 
 def test_a_hidden_factor_of_L_is_said_and_refutes_nothing():
