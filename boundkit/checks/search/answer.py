@@ -15,6 +15,7 @@ from boundkit.checks.search.growth import Family, power_text, size
 from boundkit.checks.search.implication import Contradiction, Proof
 from boundkit.checks.search.large_n import LARGE
 from boundkit.checks.search.losses import extent
+from boundkit.checks.search.options import DROPPED
 from boundkit.checks.search.results import (
     Answer,
     Coverage,
@@ -38,21 +39,25 @@ _LONGEST_EXACT = 12  # characters
 _ADJECTIVES = {
     "Lipschitz": {Assumption.LIPSCHITZ},
     "smooth": {Assumption.SMOOTH},
+    "coordinate-wise smooth": {Assumption.COORDINATE_SMOOTH},
     "strongly": {Assumption.STRONGLY_CONVEX},
-    "convex": {Assumption.CONVEX, Assumption.EACH_CONVEX, Assumption.STRONGLY_CONVEX},
+    "convex": {*DROPPED["nonconvex"], Assumption.LIPSCHITZ_PLUS_RIDGE},
+    "Lipschitz-plus-ridge": {Assumption.LIPSCHITZ_PLUS_RIDGE},
 }
 
 
 def problem_class(claim: Statement) -> str:
     """The losses that a verdict is about, and the values given to the claim's own parameters."""
-    words = [word for word, any_of in _ADJECTIVES.items() if any_of & {*claim.assumptions}]
-    words.append("pointwise" if Assumption.POINTWISE in claim.assumptions else "pairwise")
+    assumed = {*claim.assumptions}
+    if Assumption.SMOOTH in assumed:
+        assumed.discard(Assumption.COORDINATE_SMOOTH)
+    words = [word for word, any_of in _ADJECTIVES.items() if any_of & assumed]
+    words.append("pointwise" if Assumption.POINTWISE in assumed else "pairwise")
     own = [x for x in claim.constant_step.defaults if x.symbol.name not in CONSTANTS]
     values = " and ".join(f"{x.symbol} = {printing.text(x.expression)}" for x in own)
-    free = " and ".join(f"{word} or not" for word in ("smooth", "convex") if word not in words)
-    return (
-        f"{' '.join(words)} losses" + f" ({free})" * bool(free) + (f", at {values}" if own else "")
-    )
+    said = " ".join(words)
+    free = " and ".join(f"{word} or not" for word in ("smooth", "convex") if word not in said)
+    return f"{said} losses" + f" ({free})" * bool(free) + (f", at {values}" if own else "")
 
 
 def search_summary(claim: Statement, outcome: SearchOutcome) -> str:

@@ -18,6 +18,7 @@ from boundkit.api.papers import BUILT_IN
 from boundkit.calculator.evaluate import sides, unmet
 from boundkit.checks.exact.family import build
 from boundkit.checks.exact.trial import Trial
+from boundkit.checks.search.answer import problem_class
 from boundkit.checks.search.claim import parse_claim
 from boundkit.checks.search.options import Options
 from boundkit.checks.search.score import Scorer
@@ -209,3 +210,9 @@ def test_G_is_that_of_the_whole_loss_unless_the_statement_assumes_a_ridge():
     assert "G-Lipschitz" in judge(lipschitz, *case).doubt
     ridged = replace(lipschitz, assumptions=(Assumption.LIPSCHITZ_PLUS_RIDGE,))
     assert judge(ridged, *case).doubt is None
+
+
+@pytest.mark.parametrize("assumption", Assumption)
+def test_a_verdict_names_every_assumption(assumption):
+    bare = boundkit.Statement("mine", "", "", s.gap, s.risk_start)
+    assert problem_class(replace(bare, assumptions=(assumption,))) != problem_class(bare)
