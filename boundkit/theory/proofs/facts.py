@@ -196,6 +196,7 @@ smooth_update = {
 # from the pairs that they share, plus e, from the replaced point's pairs.
 delta, a, e = vector("delta"), vector("a"), vector("e")
 # Means over both runs' pairs that hold the replaced point: squared gradient, and loss.
+# For a loss of one point, the gradient is that of the point itself, whose mean square is no less.
 replaced_square = Function("replaced_square", nonnegative=True)(t)
 replaced_loss = Function("replaced_loss", nonnegative=True)(t)
 shared_sigma = sigma * (n - 2) / n
