@@ -14,7 +14,7 @@ from boundkit.report.typeset import for_paper
 from boundkit.terms import Assumption, Schedule
 
 USE_FIT = "To train a good model, use boundkit fit."
-_LOSS, _RISK = "each loss", "the empirical risk"
+_LOSS, _RISK = "each loss", "the empirical risk of any two or more points"
 _ASSUMED = {  # of what, in words, and by its number
     Assumption.LIPSCHITZ: (_LOSS, "G-Lipschitz", "1"),
     Assumption.SMOOTH: (_LOSS, "L-smooth", "2"),

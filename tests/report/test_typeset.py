@@ -64,8 +64,8 @@ def test_the_tables_compile_and_fit_the_page(sweep, tmp_path):
 
 def test_the_assumptions_make_one_plain_sentence():
     assert (
-        "It assumes that each loss is L-smooth and convex, and the empirical risk is strongly "
-        "convex (Assumptions 2 and 5)."
+        "It assumes that each loss is L-smooth and convex, and the empirical risk of any two or "
+        "more points is strongly convex (Assumptions 2 and 5)."
     ) in words(boundkit.rate(1000, sigma=0.1, algorithm="sgd"))
     best = boundkit.rate(1000).best
     alone = [replace(best, form=replace(best.form, assumptions=(x,))) for x in Assumption]
