@@ -26,6 +26,7 @@ lint: .venv/installed-dev
 
 # DATA is a folder with a3a.bz2, madelon.bz2 and usps.bz2; see docs/experiment.md.
 reports: .venv/installed-dev
+	$(BIN)/boundkit rate --n 1000 --sigma 0.1 --lower --plot docs/rate.svg
 	$(BIN)/python verify/pepit_check.py verify/pepit.json
 	$(BIN)/boundkit verify verify/full.toml --out reports/verify
 	$(BIN)/boundkit experiment --data $(DATA)/a3a.bz2 $(DATA)/madelon.bz2 $(DATA)/usps.bz2 \

@@ -73,8 +73,10 @@ def _series(label: str, found: Bound, counts: Floats) -> list[Series]:
     open_ = replace(found.setting, T=None)
     forms, x = applicable(found.source, open_), counts.tolist()
     forms = [found.form] if isinstance(forms, Inapplicable) else forms
-    total, optimization, estimation = curves(forms, open_, counts).tolist()
-    series = [Series(label, x, total)]
+    total, own = curves(forms, open_, counts)[0], curves([found.form], open_, counts)
+    # Each statement splits the bound in its own way, so draw the terms where this one is least.
+    _, optimization, estimation = np.where(own[0] <= total, own, np.nan).tolist()
+    series = [Series(label, x, total.tolist())]
     if found.form.terms:
         series.append(Series("optimization", x, optimization, style="dashed"))
         series.append(Series("estimation", x, estimation, style="dotted"))
