@@ -51,7 +51,7 @@ def unmet(
             return "needs nonincreasing steps"
     form = _form(statement, values)
     with np.errstate(all="ignore"):
-        known = _condition_scope(statement, values, arithmetic)
+        known = _defined(form, _before_conditions(form), values, arithmetic)
         for condition in form.conditions:
             if not _needs(form, condition).isdisjoint(without):
                 continue
@@ -70,14 +70,19 @@ def scope(
 ) -> tuple[Statement, dict[str, Any]]:
     """The form of the statement that fits the values, and the values of all that it defines."""
     form = _form(statement, values)
+    return form, _defined(form, len(form.where), values, arithmetic)
+
+
+def _defined(form: Statement, count: int, values: Values, arithmetic: Arithmetic) -> dict[str, Any]:
+    """The given values, and those of the first `count` definitions."""
     with np.errstate(all="ignore"):
         known = _given(form, values, arithmetic)
-        for part in form.where:
+        for part in form.where[:count]:
             if isinstance(part, Recurrence):
                 known[part.symbol.name] = _recur(form, part, known, arithmetic)
             else:
                 known[part.symbol.name] = formula(part.expression, arithmetic)(known)
-    return form, known
+    return known
 
 
 @lru_cache(maxsize=4096)
@@ -86,16 +91,10 @@ def _needs(form: Statement, condition: sympy.Basic) -> frozenset[str]:
 
 
 @lru_cache(maxsize=1024)
-def _conditions_use_definitions(form: Statement) -> bool:
-    return any(x.has(part.symbol) for x in form.conditions for part in form.where)
-
-
-def _condition_scope(statement: Statement, values: Values, arithmetic: Arithmetic) -> Values:
-    """All that the conditions need. Most need no definition, which may fail where they do."""
-    form = _form(statement, values)
-    if _conditions_use_definitions(form):
-        return scope(statement, values, arithmetic)[1]
-    return _given(form, values, arithmetic)
+def _before_conditions(form: Statement) -> int:
+    """How many definitions the conditions need. The later ones may fail where they do."""
+    used = sympy.Tuple(*form.conditions).free_symbols
+    return max((i for i, part in enumerate(form.where, 1) if part.symbol in used), default=0)
 
 
 def require_evaluable(statement: Statement) -> None:

@@ -51,8 +51,10 @@ def anchor_unknowns(outcomes: Outcomes, pull: float) -> Values:
         slope = problem.at(x, problem.population)[1] + mu * (x - start)
         x = x - slope / (problem.smoothness + mu) if mu else start + 0.1
     values = {sym.mu: mu, PROXIMAL.level: problem.at(x, problem.population)[0]}
+    fixed = {anchor_facts.moved: x - start, PROXIMAL.xi: problem.at(x, whole)[1] + mu * (x - start)}
     for time, w in enumerate(path):
-        values |= outcomes.gram({anchor_facts.path: w - x, facts.g: problem.at(w, whole)[1]}, time)
+        moving = {anchor_facts.path: w - x, facts.g: problem.at(w, whole)[1]}
+        values |= outcomes.gram(moving | fixed, time)
     of_best = {
         anchor_facts.least: outcomes.least - star,
         anchor_facts.output_slope: problem.at(outcomes.outputs[0], whole)[1],

@@ -85,9 +85,9 @@ opt_T = _symbol("opt_T", r"\mathrm{opt}_{T}", "upper bound on the optimization e
 risk_T = _symbol("risk_T", r"\mathrm{risk}_{T}", "upper bound on the training risk")
 v_T = _symbol("v_T", "v_{T}", "upper bound on the stability")
 est_T = _symbol("est_T", r"\mathrm{est}_{T}", "upper bound on the estimation error")
-s = _symbol("s", "s", "the weight of the risk in the potential")
+s = _symbol("s", "s", "a parameter of a statement")
 mu = _symbol("mu", r"\mu", "the weight that sets the proximal point")
-c = _symbol("c", "c", "the potential at the start, over its squared distance", positive=True)
+c = _symbol("c", "c", "a positive constant of a statement", positive=True)
 rho_T = _symbol("rho_T", r"\rho_{T}", "size of the pull of one point")
 
 # Paths: step j, and F_j = E F_S(w_j).

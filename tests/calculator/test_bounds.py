@@ -68,7 +68,7 @@ def by_hand(setting, T, number=float):
             reach = (1 - kept) / sigma if sigma > 0 else eta / d * (last - first)
             x = kept * x + reach * root(pull * risk(last))
         u = x * x
-    tau, c, s = eta * T / d, 1 + eta * k * L, eta * (T / d + k)
+    tau, log = eta * T / d, math.log if number is float else arb.log
 
     def sharp(rate, v):
         error = min((R**2 / (2 * eta) + k * H) / (T / d + k), rate * H)
@@ -78,15 +78,14 @@ def by_hand(setting, T, number=float):
             beta, M = 2 * L * best / (n * sigma), (L - sigma) * v if sigma < L else 0
             K = (root(L * rate * min(start, H + beta) / sigma) + root(beta)) ** 2
             yield K + (3 * (K * M**2 / 16) ** (number(1) / 3) + M if sigma < L else 0)
-        rising = c * R**2 + 4 * L * training * tau**2 / (n + 20 * L * s)
-        zeta = root(s * rising / (L * v + R**2 / (s * n**2)))
-        gamma = tau / (eta * k + root(c) * s + zeta)
-        G, mu = 1 + gamma, (1 + gamma) * c / (tau - gamma * eta * k)
-        # S6 as it holds for any gamma and mu. Where `a` cancels in floats, S6 is far above S4.
-        a = mu - G * (c + 2 * eta * k * mu) / (2 * s) - (gamma * mu) ** 2 * s / (2 * G)
-        V = 4 * L * min(start, best + mu * R**2 / 4) / n
-        if a > 1e-4 * mu:
-            yield mu**2 * R**2 / (4 * a) + G * V * s / 2 + (1 + 0.5 / gamma) * L * v
+        if tau >= 1 / L:
+            b = k * (1 / L - eta)
+            weights = k * (eta / d / (b + eta / d) + log((b + tau) / (b + eta / d)))
+            Y = tau * (1 + 1 / weights) - 1 / L
+            Z, N = 2 * tau - Y, weights * (tau + 1 / L) ** 2 / (1 + weights) - tau / L
+            Q = 4 * L * min(start, best + R**2 / (2 * Y)) / n * N / (2 * tau)
+            M = L * v + R**2 / (tau * n**2)
+            yield (R**2 + M * Z) / (2 * Y) + Q + M + root(M * (R**2 * Z + 2 * Q * Y**2)) / Y
 
     return found | {"sharp": min(sharp(keep**T, 2 * u))}
 
@@ -100,7 +99,7 @@ def by_hand(setting, T, number=float):
             (0.564315, 18.4741, 0.0315712),
             0.5,
         ),
-        ({"n": 1000, "risk_best": 0.5, "radius": 1, "T": 100}, (0.320248, None, 0.157205), 1),
+        ({"n": 1000, "risk_best": 0.5, "radius": 1, "T": 100}, (0.320248, None, 0.0831616), 1),
         ({"n": 1000, "sigma": 0.1}, (1.64239, 2.77979, 0.0235558), 1),
         ({"n": 1e6, "sigma": 0.1}, (0.0374588, 0.0130804, 2.02263e-5), 1),
     ],
@@ -121,8 +120,8 @@ def test_reference_values(inputs, expected, trivial):
     [
         ({"n": 1000, "sigma": 0.1}, (0.488541, 0.0411456, 0.0235559)),
         ({"n": 1e6, "sigma": 0.1}, (0.471051, 5.77426e-4, 2.02263e-5)),
-        ({"n": 1000}, (0.162863, 0.207305, 0.0978)),
-        ({"n": 1e6}, (0.142618, 0.0135485, 0.00245)),
+        ({"n": 1000}, (0.087, 0.172, 0.0609)),
+        ({"n": 1e6}, (0.0745, 0.00791, 0.00176)),
     ],
 )
 def test_the_sharp_bound_meets_values_found_by_iteration_and_a_grid(inputs, targets):
@@ -131,6 +130,15 @@ def test_the_sharp_bound_meets_values_found_by_iteration_and_a_grid(inputs, targ
         # The targets have six digits, and the recurrence is evaluated a little above its value.
         assert float(f"{by_hand(setting, found.T)['sharp']:.6g}") <= target
         assert found.excess_risk <= target * (1 + 5e-5)
+
+
+@pytest.mark.parametrize("schedule", ["constant", "decay"])
+def test_the_proximal_bound_starts_once_the_steps_add_up_to_d_over_l(schedule):
+    steps = 0.5 / np.arange(1, 1000) ** (0.5 if schedule == "decay" else 0)
+    first = int(np.argmax(steps.cumsum() >= 10)) + 1
+    for T in first - 1, first:
+        found = bound("sharp", make_setting(1000, T=T, schedule=schedule))
+        assert found.statement.endswith(".convex") == (first == T)
 
 
 @pytest.mark.parametrize(("n", "stops"), [(1000, [270, 1, 2205]), (10**6, [9899, 1308, 3152])])

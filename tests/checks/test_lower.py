@@ -34,7 +34,7 @@ def test_it_meets_the_worst_problems_known(inputs, known):
 
 @pytest.mark.parametrize(
     ("inputs", "most"),
-    [({"n": 1000, "sigma": 0.1}, 1.3), ({"n": 1e6, "sigma": 0.1}, 1.05), ({"n": 1000}, 3.5)],
+    [({"n": 1000, "sigma": 0.1}, 1.3), ({"n": 1e6, "sigma": 0.1}, 1.05), ({"n": 1000}, 2)],
 )
 def test_the_upper_bound_is_nearly_reached(inputs, most):
     assert 1 <= boundkit.rate(**inputs, lower=True).lower.ratio <= most

@@ -76,6 +76,9 @@ def _excess(source: RiskBound, setting: Setting, **changes: Any) -> float:
 def fault(source: RiskBound, case: _Case) -> str | None:
     """The first property that fails."""
     setting, updates, factor = case
+    if not bound(source, replace(setting, T=updates)).applies:  # it may need more updates
+        found = bound(source, setting)
+        updates += found.T if found.applies else 0
     base = _excess(source, setting, T=updates)
     for key in "risk_start", "risk_best", "radius":
         larger = getattr(setting, key) * factor

@@ -30,6 +30,7 @@ PAPER = Paper(
     hard_problems=(
         HardProblem("a rare pull among many coordinates", RCD(), _RARE),
         *(HardProblem("a slow descent on a large sample", x, _SLOW) for x in (RCD(), GD())),
+        HardProblem("a slow descent among many coordinates", RCD(), _SLOW | {"d": 100, "T": 10**7}),
     ),
     plug_in=_PLUG_IN,
     showcase=({"n": 1000, "sigma": 0.1}, {"n": 10**6, "sigma": 0.1}, {"n": 1000}, {"n": 10**6}),

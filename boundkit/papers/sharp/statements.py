@@ -3,10 +3,25 @@
 from dataclasses import replace
 from functools import partial
 
-from sympy import Expr, Ge, Gt, Le, Piecewise, Sum, cbrt, exp, sqrt
+from sympy import Expr, Ge, Gt, Le, Piecewise, Sum, cbrt, exp, log, sqrt
 
 from boundkit.algorithms import BUILT_IN
-from boundkit.papers.sharp.notation import M, beta_n, bias_T, kappa, o_0, o_T, risk_x, tau, zeta
+from boundkit.papers.sharp.notation import (
+    Lambda,
+    M,
+    Q,
+    Y,
+    beta_n,
+    bias_T,
+    kappa,
+    o_0,
+    o_T,
+    risk_x,
+    tau,
+    theta_1,
+    theta_T,
+    zeta,
+)
 from boundkit.terms import Assumption
 from boundkit.theory import symbols as sym
 from boundkit.theory.start import TRIVIAL_BOUND
@@ -24,12 +39,10 @@ from boundkit.theory.symbols import (
     H,
     L,
     T,
-    c,
     d,
     est_T,
     eta,
     eta_max,
-    gamma,
     j,
     mu,
     n,
@@ -39,7 +52,6 @@ from boundkit.theory.symbols import (
     risk_best,
     risk_start,
     risk_T,
-    s,
     sigma,
     stability,
     step,
@@ -117,22 +129,20 @@ pointwise = replace(
 )
 
 
-def proximal_terms(largest: Expr) -> tuple[Definition, ...]:
-    """S6 holds for every zeta > 0. This one nearly balances the terms that gamma moves."""
-    rising = c * radius**2 + 4 * L * risk_T * tau**2 / (n + 20 * L * s)
-    falling = L * v_T + radius**2 / (s * n**2)
+def proximal_terms(first: Expr, largest: Expr) -> tuple[Definition, ...]:
+    """S6, from the first step and the largest. Only its proof uses mu."""
     return (
-        Definition(s, tau + largest * kappa),
-        Definition(c, 1 + largest * kappa * L),
-        Definition(zeta, sqrt(s * rising / falling)),
-        Definition(gamma, tau / (largest * kappa + sqrt(c) * s + zeta)),
-        Definition(mu, (1 + gamma) * c / (gamma * (sqrt(c) * s + zeta))),
-        Definition(risk_x, least(risk_start, risk_best + mu * radius**2 / 4)),
-        Definition(
-            bias_T,
-            (1 + gamma) * c * s * radius**2 / (2 * gamma**2 * zeta * (2 * sqrt(c) * s + zeta)),
-        ),
-        Definition(est_T, 2 * (1 + gamma) * L * risk_x * s / n + (1 + 1 / (2 * gamma)) * L * v_T),
+        Definition(theta_1, 1 / L - largest + first / (d * kappa)),
+        Definition(theta_T, 1 / L - largest + tau / kappa),
+        Definition(Lambda, first / (d * theta_1) + kappa * log(theta_T / theta_1)),
+        Definition(Y, tau + tau / Lambda - 1 / L),
+        Definition(risk_x, least(risk_start, risk_best + radius**2 / (2 * Y))),
+        Definition(Q, 2 * risk_x * (L * tau**2 + 2 * tau - Y) / (n * (Y + 1 / L))),
+        Definition(M, L * v_T + radius**2 / (tau * n**2)),
+        Definition(zeta, sqrt(radius**2 * (2 * tau - Y) + 2 * Q * Y**2) / sqrt(M)),
+        Definition(mu, (2 * tau + zeta) / (Y * (tau + zeta))),
+        Definition(bias_T, radius**2 / (2 * Y)),
+        Definition(est_T, Q + M * (Y / 2 + tau + zeta) / Y),
     )
 
 
@@ -196,12 +206,14 @@ def _analysis(
         "convex. That is Assumption 5 for a sample of two points.",
         proof=proof("S5"),
     )
+    proximal = (time, *proximal_terms(eta, eta)) if constant else proximal_terms(step[1], largest)
+    long_enough = Ge(time.expression, 1 / L, evaluate=False)
     convex = each_pair(
         id=f"{prefix}.excess_risk.convex",
         title=f"Excess risk of RCD by a proximal point{words}",
         source=f"S6{words}",
-        where=(*shared, *([time] if constant else []), *proximal_terms(largest)),
-        conditions=(*path.conditions, Gt(radius, 0, evaluate=False)),
+        where=(*shared, *proximal),
+        conditions=(*path.conditions, Gt(radius, 0, evaluate=False), long_enough),
         assumptions=(Assumption.SMOOTH, Assumption.EACH_CONVEX),
         proof=proof("S6"),
     )

@@ -9,7 +9,7 @@ from sympy import Expr, Symbol
 from boundkit.terms import Assumption
 from boundkit.theory import symbols as sym
 from boundkit.theory.proofs import facts
-from boundkit.theory.proofs.algebra import Claim, dot, norm2, vector
+from boundkit.theory.proofs.algebra import Claim, dot, norm2, t, vector
 from boundkit.theory.proofs.facts import F, best, g, ghost, own
 from boundkit.theory.proofs.lemmas import lower, self_bounding, upper
 from boundkit.theory.proofs.rules import Rule
@@ -111,12 +111,11 @@ moved, reach, path = vector("x - w_1"), vector("w* - w_1"), vector("w - x")
 _level, _slope, _exists = Symbol("F(x)", nonnegative=True), -mu * moved, Claim(0, "<", mu)
 PROXIMAL = Anchor("x", _level, _slope, 0, _exists)
 
-convex_to_best, convex_to_start, smooth_to_start = (
-    _any(name, Kind.ASSUMPTION, claim, assumption, provided=(_exists,))
-    for name, claim, assumption in (
-        ("convexity of F from x to w*", lower(best, _level, _slope, reach - moved), _CONVEX),
-        ("convexity of F from x to w_1", lower(path_risk[1], _level, _slope, -moved), _CONVEX),
-        ("smoothness of F from x to w_1", upper(path_risk[1], _level, _slope, -moved), _SMOOTH),
+convex_to_best, convex_to_start = (
+    _any(f"convexity of F from x to {name}", Kind.ASSUMPTION, claim, _CONVEX, provided=(_exists,))
+    for name, claim in (
+        ("w*", lower(best, _level, _slope, reach - moved)),
+        ("w_1", lower(path_risk[1], _level, _slope, -moved)),
     )
 )
 noise_centred = _any(
@@ -128,17 +127,42 @@ noise_centred = _any(
 within_radius = _any(
     "w* is within the radius", Kind.CONVENTION, Claim(norm2(reach), "<=", sym.radius**2)
 )
-path_start = _any(
-    "the run starts at w_1", Kind.CONVENTION, Claim(norm2(path, 0), "==", norm2(moved))
+noise_steady = _any(
+    "the noise at x is the same at every time",
+    Kind.CONVENTION,
+    Claim(norm2(PROXIMAL.xi, 0), "==", norm2(PROXIMAL.xi)),
 )
-path_end = FACTS.about(tuple(x for x in facts.ALGORITHMS if not x.averages))(
-    "the run ends at its output", Kind.CONVENTION, Claim(norm2(path, T), "==", norm2(PROXIMAL.z))
+path_self_bounding = _any(
+    "self-bounding of F_S less its tangent at the iterate, at x",
+    Kind.LEMMA,
+    self_bounding(norm2(g - _slope - PROXIMAL.xi), _level - F + dot(g, path)),
+    _SMOOTH,
+    _CONVEX,
 )
-path_convex = _any(
-    "convexity towards x", Kind.ASSUMPTION, lower(_level, F, g, -path, sigma), _CONVEX
-)
-path_update = _descent(
-    "the mean over the drawn coordinate, about x",
-    Rule.UNIFORM_DRAW,
-    facts.coordinate_update(path, g),
+_last = FACTS.about(tuple(x for x in facts.ALGORITHMS if not x.averages))
+
+
+class Course:
+    """The inner product of `path` with a vector: at the start, after an update, and at the end."""
+
+    def __init__(self, along: Expr, first: Expr, update: Claim, last: Expr) -> None:
+        self.start = _any(
+            f"the run starts at w_1, along {along}",
+            Kind.CONVENTION,
+            Claim(dot(path, along, 0), "==", dot(-moved, first)),
+        )
+        self.update = _descent(
+            f"the mean over the drawn coordinate, along {along}", Rule.UNIFORM_DRAW, update
+        )
+        self.end = _last(
+            f"the run ends at its output, along {along}",
+            Kind.CONVENTION,
+            Claim(dot(path, along, T), "==", dot(PROXIMAL.z, last)),
+        )
+
+
+DISTANCE = Course(path, -moved, facts.coordinate_update(path, g), PROXIMAL.z)
+ALONG_MOVE, ALONG_NOISE = (
+    Course(v, v, Claim(dot(path, v, t + 1), "==", dot(path - facts.eta * g / sym.d, v)), v)
+    for v in (moved, PROXIMAL.xi)
 )

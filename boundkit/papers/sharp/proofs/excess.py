@@ -36,5 +36,5 @@ def certificates(
         conclude({stable: 1}, given=(nonnegative("v_T", stability, v_T, stable),)),
         excess_risk(error, (training, defined(sym.risk_T, T)), stable, sharp_gap, 1),
         strongly_convex(empirical_error(rate), stable),
-        proximal(training, stable),
+        proximal(stable),
     )

@@ -43,22 +43,22 @@ kappa_sign = Combine(
     "kappa is positive", Claim(0, "<", kappa), {_kappa: -1}, 1 / _room, given=(_room_sign,)
 )
 _signs = (kappa_sign,)
-_gain = Combine(
+gain = Combine(
     "kappa serves every step",
     Claim(1 / kappa, "<=", 2 - eta * L),
     {facts.largest_step: L, _kappa: -_room / kappa},
     given=_signs,
 )
-_decrease = Combine(
+decrease = Combine(
     "the descent lemma",
     Claim(F_next, "<=", F - eta * norm2(g) / (2 * kappa * d)),
-    {facts.smooth_update[L]: 1, _gain: eta * norm2(g) / (2 * d)},
+    {facts.smooth_update[L]: 1, gain: eta * norm2(g) / (2 * d)},
     given=_signs,
 )
 keep_sign = Combine(
     "the linear rate is nonnegative",
     Claim(0, "<=", KEEP),
-    {facts.curvatures: eta / kappa, _gain: eta * L},
+    {facts.curvatures: eta / kappa, gain: eta * L},
     (1 - eta * L) ** 2 + eta * sigma * (d - 1) / (kappa * d),
     given=_signs,
 )
@@ -86,7 +86,7 @@ def potential(level: Expr, offset: Expr, update: Premise, convex: Premise) -> Pr
         base={},
         step={
             update: Rational(1, 2),
-            _decrease: later + HEAD_START,
+            decrease: later + HEAD_START,
             convex: eta / d,
             facts.largest_step: weight,
         },
@@ -100,7 +100,7 @@ def contraction(level: Expr, offset: Expr, convex: Premise) -> Premise:
         "an update contracts the optimization error",
         Claim(F_next - level, "<=", KEEP * (F - level)),
         {
-            _decrease: 1,
+            decrease: 1,
             convex: eta * sigma / (kappa * d),
             Square(g - sigma * offset): eta / (2 * kappa * d),
         },
