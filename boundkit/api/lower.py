@@ -8,13 +8,12 @@ from flint import arb
 
 from boundkit.calculator.arithmetic import round_up
 from boundkit.calculator.bounds import Bound, bound
-from boundkit.calculator.setting import INPUTS, Setting
-from boundkit.checks.lower import CEILINGS, estimate, reached, rounded_down
+from boundkit.calculator.setting import Setting
+from boundkit.checks.lower import CEILINGS, estimate, obstacle, reached, rounded_down
 from boundkit.engine.exact.problem import rational
 from boundkit.report.lower import Lower
 from boundkit.report.rate import Comparison
 from boundkit.terms import InputError
-from boundkit.theory.symbols import GIVEN
 
 if TYPE_CHECKING:
     from boundkit.api.report import PathLike
@@ -25,12 +24,8 @@ def lower_bound(answer: Comparison) -> Lower:
     setting, best = answer.setting, answer.best
     if answer.note:
         return Lower(reason="it is about the worst problem with given constants, not about a file")
-    if setting.varies:
-        return Lower(reason="it needs a constant step")
-    if setting.missing:
-        return Lower(reason="it is for smooth convex losses only")
-    if others := sorted({x.name for x in GIVEN}.intersection(setting.inputs) - {*INPUTS}):
-        return Lower(reason=f"the problems that are tried are not made to meet {others[0]}")
+    if reason := obstacle(setting):
+        return Lower(reason=reason)
     if best is None:
         return Lower(reason="it goes with an upper bound, and none applies")
     try:

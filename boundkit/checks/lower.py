@@ -18,7 +18,7 @@ from flint import fmpq
 
 from boundkit.algorithms import Coordinate
 from boundkit.calculator.arithmetic import round_up
-from boundkit.calculator.setting import Setting
+from boundkit.calculator.setting import INPUTS, Setting
 from boundkit.engine.exact.arithmetic import precision
 from boundkit.engine.exact.curve import Curve
 from boundkit.engine.exact.expectations import Expectations
@@ -28,6 +28,7 @@ from boundkit.engine.exact.piecewise import PiecewiseExpectations
 from boundkit.engine.exact.problem import Quadratic, QuadraticProblem, rational
 from boundkit.engine.exact.separable import SeparableProblem
 from boundkit.terms import InputError, Quantity
+from boundkit.theory.symbols import GIVEN
 
 Problem = QuadraticProblem | SeparableProblem
 
@@ -60,6 +61,17 @@ class Reached:
     excess_risk: float
     problem: Problem
     run: ExactRun
+
+
+def obstacle(setting: Setting) -> str | None:
+    """Why these problems say nothing of the setting."""
+    if setting.varies:
+        return "it needs a constant step"
+    if setting.missing:
+        return "it is for smooth convex losses only"
+    if others := sorted({x.name for x in GIVEN}.intersection(setting.inputs) - {*INPUTS}):
+        return f"the problems that are tried are not made to meet {others[0]}"
+    return None
 
 
 def reached(setting: Setting, steps: int, eta: float) -> Reached:

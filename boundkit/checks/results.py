@@ -115,6 +115,9 @@ class ProofLine(Model):
     kind: str
     follows: bool
     formula: Omissible[str] = None  # of the textbook rule that `kind` names
+    claim: Omissible[str] = None  # what the line shows, as text
+    premises: Omissible[list[int]] = None  # the lines that it follows from, counted from 1
+    cites: Omissible[str] = None  # the id of a statement whose proof has lines of its own
 
 
 class Finding(Model):
@@ -127,6 +130,7 @@ class Finding(Model):
     summary: str
     share: Omissible[Number] = None  # the largest ratio of the left side to the right
     steps: Omissible[list[ProofLine]] = None
+    trusted: Omissible[int] = None  # the facts that a proof rests on, with those of what it cites
     witness: Omissible[JsonObject] = None
 
 

@@ -46,7 +46,7 @@ def compose(results: CheckResults) -> Document:
         VerdictLine(answer.verdict, answer.summary, answer.method),
         Heading("The claim"),
     ]
-    blocks += statement_blocks(answer.record, [])
+    blocks += statement_blocks(answer.record)
     blocks.append(Paragraph(("The verdict is for ", _algorithms(answer), ".")))
     for title, parts in _sections(answer):
         blocks += [Heading(title)] if any(parts) else []

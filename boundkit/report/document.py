@@ -19,6 +19,7 @@ class Heading:
     text: Text
     level: int = 2
     anchor: str = ""
+    new_page: bool = False  # in print
 
 
 @dataclass(frozen=True)
@@ -62,20 +63,6 @@ class Note:
 
     label: str
     text: Text
-
-
-@dataclass(frozen=True)
-class Card:
-    value: str
-    text: Text
-    verdict: str = ""  # gives the colour
-
-
-@dataclass(frozen=True)
-class Cards:
-    """The few headline figures of the first screen."""
-
-    cards: Sequence[Card]
 
 
 @dataclass(frozen=True)
@@ -135,6 +122,7 @@ class Details:
 
     summary: str
     blocks: Sequence["Block"]
+    printed: bool = True  # on paper it is unfolded, or else left out
 
 
 @dataclass(frozen=True)
@@ -153,7 +141,6 @@ Block = (
     | Listing
     | VerdictLine
     | Note
-    | Cards
     | Table
     | Figure
     | Details
@@ -170,6 +157,7 @@ class Document:
     narrow: Sequence[Block] = ()  # replaces blocks too wide for a terminal or a printed page
     title: str = ""  # of a report
     paper: Sequence[Block] = ()  # replaces the blocks in LaTeX
+    appendix: Sequence[Block] = ()  # of a report, after the steps that replay it
 
 
 def walk(blocks: Sequence[Block]) -> Iterator[Block]:

@@ -5,6 +5,8 @@ import re
 from functools import lru_cache
 from xml.etree.ElementTree import Element
 
+from boundkit.report.breaks import broken
+
 _GREEK_NAMES = """alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho
     sigma tau phi chi psi omega Gamma Delta Theta Lambda Pi Sigma Phi Psi Omega"""
 GREEK = dict(zip("αβγδεζηθικλμνξπρστφχψωΓΔΘΛΠΣΦΨΩ", _GREEK_NAMES.split(), strict=True))
@@ -35,7 +37,6 @@ _GITHUB = {
     "<": r"\lt ",
     ">": r"\gt ",
 }
-_BREAKS = frozenset("+=≤≥")
 _LONGEST, _DEEPEST = 5000, 40
 
 
@@ -83,27 +84,18 @@ def mathml(latex: str, *, display: bool = False) -> str | None:
         ValueError,
     )
     try:
-        pieces = _pieces(convert_to_element(latex)[0])
+        pieces = broken(list(convert_to_element(latex)[0]))
     except malformed:
         return None
     start = f'<math displaystyle="{str(display).lower()}">'
     return "<wbr>".join(f"{start}{''.join(map(_serialise, piece))}</math>" for piece in pieces)
 
 
-def _pieces(row: Element) -> list[list[Element]]:
-    """Browsers never break a line of MathML, so a formula is cut at its outermost operators."""
-    pieces: list[list[Element]] = [[]]
-    for element in row:
-        if pieces[-1] and element.tag == "mo" and html.unescape(element.text or "") in _BREAKS:
-            element.set("form", "infix")
-            pieces.append([])
-        pieces[-1].append(element)
-    return pieces
-
-
 def _serialise(element: Element) -> str:
     """The library's own serialiser leaves text unescaped, so \\text{<b>} would become markup."""
     tag = element.tag if element.tag in _TAGS else "mrow"
+    if tag == "msup" and [html.unescape(x.text or "") for x in element][1:] == ["′"]:
+        tag = "mrow"  # a prime is raised already
     if element.get("fence"):  # browsers would space it as an operator, off the formula's axis
         element.attrib |= {"symmetric": "true", "lspace": "0", "rspace": "0"}
     elif tag == "mo" and (element.text or "").isalpha():  # min, log

@@ -36,9 +36,6 @@ def block(part: d.Block) -> str:
             return f"- {markdown((Strong(part.verdict), evidence))}: {markdown(part.text)}"
         case d.Note():
             return f"> {markdown(Strong(part.label + '.'))} {markdown(part.text)}"
-        case d.Cards():
-            cards = part.cards
-            return "\n".join(f"- {markdown(Strong(c.value))} {markdown(c.text)}" for c in cards)
         case Table():
             return part.markdown()
         case d.Figure():

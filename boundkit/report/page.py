@@ -7,6 +7,7 @@ from html import escape
 from pathlib import Path
 
 from boundkit.report import document as d
+from boundkit.report.font import font_face
 from boundkit.report.formula import mathml
 from boundkit.report.table import Table
 from boundkit.report.text import Badge, Code, Link, Strong, html, plain, printable, slug
@@ -18,7 +19,7 @@ _PAGE = """<!DOCTYPE html>
 <head>
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy"
- content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
+ content="default-src 'none'; img-src data:; font-src data:; style-src 'unsafe-inline'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta name="generator" content="{signature}">
 <link rel="icon" href="data:,">
@@ -40,6 +41,8 @@ def page(document: d.Document, pictures: Pictures, signature: str) -> str:
 def fragment(document: d.Document, pictures: Pictures) -> str:
     """The report with a style that reaches nothing around it, so that a notebook can hold it."""
     style = Path(__file__).with_name("report.css").read_text(encoding="utf-8")
+    body = [block(part, pictures) for part in document.blocks]
+    style += font_face() if any("<math" in part for part in body) else ""
     sections = [b for b in document.blocks if isinstance(b, d.Heading) and b.level == 2]
     links = "".join(html(Link(plain(section.text), _anchor(section))) for section in sections)
     return "\n".join(
@@ -47,7 +50,7 @@ def fragment(document: d.Document, pictures: Pictures) -> str:
             f'<style>\n{style}</style>\n<main class="boundkit">',
             f"<h1>{html(document.title)}</h1>",
             f"<nav>{links}</nav>" if len(sections) > 2 else "",
-            *(block(part, pictures) for part in document.blocks),
+            *body,
             "</main>",
         ]
     )
@@ -62,7 +65,8 @@ def block(part: d.Block, pictures: Pictures) -> str:
         case list():
             return "".join(f"<p>{html(line)}</p>" for line in part)
         case d.Heading():
-            return f'<h{part.level} id="{_anchor(part)}">{html(part.text)}</h{part.level}>'
+            marks = f'id="{_anchor(part)}"' + ' class="new-page"' * part.new_page
+            return f"<h{part.level} {marks}>{html(part.text)}</h{part.level}>"
         case d.Paragraph():
             return ('<p class="aside">' if part.aside else "<p>") + f"{html(part.text)}</p>"
         case d.Bullets():
@@ -78,12 +82,6 @@ def block(part: d.Block, pictures: Pictures) -> str:
             return f'<div class="finding"><div>{label}</div><div>{html(part.text)}</div></div>'
         case d.Note():
             return f'<p class="note">{html(Strong(part.label + "."))} {html(part.text)}</p>'
-        case d.Cards():
-            cards = "".join(
-                f'<p class="{slug(card.verdict)}"><b>{html(card.value)}</b> {html(card.text)}</p>'
-                for card in part.cards
-            )
-            return f'<div class="cards">{cards}</div>'
         case Table():
             # A caption inside the table would scroll sideways with it.
             caption = f'<p class="aside caption">{html(part.caption)}</p>' if part.caption else ""
@@ -102,7 +100,8 @@ def block(part: d.Block, pictures: Pictures) -> str:
             return f'<div class="beside"><div>{left}</div><div>{right}</div></div>'
         case d.Details():
             inner = "\n".join(block(b, pictures) for b in part.blocks)
-            return f"<details><summary>{html(part.summary)}</summary>\n{inner}\n</details>"
+            start = "<details>" if part.printed else '<details class="screen">'
+            return f"{start}<summary>{html(part.summary)}</summary>\n{inner}\n</details>"
 
 
 def _image(panel: d.Panel, svg: bytes) -> str:

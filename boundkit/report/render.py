@@ -10,6 +10,7 @@ from boundkit.report import figures, markdown, page
 from boundkit.report.document import (
     Beside,
     Block,
+    Bullets,
     Details,
     Document,
     Figure,
@@ -21,7 +22,7 @@ from boundkit.report.document import (
 from boundkit.report.folder import SIGNATURE
 from boundkit.report.statements import settings
 from boundkit.report.table import Table
-from boundkit.report.text import Code, Text, slug
+from boundkit.report.text import Code, Strong, Text, slug
 
 # The module of each name has `compose`, and the class of the results that it takes as `MODEL`.
 KINDS = ("verify", "check", "experiment")
@@ -60,7 +61,8 @@ def notebook_html(results: Results) -> str:
 def compose(results: Results) -> Document:
     """The document of this kind of results, which ends with how to repeat them."""
     document: Document = import_module(f"boundkit.report.{results.kind}").compose(results)
-    return replace(document, blocks=_named([*document.blocks, *_provenance(results)], {}))
+    blocks = [*document.blocks, *_provenance(results), *document.appendix]
+    return replace(document, blocks=_named(blocks, {}), appendix=())
 
 
 def _panels(figure: Figure) -> list[bytes]:
@@ -88,12 +90,36 @@ def _provenance(results: Results) -> list[Block]:
     flags += "".join(f" --paper {shlex.quote(x.file or 'FILE.py')}" for x in results.papers)
     checksums: list[list[Text]] = [[x.name, Code(x.sha256)] for x in results.data]
     installed = ", ".join(f"{name} {version}" for name, version in results.versions.items())
+    version = results.versions.get("boundkit", "")
+    steps: list[Text] = [
+        (
+            Strong(f"Get boundkit {version}"),
+            " from whoever made this report, as a clone or a wheel. With Python 3.11 or later, "
+            "install it by ",
+            Code("python -m pip install PATH"),
+            ", where PATH is the clone's folder or the wheel's file.",
+        ),
+        (Strong("Go to the folder"), " that holds this report and its results.json."),
+    ]
+    if files := [x.name for x in results.data if not x.bundled]:
+        where = (
+            f": {', '.join(files)}. They are not part of boundkit. A clone's docs/experiment.md "
+            "names the sources of those that the project uses; ask the report's maker for any "
+            "other. Each must have the SHA-256 below."
+        )
+        steps.append((Strong("Put the data there"), where))
+    if papers := [x.file or f"a FILE.py that defines {x.id}" for x in results.papers]:
+        why = (
+            f": {', '.join(papers)}, from the report's maker. It is Python code, so read it first."
+        )
+        steps.append((Strong("Put the paper there"), why))
+    steps.append(
+        (Strong("Run this."), " It repeats the study, and says whether the numbers agree.")
+    )
     return [
         Heading("Replay"),
-        Paragraph(
-            "This report is drawn from results.json alone. "
-            "One command runs its study again, and says whether the numbers agree:"
-        ),
+        Paragraph("This report is drawn from results.json alone. To compute it again:"),
+        Bullets(steps),
         Listing(f"boundkit report results.json --replay --out replayed{flags}"),
         *([Table(["Data", "SHA-256"], checksums)] if checksums else []),
         Details("Settings and seeds", [Listing(settings(jsonable(results.study)))]),

@@ -1,14 +1,12 @@
-"""One statement's part of a report: formula, assumptions, erratum and evidence."""
+"""One statement's part of a report: formula, assumptions, symbols, erratum and evidence."""
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
 
-from boundkit.checks.results import Finding, ProofLine, StatementRecord
+from boundkit.checks.results import Finding, StatementRecord
 from boundkit.report.document import (
-    Beside,
     Block,
     Details,
-    Figure,
     Formula,
     Heading,
     Listing,
@@ -17,7 +15,8 @@ from boundkit.report.document import (
     VerdictLine,
 )
 from boundkit.report.table import Table
-from boundkit.report.text import Badge, Code, Link, Math, Span, Strong, Text, joined
+from boundkit.report.text import Badge, Code, Math, Span, Strong, Text, joined
+from boundkit.report.typography import prose
 from boundkit.terms import Verdict
 
 # Strongest first.
@@ -34,7 +33,7 @@ EVIDENCE = {
     "sampled": "the algorithm is run many times, and a confidence limit is compared with the bound",
     "experiment": "measured on a data set",
 }
-_EDITIONS = {
+EDITIONS = {
     "printed": "as printed",
     "weakened": "weaker than printed",
     "repaired": "repaired",
@@ -49,19 +48,15 @@ def anchor(statement_id: str) -> str:
     return f"s-{statement_id}"
 
 
-def statement_blocks(
-    statement: StatementRecord,
-    checks: Sequence[Finding],
-    figures: Sequence[Figure] = (),
-    origin: str = "",
-) -> list[Block]:
-    """The section on `statement`; of `checks`, it takes those that are about it."""
-    edition = origin or _EDITIONS.get(statement.edition, statement.edition)
+def statement_blocks(statement: StatementRecord, origin: Text = "") -> list[Block]:
+    """What the statement says. `origin` replaces the words for its edition."""
+    origin = origin or EDITIONS.get(statement.edition, statement.edition)
     source = statement.source + (", repaired" if statement.edition == "repaired" else "")
-    heading = (source, ": ", statement.title, " ", Badge(statement.verdict))
+    heading = (source, ": ", *prose(statement.title), " ", Badge(statement.verdict))
+    origin = origin if isinstance(origin, tuple) else (origin,)
     blocks: list[Block] = [
         Heading(heading, 3, anchor(statement.id)),
-        Paragraph((Code(statement.id), " · ", edition), aside=True),
+        Paragraph((Code(statement.id), " · ", *origin), aside=True),
         Formula(statement.formula, statement.text),
     ]
     if statement.where:
@@ -69,31 +64,8 @@ def statement_blocks(
     needs: list[Span] = [*statement.assumptions, *map(Math, statement.conditions)]
     if needs:
         blocks.append(Paragraph((Strong("Needs"), " ", *joined(needs, "; "), ".")))
-    if statement.note:
-        blocks.append(Note("Note", statement.note))
-    if statement.erratum:
-        blocks.append(Note("Erratum", statement.erratum))
-    groups = by_method(about(statement.id, checks)).items()
-    evidence = [block for method, group in groups for block in _evidence(method, group)]
-    return [*blocks, Beside([*evidence, *figures])] if figures else blocks + evidence
-
-
-def link(statement_id: str, statements: Sequence[StatementRecord]) -> Span:
-    """The statement's name, as a link if the report has a section on it."""
-    for statement in statements:
-        if statement.id == statement_id:
-            return Link(name(statement, statements), anchor(statement_id))
-    return statement_id
-
-
-def name(statement: StatementRecord, statements: Sequence[StatementRecord]) -> str:
-    """Its source, and where others share that, what tells it from them."""
-    alike = [other for other in statements if other.source == statement.source]
-    if len(alike) == 1 or not statement.source:
-        return statement.source or statement.id
-    if sum(other.edition == statement.edition for other in alike) == 1:
-        return f"{statement.source}, {_EDITIONS.get(statement.edition, statement.edition)}"
-    return f"{statement.source}, {statement.id}"
+    notes = (("Note", statement.note), ("Erratum", statement.erratum))
+    return blocks + [Note(label, prose(text)) for label, text in notes if text]
 
 
 def about(statement_id: str, checks: Iterable[Finding]) -> list[Finding]:
@@ -106,6 +78,13 @@ def by_method(checks: Sequence[Finding]) -> dict[str, list[Finding]]:
     return {method: group for method, group in groups.items() if group}
 
 
+def evidence_blocks(checks: Sequence[Finding]) -> list[Block]:
+    """Refutations come first, and the strongest kind of evidence next."""
+    groups = by_method(checks).items()
+    ranked = sorted(groups, key=lambda x: all(y.verdict != Verdict.REFUTED for y in x[1]))
+    return [block for method, group in ranked for block in _evidence(method, group)]
+
+
 def _evidence(method: str, checks: list[Finding]) -> list[Block]:
     """Of many checks, those that decide: a refutation, or else the closest approach."""
     weight = {Verdict.REFUTED: 2, Verdict.NOT_APPLICABLE: 0}
@@ -113,13 +92,12 @@ def _evidence(method: str, checks: list[Finding]) -> list[Block]:
     shown = checks if len(checks) <= _UNFOLDED else ranked[:1]
     blocks: list[Block] = []
     for check in shown:
-        blocks.append(VerdictLine(check.verdict, check.summary, method))
-        if check.steps:
-            blocks.append(_steps(check.steps))
+        blocks.append(VerdictLine(check.verdict, prose(check.summary), method))
         if check.witness:
-            blocks.append(Details("The witness", [Listing(settings(check.witness))]))
+            listing = Listing(settings(check.witness))
+            blocks.append(Details("The witness, exactly", [listing], printed=False))
     if len(shown) < len(checks):
-        rows: list[list[Text]] = [[Badge(check.verdict), check.summary] for check in ranked]
+        rows: list[list[Text]] = [[Badge(check.verdict), prose(check.summary)] for check in ranked]
         verdicts = [check.verdict for check in ranked]
         tally = ", ".join(
             f"{verdict} {verdicts.count(verdict)}" for verdict in dict.fromkeys(verdicts)
@@ -127,19 +105,6 @@ def _evidence(method: str, checks: list[Finding]) -> list[Block]:
         summary = f"All {len(checks)} {method} checks ({tally})"
         blocks.append(Details(summary, [Table(["Verdict", "Finding"], rows)]))
     return blocks
-
-
-def _kind(step: ProofLine) -> Text:
-    return (f"{step.kind}: ", Code(step.formula)) if step.formula else step.kind
-
-
-def _steps(steps: Sequence[ProofLine]) -> Details:
-    fault = Badge(Verdict.REFUTED, "does not follow")
-    rows = [
-        [str(place), step.name, _kind(step), "yes" if step.follows else fault]
-        for place, step in enumerate(steps, 1)
-    ]
-    return Details("The proof, line by line", [Table(["", "Step", "Kind", "Follows"], rows)])
 
 
 def settings(values: Mapping[str, object]) -> str:

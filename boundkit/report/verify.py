@@ -1,48 +1,41 @@
-"""The report of `boundkit verify`: the summary, the verdicts, and each statement."""
+"""The report of `boundkit verify`: the findings on each paper, and then the evidence."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 
-from boundkit.checks.results import Finding, StatementRecord
-from boundkit.checks.verify.results import Meaning, MeasuredCurve, Sharpness, VerifyResults
+from boundkit.checks.verify.results import Part, VerifiedStatement, VerifyResults
+from boundkit.report import verify_findings as findings
 from boundkit.report import verify_studies
+from boundkit.report.counterexample import counterexample_blocks
 from boundkit.report.document import (
+    Beside,
     Block,
     Bullets,
-    Card,
-    Cards,
     Details,
     Document,
-    Figure,
+    Formula,
     Heading,
     Note,
-    Panel,
     Paragraph,
-    Series,
-    VerdictLine,
 )
 from boundkit.report.statements import (
+    EDITIONS,
     EVIDENCE,
-    about,
     by_method,
-    link,
-    name,
+    evidence_blocks,
     statement_blocks,
 )
 from boundkit.report.table import Table
-from boundkit.report.text import Badge, Math, Strong, Text, joined, number, plain
+from boundkit.report.text import Badge, Link, Math, Span, Strong, plain
+from boundkit.report.typography import prose
+from boundkit.report.verify_index import Index
+from boundkit.report.verify_plots import Plots
+from boundkit.report.verify_proofs import appendix, proof_anchor
 from boundkit.terms import Verdict
 
 MODEL = VerifyResults
-_OF_THE_PAPER = "The paper's statements"
-_SECTIONS = {
-    "claim": "Your claims",
-    "printed": _OF_THE_PAPER,
-    "sharp": "Sharper bounds",
-    "restated": "The library",
-}
 _VERDICTS = {
-    Verdict.PROVED: "a certificate covers every algebraic step; steps that it takes from "
-    "probability or from the literature are listed as such",
+    Verdict.PROVED: "a certificate covers every algebraic step; the facts that it takes "
+    "on trust are counted, and marked in the appendix",
     Verdict.HOLDS: "it passed the checks that were tried, which is not a proof",
     Verdict.INCONCLUSIVE: "the evidence decides neither way; a statement of yours needs a proof "
     "for more",
@@ -52,22 +45,26 @@ _VERDICTS = {
 
 
 def compose(results: VerifyResults) -> Document:
+    index = Index(results)
+    plots = Plots(index)
     blocks = [
-        *_summary(results),
-        *_verdicts(results),
-        *_statements(results),
-        *verify_studies.mutations(results),
+        *(Note("This run failed", why) for why in results.failures),
+        *(x for part in index.reviewed for x in findings.verdict_on(*part, index)),
+        *_own_results(index),
+        *_findings(index, plots),
+        *_statements(index, plots),
+        *verify_studies.mutations(index),
         *verify_studies.exponents(results),
         *verify_studies.stopping(results),
     ]
-    return Document(blocks, title=results.title)
+    return Document(blocks, title=results.title, appendix=list(appendix(index)))
 
 
 def overview(results: VerifyResults) -> str:
     """The verdicts, for a terminal."""
-    rows, mutants = [], results.mutants
+    rows, mutants, index = [], results.mutants, Index(results)
     for statement in results.statements:
-        kinds, ratio = _evidence(statement, results.checks)
+        kinds, ratio = findings.evidence(statement, index)
         rows.append([statement.id, statement.verdict, kinds, ratio])
     lines = [Table(["statement", "verdict", "evidence", "largest ratio"], rows).text(), ""]
     if mutants:
@@ -79,166 +76,99 @@ def overview(results: VerifyResults) -> str:
     return "\n".join(lines + ([plain(f"FAILED: {why}") for why in results.failures] or [passed]))
 
 
-def _summary(results: VerifyResults) -> list[Block]:
-    statements = results.statements
-    blocks: list[Block] = []
-    if not results.passed:
-        blocks += [Note("This run failed", why) for why in results.failures]
-    blocks.append(Cards([*_counts(statements), *_gain(results.sharpness)]))
-    for statement in statements:
-        lead = (link(statement.id, statements), ". ")
-        checks = about(statement.id, results.checks)
-        refutations = [check for check in checks if check.verdict == Verdict.REFUTED]
-        if statement.verdict == Verdict.REFUTED:
-            why = refutations[0].summary if refutations else ""
-            # An erratum explains a statement that is known to be false, and no other.
-            why = why if statement.sound else statement.erratum or why
-            blocks.append(
-                VerdictLine(Verdict.REFUTED, (*lead, why), ", ".join(by_method(refutations)))
-            )
-    faulty = [
-        link(statement.id, statements)
-        for statement in statements
-        if statement.verdict != Verdict.REFUTED
-        for check in about(statement.id, results.checks)
-        if not all(step.follows for step in check.steps or ())
-    ]
-    if faulty:
-        names = joined(dict.fromkeys(faulty), "; ")
-        blocks.append(
-            Paragraph((Strong("Not refuted, but a step does not follow:"), " ", *names, "."))
-        )
-    blocks += _sharpness(results.sharpness)
-    credit = (
-        "The paper is the one that boundkit's README cites. The sharper bounds and the errata "
-        "are this project's own work and are not peer reviewed; their evidence is below."
-    )
-    built_in = any(not x.paper and x.edition != "claim" for x in statements)
-    return [*blocks, Paragraph(credit, aside=True)] if built_in else blocks
+def _own_results(index: Index) -> Iterator[Block]:
+    """This project's statements, and any paper's bounds at the settings that it showcases."""
+    own = [x for part, statements in index.parts if part.origin == "own" for x in statements]
+    rows = index.results.sharpness
+    if own or rows:
+        yield Heading("This project's own results" if own else "The new bounds")
+    if own:
+        proved = sum(x.verdict == Verdict.PROVED for x in own)
+        count = Link(f"Proved: {proved} of {len(own)}", "other-verdicts")
+        yield Paragraph((count, ". They are not peer reviewed, and neither are the errata."))
+    for title in dict.fromkeys(row.of for row in rows):
+        yield findings.bounds_table([row for row in rows if row.of == title])
 
 
-def _counts(statements: Sequence[StatementRecord]) -> list[Card]:
-    having = {verdict: [s for s in statements if s.verdict == verdict] for verdict in Verdict}
-    proved, held, false = (having[v] for v in (Verdict.PROVED, Verdict.HOLDS, Verdict.REFUTED))
-    undecided = len(statements) - len(proved) - len(held) - len(false)
-    standing = f"{len(proved)} proved by certificate, {len(held)} by other checks"
-    standing += f"; {undecided} more undecided." if undecided else "."
-    sources = "; ".join(name(statement, statements) for statement in false[:3])
-    falling = sources + ("; and more." if false[3:] else ".") if false else "No check refuted any."
-    return [
-        Card(f"{len(proved) + len(held)} of {len(statements)} hold", standing, Verdict.HOLDS),
-        Card(
-            f"{len(false)} {'is' if len(false) == 1 else 'are'} false",
-            falling,
-            Verdict.REFUTED if false else "",
-        ),
-    ]
+def _findings(index: Index, plots: Plots) -> Iterator[Block]:
+    reviewed = [x for _, own in index.reviewed for x in own]
+    if reviewed:
+        yield Heading("Verdicts", anchor="verdicts")
+    for part in index.reviewed:
+        yield from findings.verdict_table(*part, index)
+    yield from findings.errata(reviewed, index)
+    first = {x.statement: x for x in reversed(index.results.counterexamples)}
+    for x in (x for x in reviewed if x.id in first):
+        name = index.name(x.id)
+        yield Heading(("Counterexample to ", index.link(x.id, x.source)), anchor=f"c-{x.id}")
+        yield Formula(x.formula, x.text)
+        yield from counterexample_blocks(first[x.id], name, plots.counterexample(first[x.id]))
+    if others := [part for part in index.parts if part not in index.reviewed]:
+        yield Heading("Other verdicts", anchor="other-verdicts", new_page=bool(reviewed))
+        yield Paragraph("On this project's own statements, and on known results that it restates.")
+        yield from (x for part in others for x in findings.verdict_table(*part, index))
+    yield _key(index.results)
 
 
-def _ratio(row: Sharpness) -> float | None:
-    return row.paper / row.sharp if row.paper and row.sharp else None
-
-
-def _gain(rows: Sequence[Sharpness]) -> list[Card]:
-    ratios = sorted(filter(None, map(_ratio, rows)))
-    if not ratios:
-        return []
-    span = " to ".join(dict.fromkeys(f"{number(ratio, 2)}×" for ratio in (ratios[0], ratios[-1])))
-    text = "The best earlier bound on the excess risk over the new one, in the settings below."
-    return [Card(f"{span} sharper" if ratios[0] >= 1 else span, text, Verdict.PROVED)]
-
-
-def _sharpness(rows: Sequence[Sharpness]) -> list[Block]:
-    def bound(row: Sharpness, value: float) -> str:
-        return number(value, up=True) + " (vacuous)" * (value >= row.trivial)
-
-    lines: list[list[Text]] = [
-        [
-            row.setting,
-            (bound(row, row.paper), ", ", row.paper_bound),
-            Strong(bound(row, row.sharp)),
-            number(_ratio(row), 2) + "×" * bool(_ratio(row)),
-            number(row.trivial, up=True),
-        ]
-        for row in rows
-    ]
-    caption = (
-        "Guaranteed excess risk, in expectation. "
-        "A bound is vacuous unless it is below the trivial one, had by not training."
-    )
-    headers = ["Setting", "Earlier", "New", "Ratio", "Trivial"]
-    return [Table(headers, lines, caption, "sharpness")] if rows else []
-
-
-def _evidence(statement: StatementRecord, checks: Sequence[Finding]) -> tuple[str, str]:
-    """The kinds of evidence that back the verdict, and the largest ratio that any reached."""
-    own, verdict = about(statement.id, checks), statement.verdict
-    backing = {verdict, Verdict.HOLDS} if verdict == Verdict.PROVED else {verdict}
-    kinds = by_method([check for check in own if check.verdict in backing])
-    ratios = [check.share for check in own if check.share is not None]
-    return ", ".join(kinds), number(max(ratios, default=None))
-
-
-def _verdicts(results: VerifyResults) -> list[Block]:
-    statements, rows = results.statements, []
-    for statement in statements:
-        rows.append(
-            [
-                link(statement.id, statements),
-                Badge(statement.verdict),
-                *_evidence(statement, results.checks),
-                statement.title,
-            ]
-        )
+def _key(results: VerifyResults) -> Details:
     used = by_method(results.checks)
+    rate = f"Sampled checks have an error rate of {results.error_rate:g} over the study."
     key: list[Block] = [
         Bullets([(Badge(verdict), " ", meaning, ".") for verdict, meaning in _VERDICTS.items()]),
         Paragraph("The kinds of evidence:"),
         Bullets([(Strong(kind), ": ", EVIDENCE[kind], ".") for kind in EVIDENCE if kind in used]),
+        *[Paragraph(rate)] * ("sampled" in used),
     ]
-    caption = (
-        "The ratio is the largest left side over right side that any check reached: "
-        "1 is tight, and above 1 is a violation."
-    )
-    if "sampled" in used:
-        caption += f" Sampled checks have an error rate of {results.error_rate:g} over the study."
-    return [
-        Heading("Verdicts"),
-        Table(["Statement", "Verdict", "Evidence", "Ratio", "About"], rows, caption, "verdicts"),
-        Details("What the verdicts and the kinds of evidence mean", key),
-        *_notation(results.notation),
-    ]
+    return Details("What the verdicts and the kinds of evidence mean", key)
 
 
-def _notation(symbols: Sequence[Meaning]) -> list[Block]:
-    rows: list[list[Text]] = [[Math(symbol.latex), symbol.meaning] for symbol in symbols]
-    return [Details("What the symbols mean", [Table(["Symbol", "Meaning"], rows)])] if rows else []
+def _statements(index: Index, plots: Plots) -> Iterator[Block]:
+    results = index.results
+    yield Heading("Statements")
+    if results.notation and all(x.symbols is None for x in results.statements):
+        rows = [(Math(x.latex), prose(x.meaning)) for x in results.notation]
+        yield Details("What the symbols mean", [Table(["Symbol", "Meaning"], rows)])
+    for part, statements in index.parts:
+        for x in statements:
+            yield from statement_blocks(x, _origin(x, part, index))
+            yield from _symbols(x, results)
+            yield from _evidence(x, index, plots)
 
 
-def _statements(results: VerifyResults) -> list[Block]:
-    statements = results.statements
-    sections: dict[str, list[Block]] = {title: [] for title in _SECTIONS.values()}
-    for statement in statements:
-        caption = "The measured mean, with its interval shaded, against the bounds (dashed)."
-        figures = [
-            Figure(curve.statements[0], [_panel(curve, statements)], caption)
-            for curve in results.curves
-            if statement.id in curve.statements
-        ]
-        title = statement.paper or _SECTIONS.get(statement.edition, _OF_THE_PAPER)
-        origin = "from your paper" if statement.paper else ""
-        if statement.algorithms:
-            origin = f"{origin or 'your claim'}, about {' and '.join(statement.algorithms)}"
-        section = sections.setdefault(title, [])
-        section += statement_blocks(statement, results.checks, figures, origin)
-    return [block for title, own in sections.items() if own for block in (Heading(title), *own)]
+def _origin(statement: VerifiedStatement, part: Part, index: Index) -> tuple[Span, ...]:
+    """Whose it is, and the links to and from it."""
+    id, edition = statement.id, EDITIONS.get(statement.edition, statement.edition)
+    if part.origin == "user":
+        edition = "from your paper" if statement.paper else "your claim"
+        edition += f", about {' and '.join(statement.algorithms)}" if statement.algorithms else ""
+    table = "verdicts" if part.origin in ("source", "user") else "other-verdicts"
+    line: list[Span] = [edition, " · ", Link("back to the verdicts", table)]
+    if index.proof(id):
+        trusted = index.trusted(id)
+        facts = "" if trusted is None else f", with {trusted} fact{'s' * (trusted != 1)} on trust"
+        line += [" · ", Link(f"the proof{facts}", proof_anchor(id))]
+    related = {
+        "Repaired by": [statement.repair] if statement.repair else [],
+        "Repairs": [x.id for x in index.statements.values() if x.repair == id],
+        "Uses": index.uses[id],
+        "Used by": [x for x in index.users(id) if index.part_of[x] is part],
+    }
+    for label, ids in related.items():
+        line += [f" · {label} ", *index.links(ids)] if ids else []
+    return tuple(line)
 
 
-def _panel(curve: MeasuredCurve, statements: Sequence[StatementRecord]) -> Panel:
-    names = {statement.id: name(statement, statements) for statement in statements}
-    x = curve.x
-    series = [Series("measured", x, curve.mean, curve.low, curve.high, "line-points")]
-    # The bounds that the plot is about come first, and so always have the same colours.
-    for bound in sorted(curve.bounds, key=lambda bound: bound not in curve.statements):
-        series.append(Series(names.get(bound, bound), x, curve.bounds[bound], style="dashed"))
-    return Panel(curve.x_label, curve.y_label, series, curve.title)
+def _symbols(statement: VerifiedStatement, results: VerifyResults) -> Iterator[Block]:
+    own = [x for x in results.notation if x.latex in (statement.symbols or ())]
+    if spans := [y for x in own for y in ("; ", Math(x.latex), ": ", *prose(x.meaning))]:
+        yield Paragraph((*spans[1:], "."), aside=True)
+
+
+def _evidence(statement: VerifiedStatement, index: Index, plots: Plots) -> Iterator[Block]:
+    """A counterexample comes first, and takes the place of the plot of a sampled problem."""
+    results, checks = index.results, evidence_blocks(index.checks(statement.id))
+    found = [x for x in results.counterexamples if x.statement == statement.id]
+    for x in found:
+        yield from counterexample_blocks(x, index.name(statement.id), plots.counterexample(x))
+    curves = [x for x in results.curves if statement.id in x.statements and not found]
+    yield from [Beside([*checks, *map(plots.measured, curves)])] if curves else checks

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from boundkit.checks.exact.mutants import Mutant
 from boundkit.checks.verify.results import Exponent, VerifyResults
 from boundkit.report.document import Block, Details, Figure, Heading, Panel, Paragraph, Series
-from boundkit.report.statements import link
 from boundkit.report.table import Table
 from boundkit.report.text import Badge, Code, Text, joined, number
+from boundkit.report.verify_index import Index
 from boundkit.terms import Verdict
 
 
-def mutations(results: VerifyResults) -> list[Block]:
-    mutants, statements = results.mutants, results.statements
+def mutations(index: Index) -> list[Block]:
+    mutants = index.results.mutants
     if not mutants:
         return []
     rows: list[list[Text]] = []
@@ -20,10 +20,10 @@ def mutations(results: VerifyResults) -> list[Block]:
         own = [mutant for mutant in mutants if mutant.statement == original]
         refuted = [_change(m) for m in own if m.verdict == Verdict.REFUTED]
         surviving = [_change(m) for m in own if m.verdict != Verdict.REFUTED]
-        rows.append([link(original, statements), joined(refuted, "; "), joined(surviving, "; ")])
+        rows.append([index.link(original), joined(refuted, "; "), joined(surviving, "; ")])
     every: list[list[Text]] = [
         [
-            link(mutant.statement, statements),
+            index.link(mutant.statement),
             _change(mutant),
             Badge(mutant.verdict),
             number(mutant.share),

@@ -13,6 +13,9 @@ from boundkit.theory.plug_in import PlugIn
 from boundkit.theory.statement import Statement
 from boundkit.theory.symbols import excess_risk
 
+# Whose work a paper is: one that is under review, this project's, or known results restated.
+Origin = Literal["source", "own", "restated"]
+
 
 @dataclass(frozen=True, eq=False)
 class RiskBound:
@@ -79,6 +82,11 @@ class Property:
 class Paper:
     """What `--paper FILE.py` looks for in the file.
 
+    citation: its authors, and where it appeared.
+    origin: the report of `verify` opens with a verdict on each "source", as a user's paper is.
+    order: its statements and rates as it prints them, if that is another order.
+    repairs: for a statement that is false, the one that takes its place.
+    uses: for a statement, those that its derivation builds on. The report links them.
     parameters: the meaning of each symbol of its own.
     bounds: what `rate` shows; by default, each statement whose left side is the excess risk.
     hard_problems: problems on which its bounds are nearly attained, or fail.
@@ -93,6 +101,11 @@ class Paper:
     title: str
     statements: tuple[Statement, ...]
     _: KW_ONLY
+    citation: str = ""
+    origin: Origin = "source"
+    order: tuple[Statement | Order, ...] = ()
+    repairs: Mapping[Statement, Statement] = field(default_factory=dict)
+    uses: Mapping[Statement, tuple[Statement, ...]] = field(default_factory=dict)
     parameters: Mapping[Symbol, str] = field(default_factory=dict)
     rates: tuple[Order, ...] = ()
     tables: tuple[OrderTable, ...] = ()

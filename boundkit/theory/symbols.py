@@ -51,19 +51,23 @@ risk_before = _symbol("risk_before", "F_{T}", "E F_S(w_T), one update before the
 risk_least = _symbol("risk_least", r"F_{\min}", "E min F_S")
 deviation = _symbol("deviation", r"\mathrm{dev}", "|F(A(S)) - F_S(A(S))| in one run")
 start_error = _symbol("start_error", r"\Delta_{1}", "F(w_1) - F(w*)", real=True)
-start_distance = _symbol("start_distance", r"\|w_1 - w^\ast\|", "|w_1 - w*|")
+start_distance = _symbol(
+    "start_distance", r"\|w_1 - w^\ast\|", "exact distance from the start to w*"
+)
 
 # A function g at two points w and w', for the assumptions and Lemmas 3 and 4.
-value = _symbol("value", "g(w)", "g(w)")
-rise = _symbol("rise", "(g(w) - g(w'))", "g(w) - g(w')", real=True)
-linear = _symbol("linear", r"\langle \nabla g(w'), w - w' \rangle", "<g'(w'), w - w'>", real=True)
-distance = _symbol("distance", r"\|w - w'\|", "|w - w'|")
-gradient = _symbol("gradient", r"\|\nabla g(w)\|", "|g'(w)|")
-change = _symbol("change", r"\|\nabla g(w) - \nabla g(w')\|", "|g'(w) - g'(w')|")
+value = _symbol("value", "g(w)", "the value of the function g at w")
+rise = _symbol("rise", "(g(w) - g(w'))", "how much g rises from w' to w", real=True)
+linear = _symbol(
+    "linear", r"\langle \nabla g(w'), w - w' \rangle", "the rise of g's tangent at w'", real=True
+)
+distance = _symbol("distance", r"\|w - w'\|", "distance between any two models")
+gradient = _symbol("gradient", r"\|\nabla g(w)\|", "norm of the gradient at w")
+change = _symbol("change", r"\|\nabla g(w) - \nabla g(w')\|", "how far the gradient moves")
 alignment = _symbol(
     "alignment",
     r"\langle w - w', \nabla g(w) - \nabla g(w') \rangle",
-    "<w - w', g'(w) - g'(w')>",
+    "inner product of the move with the gradient's change",
     real=True,
 )
 

@@ -87,6 +87,22 @@ def drawn(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def studied():
+    """The results of a real study, of a few statements."""
+    import boundkit
+
+    ids = ["theorem3.stability", "theorem3.rate", "theorem4.stability*"]
+    study = {
+        "statements": [*ids, "theorem4.excess_risk", "sharp.stability"],
+        "evidence": ["certificate", "exact", "sampled"],
+        "sampled": {"family": "strongly-convex", "n": 9, "d": 2, "eta": 0.5, "T": 9, "trials": 30},
+    }
+    with pytest.MonkeyPatch.context() as patch:  # only the papers' own hard problems
+        patch.setattr("boundkit.checks.exact.checks.near_worst", lambda *_, **__: [])
+        return boundkit.verify(study, workers=1).results
+
+
+@pytest.fixture(scope="session")
 def markup():
     """A name that would be markup in each format, were it not escaped."""
     return (

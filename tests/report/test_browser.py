@@ -4,6 +4,8 @@ import shutil
 
 import pytest
 
+from boundkit import draw_report
+
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is absent")
 UNFOLD = "document.querySelectorAll('details').forEach(fold => fold.open = true)"
@@ -46,7 +48,8 @@ def each(page, selector, expression):
 
 def test_the_first_screen_holds_the_summary_and_everything_is_drawn(visit, drawn):
     page = visit(drawn, 1280)
-    assert each(page, "#verdicts", "e.offsetTop")[0] < 800
+    assert each(page, "#this-project-s-own-results", "e.offsetTop")[0] < 800
+    assert page.evaluate("document.fonts.ready.then(all => [...all][0].status)") == "loaded"
     assert all(each(page, "img", "e.naturalWidth > 0 && e.alt"))
     assert all(each(page, "a", "!!document.getElementById(e.hash.slice(1))"))
     stacked = (
@@ -61,6 +64,7 @@ def test_a_phone_needs_no_zoom_and_no_sideways_scroll(visit, drawn):
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     assert min(each(page, "p, td, li", "parseFloat(getComputedStyle(e).fontSize)")) >= 13
     assert min(each(page, "img", "e.width")) >= 320
+    assert max(each(page, ".formula", "e.scrollWidth - e.clientWidth")) <= 1
 
 
 def test_print_cuts_nothing_off_and_unfolds_everything(visit, drawn):
@@ -69,6 +73,14 @@ def test_print_cuts_nothing_off_and_unfolds_everything(visit, drawn):
     assert max(each(page, ".formula, .table, pre", "e.scrollWidth - e.clientWidth")) <= 1
     assert all(each(page, "details table", "e.checkVisibility()"))
     assert page.pdf(format="A4").startswith(b"%PDF")
+
+
+def test_printed_the_findings_end_before_the_third_page(visit, studied, tmp_path):
+    page = visit(draw_report(studied, tmp_path / "out").parent, 700)
+    page.emulate_media(media="print")
+    assert each(page, "#other-verdicts", "e.offsetTop")[0] < 2 * 1040  # A4 within its margins
+    assert set(each(page, ".new-page", "getComputedStyle(e).breakBefore")) == {"page"}
+    assert not any(each(page, ".screen", "e.checkVisibility()"))
 
 
 def test_markup_in_the_results_stays_text(visit, drawn_with_markup, markup):

@@ -58,8 +58,24 @@ def test_a_malformed_formula_raises_nothing(tokens):
     assert mathml(formula) is None or parsed(formula)[0].tag == "math"
 
 
-def test_a_long_formula_can_wrap_but_only_at_its_outermost_operators():
-    assert mathml(r"a \leq \frac{b + c}{d} + \left(e + f\right)").count("<wbr>") == 2
+def test_a_long_formula_wraps_at_its_outermost_operators():
+    assert mathml(r"a \leq \frac{b + c}{d} + \left(e + f + g\right)").count("<wbr>") == 2
+    assert "<wbr>" not in mathml("n = 1000")
+
+
+@pytest.mark.parametrize(
+    ("form", "read"),
+    [
+        (r"\sqrt{%s}", "(%s)1/2"),
+        (r"\frac{%s}{2 n}", "(%s)/(2n)"),
+        (r"\left(%s\right)^{2}", "(%s)2"),
+        (r"\begin{cases} %s & x \\ 0 & y \end{cases}", "{%sx;0y}"),
+    ],
+)
+def test_a_wide_bracket_is_opened_and_says_the_same(form, read):
+    wide = "+".join("abcdefghijklm")
+    assert "".join(parsed(form % wide).itertext()) == read % wide
+    assert len(parsed(form % wide)) > 2
 
 
 def test_github_gets_no_command_that_it_refuses():

@@ -7,22 +7,23 @@ from markdown_it import MarkdownIt
 
 from boundkit.api.report import draw_report, read_results, report_html
 from boundkit.report import markdown
+from boundkit.report.document import Figure, walk
 from boundkit.report.render import compose
 
 
+def text_of(results):
+    return markdown.page(compose(read_results(results)), "")
+
+
 def first_screen(results):
-    return markdown.page(compose(read_results(results)), "").split("## Verdicts")[0]
+    return text_of(results).split("</a>Verdicts")[0]
 
 
-def test_the_summary_says_what_holds_what_is_false_and_how_much_sharper(results):
-    summary, count = first_screen(results), len(results["statements"])
-    false = sum(not statement["sound"] for statement in results["statements"])
-    assert f"{count - false - 1} of {count} hold" in summary and "1 more undecided" in summary
-    assert f"{false} are false" in summary
-    assert "**refuted** (exact): [Theorem 4, eq. (14), as printed]" in summary
-    assert re.search(r"a step does not follow.*#s-remark1-probability", summary)
-    assert "17× sharper" in summary
-    assert "| 1.65 (vacuous), Theorem 3 | **0.096** |" in summary  # both rounded up
+def test_results_with_no_parts_are_grouped_by_edition(results):
+    paper, own = first_screen(results).split("## This project's own results")
+    assert "**refuted**: [Theorem 4, eq. (14), as printed]" in paper and "#s-sharp" not in paper
+    assert re.search(r"a step fails.*#s-remark1-probability", paper)
+    assert "| 1.65 (vacuous), Theorem 3 | **0.096** |" in own  # both rounded up
 
 
 def test_a_failed_run_says_so_first(results):
@@ -30,16 +31,88 @@ def test_a_failed_run_says_so_first(results):
     assert summary.split("\n\n")[1].endswith("This run failed.** S3 is refuted")
 
 
-def test_a_weaker_bound_is_not_called_sharper(results):
-    results["sharpness"][0]["sharp"] = 3.0
-    assert "× sharper" not in first_screen(results)
+def test_a_lower_bound_is_rounded_down_and_a_weak_bound_is_called_vacuous(results):
+    results["sharpness"][0] |= {"sharp": 3.0, "lower": 0.01999}
+    assert "| **3 (vacuous)** | 0.0199 |" in first_screen(results)
 
 
 def test_only_the_evidence_for_a_verdict_is_named_beside_it(drawn):
     page = (drawn / "report.md").read_text(encoding="utf-8")
-    assert "(#s-theorem4-stability-printed) | **refuted** | exact | 4.7 |" in page
+    assert "(#s-theorem4-stability-printed) | **refuted** erratum | exact | 4.7 |" in page
     assert "(#s-sharp-stability) | **proved** | certificate, sampled | 0.375 |" in page
     assert "**holds** (sampled): Run 3." in page and "(sampled): Run 1." not in page
+
+
+def test_the_first_screen_is_a_verdict_on_the_paper_by_name(studied):
+    paper, own = first_screen(studied).split("## This project's own results")
+    assert "Verdict on Wu, Hu and Lei" in paper and "S3" not in paper
+    assert re.search(r"\(14\), as printed\S* is false.* 4.74 times.*repair\S* is proved", paper)
+    assert re.search(r"survives on it: \[Theorem 4, eq. \(15\)", paper)
+    assert re.search(r"\*\*proved\*\*: .*Theorem 3, eq. \(10\)", paper)
+    assert re.search(r"\*\*errata\*\*.*Theorem 3, eq. \(12\)", paper)
+    assert "Proved: 1 of 1" in own
+
+
+def test_the_table_has_the_order_of_the_paper_with_its_marks(studied):
+    table = text_of(studied).split("</a>Verdicts")[1].split("## Errata")[0]
+    assert re.findall(r"eq. \((\d+)\)", table) == ["10", "12", "14", "14", "15"]
+    assert re.search(r"\*\*proved\*\* repaired, erratum \| \d+.trusted.facts", table)
+
+
+def test_the_counterexample_is_typeset_and_can_be_pasted(studied):
+    section = text_of(studied).split("Counterexample to ")[1].split("\n## ")[0]
+    assert section.index("a ratio of 4.74") < section.index("The loss of a pair")
+    assert r"\sigma = 0.4" in section and "β = L·η" in section
+    assert not re.search(r"\d{12}", section)
+    plain, latex = re.findall(r"```text\n(.*?)```", section, re.DOTALL)
+    assert "stability <= 128*L" in plain and "sigma = 0.4" in plain and plain.count("\n") < 35
+    assert r"\frac{128" in latex and "4.74" in latex and latex.isascii()
+
+
+def test_the_counterexample_crosses_the_printed_bound_and_stays_under_the_repair(studied):
+    figures = [x for x in walk(compose(read_results(studied)).blocks) if isinstance(x, Figure)]
+    left, printed, repaired = (x.y for x in figures[0].panels[0].series)
+    assert set(printed) == {1} and left[0] < 1
+    assert left[19] == pytest.approx(studied["counterexamples"][0]["answer"]["share"])
+    assert all(x < y for x, y in zip(left, repaired, strict=True))
+    assert all("counterexample" in x.name for x in figures if "printed" in x.name)
+
+
+def test_a_bound_keeps_its_colour_and_stands_only_beside_bounds_that_are_fed_alike(studied):
+    figures = [x for x in walk(compose(read_results(studied)).blocks) if isinstance(x, Figure)]
+    colours = {}
+    for series in (x.panels[0].series for x in figures):
+        assert len({x.colour for x in series}) == len(series)
+        assert all(colours.setdefault(x.label, x.colour) == x.colour for x in series)
+    (ours,) = (x for x in figures if x.name == "sharp-stability")
+    assert "theorem3.stability" in studied["curves"][-1]["bounds"]  # which is given the risks
+    assert [x.label for x in ours.panels[0].series[1:]] == ["S3: Stability of RCD (this project's)"]
+    assert "30 runs" in ours.caption and "error rate" in ours.caption
+
+
+def test_a_statement_links_to_its_repair_and_explains_its_symbols(studied):
+    sections = dict(re.findall(r'### <a name="s-(.*?)">(.*?)(?=\n##)', text_of(studied), re.DOTALL))
+    printed, repair = sections["theorem4-stability-printed"], sections["theorem4-stability"]
+    assert re.search(r"Repaired by \[.*?\]\(#s-theorem4-stability\)", printed)
+    assert "(#verdicts)" in printed and r"$`\beta`$: any number" in printed
+    assert all(x in repair for x in ("Repairs [", "Used by [", "(#p-theorem4-stability)"))
+    assert "η ≤ 1/L" in sections["theorem3-rate"]
+
+
+def test_each_line_of_a_proof_has_its_formula_and_earlier_premises(studied):
+    for proof in (x for x in studied["checks"] if x["verdict"] == "proved"):
+        lines = proof["steps"]
+        assert all(x["claim"] and max([0, *x["premises"]]) <= k for k, x in enumerate(lines))
+        assert {k for x in lines for k in x["premises"]} == set(range(1, len(lines)))
+    page = text_of(studied)
+    appendix = page[page.index("## Appendix") :]
+    assert page.index("## Replay") < page.index("## Appendix") and "\n## " not in appendix
+    assert re.search(r"‖e‖² ≤ 16·replaced.*\| \*\*on trust\*\* Jensen", appendix)
+
+
+def test_the_replay_says_where_to_get_things_and_where_to_run(small):
+    replay = text_of(small | {"data": [{"name": "a.csv", "sha256": "0"}]}).split("## Replay")[1]
+    assert all(x in replay for x in ("clone or a wheel", "pip install PATH", "folder", ": a.csv"))
 
 
 def test_every_link_and_image_of_the_markdown_has_a_target(drawn):
@@ -78,7 +151,7 @@ def test_a_notebook_gets_the_report_with_a_style_of_its_own(results):
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is absent")
 def test_the_tables_figures_and_formulas_compile(drawn, drawn_with_markup, results, tmp_path):
     tables = sorted(drawn.glob("tables/*.tex"))
-    assert len(tables) == 6
+    assert {"sharpness", "verdicts", "mutations", "stopping"} <= {x.stem for x in tables}
     packages = re.search(r"\\usepackage.*", tables[0].read_text())[0]
 
     def compile_log(parts):

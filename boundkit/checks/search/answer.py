@@ -5,10 +5,10 @@ from decimal import ROUND_FLOOR, Context
 
 from flint import arb, fmpq
 
-from boundkit.checks.certificates import proof_lines
 from boundkit.checks.exact.needs import CONSTANTS, QUANTITIES, names, takes_quadratics
 from boundkit.checks.exact.record import exact_number, exact_text, to_record
 from boundkit.checks.exact.trial import Sides, Trial
+from boundkit.checks.proof_lines import proof_lines
 from boundkit.checks.results import StatementText, jsonable
 from boundkit.checks.search.claim import has_constant
 from boundkit.checks.search.growth import Family, power_text, size

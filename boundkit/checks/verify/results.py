@@ -6,13 +6,29 @@ from pydantic import Field, model_validator
 
 from boundkit.checks.exact.mutants import Mutant
 from boundkit.checks.results import Model, Number, Omissible, Results, StatementRecord
+from boundkit.checks.search.results import Answer
 from boundkit.checks.verify.study import VerifyStudy
+from boundkit.theory.paper import Origin
 
 _Count = Annotated[int, Field(ge=1, lt=2**63)]
 
 
 class VerifiedStatement(StatementRecord):
     paper: Omissible[str] = None  # the title of the user's paper that it is from
+    is_assumption: Omissible[bool] = None  # so its verdict is about the built-in losses
+    repair: Omissible[str] = None  # the id of the statement that takes its place
+    uses: Omissible[list[str]] = None  # the ids of those that it builds on
+    fed: Omissible[bool] = None  # whether its right side has measured quantities
+    symbols: Omissible[list[str]] = None  # the `latex` of its entries in `notation`
+
+
+class Part(Model):
+    """One paper, or the study's claims, with the ids of its statements in its own order."""
+
+    title: str
+    citation: str = ""
+    origin: Origin | Literal["user"]
+    statements: list[str]
 
 
 class MeasuredCurve(Model):
@@ -27,12 +43,30 @@ class MeasuredCurve(Model):
     low: list[Number]
     high: list[Number]
     bounds: dict[str, list[Number]]
+    trials: Omissible[int] = None
+    error_rate: Omissible[float] = None  # of each interval
 
     @model_validator(mode="after")
     def _aligned(self) -> Self:
         if any(
             len(y) != len(self.x) for y in (self.mean, self.low, self.high, *self.bounds.values())
         ):
+            raise ValueError("its lists differ in length")
+        return self
+
+
+class Counterexample(Model):
+    """A witness as `check` answers it, with both sides on that problem at other values of T."""
+
+    statement: str
+    answer: Answer
+    T: list[_Count]
+    left: list[Number]
+    bounds: dict[str, list[Number]]  # the statement's right side, and its repair's
+
+    @model_validator(mode="after")
+    def _aligned(self) -> Self:
+        if any(len(y) != len(self.T) for y in (self.left, *self.bounds.values())):
             raise ValueError("its lists differ in length")
         return self
 
@@ -73,6 +107,10 @@ class Sharpness(Model):
     paper_bound: str
     sharp: float
     trivial: float
+    of: Omissible[str] = None  # the title of the paper with the new bound
+    T: Omissible[int] = None  # at which `sharp` and `lower` hold
+    lower: Omissible[float] = None  # what a real problem reaches
+    inputs: Omissible[dict[str, Number]] = None
 
 
 class Meaning(Model):
@@ -84,6 +122,8 @@ class VerifyResults(Results):
     kind: Literal["verify"] = "verify"
     study: VerifyStudy
     statements: list[VerifiedStatement]  # type: ignore[assignment]
+    parts: list[Part] = Field(default=[], exclude_if=lambda x: not x)
+    counterexamples: list[Counterexample] = Field(default=[], exclude_if=lambda x: not x)
     curves: list[MeasuredCurve] = Field(default=[])
     mutants: list[Mutant] = Field(default=[])
     exponents: list[Exponent] = Field(default=[])

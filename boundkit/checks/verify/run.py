@@ -9,18 +9,18 @@ from boundkit.checks.results import Finding, PaperRecord, versions
 from boundkit.checks.verify.assumptions import KinkEvidence, LossEvidence
 from boundkit.checks.verify.calculator import CalculatorEvidence
 from boundkit.checks.verify.certificate import CertificateEvidence
+from boundkit.checks.verify.contents import notation, parts_of, records
+from boundkit.checks.verify.counterexamples import counterexamples
 from boundkit.checks.verify.evidence import Evidence
 from boundkit.checks.verify.exact import ExactEvidence
 from boundkit.checks.verify.outside import OutsideEvidence
-from boundkit.checks.verify.results import Meaning, VerifiedStatement, VerifyResults
+from boundkit.checks.verify.results import VerifiedStatement, VerifyResults
 from boundkit.checks.verify.sampled import SampledEvidence
 from boundkit.checks.verify.scaling import ExponentEvidence, StoppingEvidence
 from boundkit.checks.verify.scope import Scope
 from boundkit.checks.verify.search import SearchEvidence
 from boundkit.checks.verify.showcase import ShowcaseEvidence
 from boundkit.terms import Verdict, choice
-from boundkit.theory import printing
-from boundkit.theory.library import Library
 from boundkit.theory.paper import Paper
 
 KINDS: tuple[type[Evidence[Any]], ...] = (
@@ -70,7 +70,9 @@ def run_study(scope: Scope, runner: Runner) -> VerifyResults:
         data=[],
         statements=statements,
         checks=findings + remarks,
-        notation=_notation(scope.library),
+        notation=notation(scope.library),
+        parts=list(parts_of(scope)),
+        counterexamples=list(counterexamples(scope, findings)),
         error_rate=study.error_rate,
         passed=not failures,
         failures=failures,
@@ -111,17 +113,10 @@ def _left_out(kind: Evidence[Any]) -> Iterator[Finding]:
 
 
 def _statements(scope: Scope, findings: list[Finding]) -> Iterator[VerifiedStatement]:
-    titles = {id: {"paper": x.title} for x in scope.library.own for id in x.ids}
-    algorithms = {x.id: {"algorithms": list(map(str, x.algorithms))} for x in scope.own}
-    for record in (
-        *map(printing.record, scope.statements),
-        *map(printing.rate_record, scope.rates),
-    ):
-        id = record["id"]
-        verdict = decide([x for x in findings if x.statement == id])
+    for record in records(scope):
+        verdict = decide([x for x in findings if x.statement == record["id"]])
         if not record["sound"] and verdict is not Verdict.REFUTED:
             verdict = Verdict.INCONCLUSIVE  # known to be false, so it cannot "hold"
-        record.update(algorithms.get(id, {}), **titles.get(id, {}))
         yield VerifiedStatement(**record, verdict=verdict)
 
 
@@ -137,15 +132,3 @@ def _surprises(statements: Sequence[VerifiedStatement], evidence: list[str]) -> 
 def _record(paper: Paper) -> PaperRecord:
     content = digest([(x.id, x.fingerprint) for x in paper.statements])
     return PaperRecord(id=paper.id, file=paper.file, fingerprint=content[:16])
-
-
-def _notation(library: Library) -> list[Meaning]:
-    """The symbols that the papers use."""
-    statements = library.statements.values()
-    defined = (left.free_symbols for x in statements for y in x.where for left, _ in y.equations)
-    used = set().union(*defined, *(x.symbols for x in statements))
-    return [
-        Meaning(latex=printing.latex(x), meaning=meaning)
-        for x, meaning in library.notation.items()
-        if x in used
-    ]

@@ -41,9 +41,12 @@ class SampledEvidence(Evidence[_OnProblem]):
             return "one of its conditions is on a measured quantity"
         return None
 
+    @property
+    def error_rate(self) -> float:
+        """Bonferroni: the study's error rate is shared among all its comparisons."""
+        return self.study.error_rate / (len(self.scope.problems) * len(self.tested) * CHECKPOINTS)
+
     def jobs(self) -> Iterator[Job[_OnProblem]]:
-        # Bonferroni: the study's error rate is shared among all its comparisons.
-        count = len(self.scope.problems) * len(self.tested) * CHECKPOINTS
         about: dict[Algorithm, list[Statement]] = {}  # shared, so that each is hashed once
         for statement in self.tested:
             for algorithm in dict.fromkeys(statement.algorithms):
@@ -55,7 +58,7 @@ class SampledEvidence(Evidence[_OnProblem]):
                 problem.trials * problem.T * (problem.d + 2) ** 2 / 5e6,
                 problem=problem,
                 statements=about[problem.algorithm],
-                error_rate=self.study.error_rate / count,
+                error_rate=self.error_rate,
             )
 
     def conclude(self, values: list[_OnProblem]) -> Contribution:
@@ -67,7 +70,7 @@ class SampledEvidence(Evidence[_OnProblem]):
             for x in self.tested
             if x.id not in run and x in self.scope.own
         ]
-        curves = [curve for x in self.tested for curve in _curve(x, self.tested, runs)]
+        curves = [curve for x in self.tested for curve in _curve(x, self, runs)]
         return Contribution(self.noting_defaults(findings), remarks, tables={"curves": curves})
 
     def _problems(self) -> list[GridPoint]:
@@ -186,7 +189,7 @@ def _judged(tried: list[tuple[GridPoint, SampledSides]]) -> tuple[Verdict, str]:
 
 
 def _curve(
-    statement: Statement, peers: Sequence[Statement], runs: Sequence[_Run]
+    statement: Statement, evidence: SampledEvidence, runs: Sequence[_Run]
 ) -> Iterator[MeasuredCurve]:
     """The measurement on the problem that came closest, against every bound on the same thing."""
     tried = [(x, y) for x, y in _tried(statement.id, runs) if y.undefined < len(y.T)]
@@ -194,7 +197,7 @@ def _curve(
         return
     problem, own = max(tried, key=lambda run: run[1].reach)
     found, left = dict(runs)[problem], statement.constant_step.left
-    alike = {x.id: found.get(x.id) for x in peers if x.constant_step.left == left}
+    alike = {x.id: found.get(x.id) for x in evidence.tested if x.constant_step.left == left}
     yield MeasuredCurve(
         statements=[statement.id],
         title=str(problem),
@@ -204,6 +207,8 @@ def _curve(
         mean=own.mean,
         low=own.low,
         high=own.high,
+        trials=problem.trials,
+        error_rate=evidence.error_rate,
         bounds={
             id: x.right for id, x in alike.items() if isinstance(x, SampledSides) and x.T == own.T
         },

@@ -1,13 +1,16 @@
 """A paper's bound on the excess risk beside the best of the earlier ones, each at its optimal T."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 from boundkit.calculator.bounds import bound
 from boundkit.calculator.setting import make_setting
 from boundkit.checks.jobs import Job
+from boundkit.checks.lower import obstacle, reached
 from boundkit.checks.verify.evidence import Contribution, Evidence
 from boundkit.checks.verify.results import Sharpness
+from boundkit.terms import InputError
 from boundkit.theory.paper import RiskBound
 
 
@@ -23,7 +26,8 @@ class ShowcaseEvidence(Evidence[list[Sharpness]]):
             for new in (x for x in trusted if {*x.statements} & {*self.scope.selected}):
                 for place, inputs in enumerate(paper.showcase):
                     arguments = {"new": new, "earlier": tuple(earlier), "inputs": inputs}
-                    yield Job(f"showcase/{paper.id}/{new.name}/{place}", _compare, arguments, 0.1)
+                    name = f"showcase/{paper.id}/{new.name}/{place}"
+                    yield Job(name, _compare, arguments | {"title": paper.title}, 0.5)
             earlier += trusted
 
     def conclude(self, values: list[list[Sharpness]]) -> Contribution:
@@ -31,7 +35,7 @@ class ShowcaseEvidence(Evidence[list[Sharpness]]):
 
 
 def _compare(
-    new: RiskBound, earlier: tuple[RiskBound, ...], inputs: Mapping[str, Any]
+    new: RiskBound, earlier: tuple[RiskBound, ...], inputs: Mapping[str, Any], title: str
 ) -> list[Sharpness]:
     setting = make_setting(**inputs)
     ours, others = bound(new, setting), [x for y in earlier if (x := bound(y, setting)).applies]
@@ -46,5 +50,12 @@ def _compare(
         paper_bound=best.source.title,
         sharp=ours.excess_risk,
         trivial=setting.trivial,
+        of=title,
+        T=ours.T,
+        inputs=setting.inputs | {"eta": ours.eta},
     )
+    if not obstacle(setting):
+        with suppress(InputError):  # past a limit of the exact engine
+            lower = reached(setting, ours.T, ours.eta).excess_risk
+            row = row.model_copy(update={"lower": lower})
     return [row]

@@ -41,4 +41,5 @@ PAPER = Paper(
     "Stability with no smoothness, after Bassily et al.",
     (STABILITY,),
     hard_problems=(HardProblem("two linear losses, followed for long", GD(), _SLOPES),),
+    origin="restated",
 )

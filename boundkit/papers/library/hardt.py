@@ -50,4 +50,5 @@ PAPER = Paper(
     "Uniform stability of SGD, after Hardt, Recht and Singer",
     (STABILITY,),
     hard_problems=(HardProblem("two linear losses", STABILITY.algorithms[0], _SLOPES),),
+    origin="restated",
 )

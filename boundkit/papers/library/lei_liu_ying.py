@@ -42,4 +42,9 @@ STABILITY = Statement(
     note=NOTE,
 )
 
-PAPER = Paper("lei_liu_ying", "Stability of pairwise SGD, after Lei, Liu and Ying", (STABILITY,))
+PAPER = Paper(
+    "lei_liu_ying",
+    "Stability of pairwise SGD, after Lei, Liu and Ying",
+    (STABILITY,),
+    origin="restated",
+)

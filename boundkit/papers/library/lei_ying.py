@@ -103,4 +103,5 @@ PAPER = Paper(
     "On-average stability of SGD, after Lei and Ying",
     (L1, L2),
     hard_problems=(HardProblem("a mean, in tiny steps", L1.algorithms[0], _NOISE),),
+    origin="restated",
 )

@@ -36,5 +36,8 @@ STABILITY = Statement(
 )
 
 PAPER = Paper(
-    "nikolakakis", "Stability of gradient descent, after Nikolakakis et al.", (STABILITY,)
+    "nikolakakis",
+    "Stability of gradient descent, after Nikolakakis et al.",
+    (STABILITY,),
+    origin="restated",
 )

@@ -47,4 +47,6 @@ STABILITY = replace(
     note=NOTE,
 )
 
-PAPER = Paper("wang_wu_lei", "Stability of RCD, after Wang, Wu and Lei", (STABILITY,))
+PAPER = Paper(
+    "wang_wu_lei", "Stability of RCD, after Wang, Wu and Lei", (STABILITY,), origin="restated"
+)

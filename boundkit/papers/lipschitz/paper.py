@@ -125,4 +125,5 @@ PAPER = Paper(
         for name, design in _HARD.items()
         for x in (SGD(), PointwiseSGD())
     ),
+    origin="own",
 )

@@ -9,6 +9,7 @@ PAPER = Paper(
     "sgd",
     "Explicit constants for SGD",
     (*vars(PAIRWISE).values(), *vars(POINTWISE).values()),
+    origin="own",
     parameters=PARAMETERS,
     bounds=(
         RiskBound("sharp", "sharp", (PAIRWISE.excess, PAIRWISE.strong_excess), "the sharp bound"),

@@ -25,6 +25,7 @@ PAPER = Paper(
     "sharp",
     "Sharper bounds for RCD and gradient descent",
     statements.STATEMENTS,
+    origin="own",
     parameters=notation.MEANINGS,
     bounds=(RiskBound("sharp", "sharp", _EXCESS, "the sharp bound"),),
     hard_problems=(

@@ -77,9 +77,17 @@ def test_a_paper_is_verified_alone_on_two_workers_and_replayed(cli, file, tmp_pa
     assert {halves[method]["verdict"] for method in ("exact", "search", "sampled")} == {"refuted"}
     assert "no proof" in halves["certificate"]["summary"]
     assert {x["statement"] for x in results["mutants"]} == {"young"}
-    assert {path.stem for path in out.glob("figures/*.svg")} == {"young", "halves"}
+    assert {path.stem for path in out.glob("figures/*.svg")} == {
+        "young",
+        "halves-counterexample",
+        "halves-counterexample_2",
+    }
     page = (out / "report.md").read_text("utf-8")
-    assert "## A follow-up" in page and "from your paper, about halved" in page
+    assert (
+        "Verdict on A follow-up" in page
+        and "To paste into a review" in page
+        and "from your paper, about halved" in page
+    )
 
     (tmp_path / "loaded").unlink()
     again = ("report", out, "--replay", "--out", tmp_path / "again", "--workers", 1)
