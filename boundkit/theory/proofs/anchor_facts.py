@@ -16,7 +16,7 @@ from boundkit.theory.proofs.rules import Rule
 from boundkit.theory.proofs.steps import Kind
 from boundkit.theory.symbols import L, T, mu, n, path_risk, risk, sigma
 
-FACTS = facts.Listing()
+FACTS = facts.FactList()
 _any, _descent = FACTS.about(facts.ALGORITHMS), FACTS.about(facts.LAST_ITERATE)
 _SMOOTH, _CONVEX = Assumption.SMOOTH, Assumption.CONVEX
 

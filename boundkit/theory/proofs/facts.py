@@ -26,7 +26,7 @@ LAST_ITERATE = (RCD(), GD())
 ALGORITHMS = (*BUILT_IN, SGD(output="last"), PointwiseSGD(output="last"))
 
 
-class Listing(list[Fact]):
+class FactList(list[Fact]):
     def about(self, algorithms: tuple[Algorithm, ...]) -> Callable[..., Fact]:
         """A function that makes a fact about these algorithms, and lists it."""
 
@@ -39,7 +39,7 @@ class Listing(list[Fact]):
         return fact
 
 
-FACTS = Listing()
+FACTS = FactList()
 _any, _descent = FACTS.about(ALGORITHMS), FACTS.about(LAST_ITERATE)
 
 

@@ -6,13 +6,13 @@ from boundkit.algorithms import RCD, SGD, PointwiseSGD
 from boundkit.terms import Assumption
 from boundkit.theory.proofs.algebra import Claim, dot, norm2, t, vector
 from boundkit.theory.proofs.anchor_facts import BEST
-from boundkit.theory.proofs.facts import ALGORITHMS, F, Listing, best, eta, g, x
+from boundkit.theory.proofs.facts import ALGORITHMS, F, FactList, best, eta, g, x
 from boundkit.theory.proofs.lemmas import co_coercive, self_bounding
 from boundkit.theory.proofs.rules import Rule
 from boundkit.theory.proofs.steps import Kind
 from boundkit.theory.symbols import T, j, n, risk, risk_sum, sigma, stability
 
-FACTS = Listing()
+FACTS = FactList()
 _any = FACTS.about(ALGORITHMS)
 _averaged = FACTS.about((SGD(), PointwiseSGD()))
 _last = FACTS.about(tuple(x for x in ALGORITHMS if not x.averages))

@@ -7,13 +7,13 @@ from sympy import Expr, Rational
 
 from boundkit.terms import Assumption
 from boundkit.theory.proofs.algebra import Claim, dot, norm2, vector
-from boundkit.theory.proofs.facts import ALGORITHMS, LAST_ITERATE, F, Listing, coordinate_update, g
+from boundkit.theory.proofs.facts import ALGORITHMS, LAST_ITERATE, F, FactList, coordinate_update, g
 from boundkit.theory.proofs.lemmas import co_coercive, self_bounding
 from boundkit.theory.proofs.rules import Rule
 from boundkit.theory.proofs.steps import Kind
 from boundkit.theory.symbols import T, n, sigma, stability
 
-FACTS = Listing()
+FACTS = FactList()
 _any, _descent = FACTS.about(ALGORITHMS), FACTS.about(LAST_ITERATE)
 _SMOOTH, _CONVEX = Assumption.SMOOTH, Assumption.CONVEX
 _THREE_POINTS = (Claim(3, "<=", n),)
