@@ -5,7 +5,7 @@ A part lies between `<!-- generated: NAME ARGUMENTS -->` and `<!-- end -->`.
 
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,6 @@ from boundkit.report.table import Table
 from boundkit.report.text import Code, Math, Strong, joined, markdown
 from boundkit.theory import printing
 from boundkit.theory import symbols as sym
-from boundkit.theory.proofs.listed import FACTS
 from boundkit.theory.proofs.rules import Rule
 
 STATEMENTS, RATES = BUILT_IN.statements, BUILT_IN.rates
@@ -35,29 +34,57 @@ def _math(*lines: str) -> str:
     return f"```math\n{for_github(body)}\n```"
 
 
+def _setting(name: str) -> list[Any]:
+    statement = STATEMENTS[name]
+    steps = printing.assumptions(statement)[len(statement.assumptions) :]
+    conditions = map(Math, _record(name)["conditions"])
+    return [*joined([*map(str, statement.assumptions), *steps, *conditions], "; ")]
+
+
+def _source(record: dict[str, Any]) -> str:
+    return record["source"] + (", repaired" if record["edition"] == "repaired" else "")
+
+
+def _notes(names: Iterable[str]) -> list[str]:
+    """Each once. That a result is restated, library.md says itself."""
+    records = [x for x in map(_record, names) if x["edition"] != "restated"]
+    return list(dict.fromkeys(markdown(x["note"]) for x in records if "note" in x))
+
+
 def statements(*names: str, known: Collection[str] = ()) -> list[str]:
     blocks = []
-    for record in map(_record, names):
-        mark = " False." if not record["sound"] else ""
-        mark = " Repaired." if record["edition"] == "repaired" else mark
-        title = (
-            Strong(record["source"]),
-            f": {record['title']} (",
-            Code(record["id"]),
-            f").{mark}",
-        )
+    for name in names:
+        record = _record(name)
+        title = (Strong(_source(record)), f": {record['title']} (", Code(name), "). Setting: ")
         where = [line for line in record["where"] if line not in known]
-        blocks += [markdown(title), _math(record["formula"], *where)]
-        if needs := [*record["assumptions"], *map(Math, record["conditions"])]:
-            blocks.append(markdown(("Setting: ", *joined(needs, "; "), ".")))
-        if "note" in record and record["edition"] != "restated":  # library.md says it once
-            blocks.append(markdown(record["note"]))
-    return blocks
+        blocks += [markdown((*title, *_setting(name), ".")), _math(record["formula"], *where)]
+    return blocks + _notes(names)
 
 
 def beyond(earlier: str, *names: str) -> list[str]:
-    """Without the definitions of the `earlier` statement."""
-    return statements(*names, known=_record(earlier)["where"])
+    """Without the definitions of the `earlier` statements, whose ids are joined by commas."""
+    known = [line for name in earlier.split(",") for line in _record(name)["where"]]
+    return statements(*names, known=known)
+
+
+def table(*names: str) -> list[str]:
+    """Statements that are short enough for a row each."""
+    rows = []
+    for record in map(_record, names):
+        name, formulas = record["id"], map(Math, [record["formula"], *record["where"]])
+        head = (f"{_source(record)} (", Code(name), ")")
+        rows.append((head, tuple(joined([*formulas], ", ")), tuple(_setting(name))))
+    return [Table(("statement", "bound", "setting"), rows).markdown(), *_notes(names)]
+
+
+def rates(*names: str) -> list[str]:
+    rows = []
+    for name in names:
+        rate = RATES[name]
+        orders = (rate.printed, rate.printed_updates)
+        head = (f"{rate.source} (", Code(name), ")")
+        rows.append((head, rate.title, *(Math(printing.latex(x)) for x in orders)))
+    return [Table(("rate", "case", "order", "printed T"), rows).markdown()]
 
 
 def inequalities(*names: str) -> list[str]:
@@ -81,9 +108,8 @@ def symbols(*names: str) -> list[str]:
 
 
 def cited() -> list[str]:
-    kinds = [fact.kind for fact in FACTS]
-    rows = [(str(rule), Code(rule.formula), str(kinds.count(rule))) for rule in Rule]
-    return [Table(("rule", "formula", "facts"), rows).markdown()]
+    rows = [(str(rule), Code(rule.formula)) for rule in Rule]
+    return [Table(("rule", "formula"), rows).markdown()]
 
 
 def pepit() -> list[str]:
@@ -94,7 +120,7 @@ def pepit() -> list[str]:
 
 _WRITERS: dict[str, Any] = {
     writer.__name__: writer
-    for writer in (statements, beyond, inequalities, errata, symbols, cited, pepit)
+    for writer in (statements, beyond, table, rates, inequalities, errata, symbols, cited, pepit)
 }
 
 
