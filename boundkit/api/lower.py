@@ -9,7 +9,7 @@ from flint import arb
 from boundkit.calculator.arithmetic import round_up
 from boundkit.calculator.bounds import Bound, bound
 from boundkit.calculator.setting import Setting
-from boundkit.checks.lower import CEILINGS, estimate, obstacle, reached, rounded_down
+from boundkit.checks.lower import AT_MOST, estimate, obstacle, reached, rounded_down
 from boundkit.engine.exact.problem import rational
 from boundkit.report.lower import Lower
 from boundkit.report.rate import Comparison
@@ -59,7 +59,7 @@ def save_witness(lower: Lower | None, setting: Setting, path: "PathLike") -> Pat
     problem, run = lower.reached.problem, lower.reached.run
     where = [f"n == {run.n}", f"d == {setting.d}", f"T == {run.steps}"]
     given = {name: exact_text(rational(x)) for name, x in setting.inputs.items() if x is not None}
-    where += [f"eta == {exact_text(run.eta)}", *(f"{x} <= {given[x]}" for x in CEILINGS)]
+    where += [f"eta == {exact_text(run.eta)}", *(f"{x} <= {given[x]}" for x in AT_MOST)]
     where += [f"sigma >= {given['sigma']}"] * bool(setting.sigma)
     question = Question(
         text=f"excess_risk <= {exact_text(rounded_down(lower.excess_risk * (1 - 1e-9)))}",

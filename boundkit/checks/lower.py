@@ -32,12 +32,12 @@ from boundkit.theory.symbols import GIVEN
 
 Problem = QuadraticProblem | SeparableProblem
 
-CEILINGS = ("L", "risk_start", "risk_best", "radius")
+AT_MOST = ("L", "risk_start", "risk_best", "radius")
 _EVALUATIONS = 120
 _GAIN = 1e-5  # less is not worth a stranger problem
 
 
-class Shape(NamedTuple):
+class Tuning(NamedTuple):
     """Logarithms, each of a multiple of a natural size."""
 
     rare: float  # the rare point's chance, over 1/n
@@ -47,10 +47,10 @@ class Shape(NamedTuple):
 
 
 _FIRST = (
-    Shape(-2, 0, -0.4, 0.2),  # lag and pull together
-    Shape(-9, 0, 0, 0),  # mostly the lag of a slow descent
-    Shape(-9, -math.inf, -math.inf, -3),  # only the pull, from w*
-    Shape(0, 0, -math.inf, -math.inf),  # only the rare point shows the way, and is often missed
+    Tuning(-2, 0, -0.4, 0.2),  # lag and pull together
+    Tuning(-9, 0, 0, 0),  # mostly the lag of a slow descent
+    Tuning(-9, -math.inf, -math.inf, -3),  # only the pull, from w*
+    Tuning(0, 0, -math.inf, -math.inf),  # only the rare point shows the way, and is often missed
 )
 
 
@@ -99,7 +99,7 @@ def meets(problem: Problem, setting: Setting) -> bool:
         setting.assumptions <= problem.assumptions
         and own["d"] == setting.d
         and own["sigma"] >= rational(setting.sigma)
-        and all(own[name] <= rational(getattr(setting, name)) for name in CEILINGS)
+        and all(own[name] <= rational(getattr(setting, name)) for name in AT_MOST)
     )
 
 
@@ -118,16 +118,16 @@ class _Family:
         share = setting.d if Coordinate() in run.algorithm.picks else 1
         self._time = 2 * float(run.eta) * run.steps / share + 1 / setting.L
 
-    def tuned(self, evaluations: int) -> tuple[Shape, float]:
+    def tuned(self, evaluations: int) -> tuple[Tuning, float]:
         @cache
-        def score(shape: Shape) -> float:
+        def score(shape: Tuning) -> float:
             found = float(_excess_risk(self.problem(shape), self.run))
             return found if math.isfinite(found) else 0.0
 
         shape = _climb(score, max(_FIRST, key=score), 4 if self._huber else 3, evaluations)
         return shape, score(shape)
 
-    def problem(self, shape: Shape) -> Problem:
+    def problem(self, shape: Tuning) -> Problem:
         """The far centre is about as far as the risks allow. Then all is scaled to fit them."""
         setting, pointwise = self.setting, self.run.algorithm.pointwise
         chance = rounded_down(min(math.exp(shape.rare) / setting.n, 0.5))
@@ -160,7 +160,7 @@ class _Family:
         quadratics = [*map(_quadratic, losses)]
         return QuadraticProblem.of(chances, lambda a, b: quadratics[a + b], [scale * start], idle)
 
-    def _losses(self, shape: Shape, distance: fmpq, far: fmpq, scale: fmpq) -> tuple[Curve, Curve]:
+    def _losses(self, shape: Tuning, distance: fmpq, far: fmpq, scale: fmpq) -> tuple[Curve, Curve]:
         """The common loss and the rare one. Scaling w scales every risk by its square."""
         L, sigma = rational(self.setting.L), rational(self.setting.sigma)
         width = math.exp(shape.behind) / (self.setting.L * self._time)
@@ -182,13 +182,13 @@ def rounded_down(number: float) -> fmpq:
     return rational(Context(prec=6, rounding=ROUND_FLOOR).create_decimal(repr(number)))
 
 
-def _climb(score: Callable[[Shape], float], shape: Shape, free: int, evaluations: int) -> Shape:
+def _climb(score: Callable[[Tuning], float], shape: Tuning, free: int, evaluations: int) -> Tuning:
     """Each of the first `free` numbers in turn takes a step: longer after a gain, else turned."""
     strides = [1.0] * free
     for _, k in product(range(evaluations // free), range(free)):
         values = list(shape)
         values[k] = min(values[k] + strides[k], 0 if k == 1 else 30)
-        trial = Shape(*values)
+        trial = Tuning(*values)
         if score(trial) > (1 + _GAIN) * score(shape):
             shape, strides[k] = trial, 1.5 * strides[k]
         else:

@@ -13,7 +13,7 @@ _MARGIN = 0.6  # low noise: the distance of each class from the separating plane
 _THINNEST = 0.03  # ill-conditioned: the last feature's scale, the first's being 1
 
 
-class Family(StrEnum):
+class FamilyName(StrEnum):
     CONVEX = "convex"
     STRONGLY_CONVEX = "strongly-convex"
     LOW_NOISE = "low-noise"
@@ -39,25 +39,25 @@ def draw_support(
     points: int | None,
 ) -> Support:
     """The distribution that `boundkit.family` describes."""
-    kind, task, loss = choice("name", name, Family), choice("task", task, Task), find_loss(loss)
+    kind, task, loss = choice("name", name, FamilyName), choice("task", task, Task), find_loss(loss)
     d = whole("d", d, least=1, most=2000)
     points = 2 * d + 4 if points is None else whole("points", points, least=4, most=20_000)
     rng = np.random.default_rng(whole("seed", seed))
     if noise is None:
-        noise = 0.15 if kind is not Family.LOW_NOISE else 0.01 if loss == LOGISTIC else 0.0
+        noise = 0.15 if kind is not FamilyName.LOW_NOISE else 0.01 if loss == LOGISTIC else 0.0
     noise = real("noise", noise, least=0, most=0.5)
     # A square loss reaches zero only if every margin is 1, which three grades rule out.
-    graded = task is Task.RANKING and not (kind is Family.LOW_NOISE and loss == SQUARE)
+    graded = task is Task.RANKING and not (kind is FamilyName.LOW_NOISE and loss == SQUARE)
     levels = np.array([-1.0, 0.0, 1.0] if graded else [-1.0, 1.0])
     grade = np.arange(points) * len(levels) // points
 
-    if kind is Family.LOW_NOISE:
+    if kind is FamilyName.LOW_NOISE:
         rest = _ball(rng, points, d - 1) * np.sqrt(1 - _MARGIN**2)
         X = np.column_stack([_MARGIN * levels[grade], rest]) @ _rotation(rng, d)
     else:
         X = _ball(rng, points, d)
         X = X[np.argsort(X @ rng.normal(size=d))]
-        if kind is Family.ILL_CONDITIONED:
+        if kind is FamilyName.ILL_CONDITIONED:
             X = X * np.geomspace(1, _THINNEST, d)
 
     # A label slips to a neighbouring grade with probability `noise`.
@@ -67,7 +67,9 @@ def draw_support(
     if ridge is None:
         # A fraction of the largest curvature that the loss can have on such rows.
         smoothness = Problem(task, LOGISTIC if loss == HINGE else loss).unit_constants(d).L or 1.0
-        fraction = {Family.STRONGLY_CONVEX: 0.1, Family.ILL_CONDITIONED: 0.001}.get(kind, 0.0)
+        fraction = {FamilyName.STRONGLY_CONVEX: 0.1, FamilyName.ILL_CONDITIONED: 0.001}.get(
+            kind, 0.0
+        )
         ridge = fraction * smoothness
     X, y = np.tile(X, (len(grades), 1)), levels[np.concatenate(grades)]
     return Support(Problem(task, loss, ridge), X, y, chances / chances.sum())

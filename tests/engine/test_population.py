@@ -6,7 +6,7 @@ from scipy import optimize, sparse
 
 from boundkit.engine import minimise, oracle
 from boundkit.engine.population import Population, family
-from boundkit.problems.families import Family
+from boundkit.problems.families import FamilyName
 from boundkit.problems.losses import Loss
 from boundkit.problems.problem import Problem, Task
 from boundkit.terms import InputError
@@ -30,7 +30,7 @@ def test_the_risk_is_the_mean_of_the_empirical_risk_over_all_samples(task):
 
 @pytest.mark.parametrize("loss", ["logistic", "squared_hinge", "square"])
 @pytest.mark.parametrize("task", Task)
-@pytest.mark.parametrize("name", Family)
+@pytest.mark.parametrize("name", FamilyName)
 def test_each_family_has_its_best_model(name, task, loss):
     population = family(name, task, loss, d=3, seed=1)
     constants, (w, risk) = population.constants, population.best()

@@ -18,7 +18,7 @@ from boundkit.checks.verify.sampled import SEARCH_RADIUS, constants
 from boundkit.checks.verify.scope import Scope
 from boundkit.engine.measure import Measurement, measure
 from boundkit.engine.population import Population, family
-from boundkit.problems.families import Family
+from boundkit.problems.families import FamilyName
 from boundkit.terms import Assumption, Floats, Quantity, geometric
 from boundkit.theory.orders import Order
 from boundkit.theory.paper import RiskBound
@@ -46,7 +46,13 @@ class Regime:
     def problem(self, n: int) -> tuple[Population, Setting]:
         """Low noise means F(w*) of order 1/n, so its labels slip with chance 1/n."""
         low = self.rate.low_noise
-        kind = Family.STRONGLY_CONVEX if self.strong else Family.LOW_NOISE if low else Family.CONVEX
+        kind = (
+            FamilyName.STRONGLY_CONVEX
+            if self.strong
+            else FamilyName.LOW_NOISE
+            if low
+            else FamilyName.CONVEX
+        )
         noise = 1 / n if low else None
         population = family(kind, "auc", "squared_hinge", _FEATURES, self.seed, noise=noise)
         values: dict[str, Any] = constants(population, n, _STEP)

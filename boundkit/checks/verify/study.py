@@ -12,7 +12,7 @@ from pydantic import Field, model_validator
 from boundkit.algorithms import Algorithm, named
 from boundkit.checks.results import Model, Omissible, Several, checked_by, load, parse
 from boundkit.checks.search.options import Options
-from boundkit.problems.families import Family
+from boundkit.problems.families import FamilyName
 from boundkit.problems.losses import LOSSES
 from boundkit.problems.problem import Task
 from boundkit.terms import InputError, Verdict, choice, real, whole
@@ -31,7 +31,7 @@ _NO_PROOF = (Verdict.HOLDS, Verdict.INCONCLUSIVE, Verdict.REFUTED)
 class GridPoint(NamedTuple):
     """One sampled problem and its run. `eta` is in units of 1/L, and `d` counts features."""
 
-    family: Family
+    family: FamilyName
     task: Task
     loss: str
     algorithm: Algorithm
@@ -54,7 +54,7 @@ class _Table(Model, validate_default=True):
 
 
 class Grid(_Table):
-    family: _Some[Annotated[Family, checked_by(choice, options=Family)]] = _GRID["family"]
+    family: _Some[Annotated[FamilyName, checked_by(choice, options=FamilyName)]] = _GRID["family"]
     task: _Some[Annotated[Task, checked_by(choice, options=Task)]] = _GRID["task"]
     loss: _Some[Annotated[str, checked_by(choice, options=LOSSES)]] = _GRID["loss"]
     algorithm: _Some[str] = _GRID["algorithm"]
