@@ -23,17 +23,19 @@ Values = dict[Expr, Any]
 
 MOST_ENTRIES = 10**7  # of all the samples together
 _KINDS = np.eye(2)  # row z marks a point of kind z
+_PAIRS = np.eye(4).reshape(4, 2, 2)
 STEPS_TO_MINIMISE = 300
 
 
 def pair_weights(ones: Indices, size: int, n: int) -> Floats:
     """What each kind of ordered pair weighs in F_S, among `size` of its n points."""
-    counts = np.stack([size - ones, ones], axis=-1)
-    return np.asarray(counts[..., :, None] * (counts[..., None, :] - _KINDS) / (n * (n - 1)))
+    counts = np.array([(size - count, count) for count in range(size + 1)])
+    by_count = counts[:, :, None] * (counts[:, None, :] - _KINDS) / (n * (n - 1))
+    return np.asarray(by_count.take(ones, axis=0))
 
 
 def pair(first: Indices, second: Indices) -> Floats:
-    return _KINDS[first][:, :, None] * _KINDS[second][:, None, :]
+    return _PAIRS.take(2 * first + second, axis=0)
 
 
 class Outcomes:
@@ -62,6 +64,7 @@ class Outcomes:
         orders = np.array([float(math.comb(n - 2, count)) for count in range(n - 1)])[digits[4]]
         weights = orders * problem.chance**ones * (1 - problem.chance) ** (n + 2 - ones)
         self.chances = weights * chances[digits[5:]].prod(axis=0)
+        self.path = self.run(self.sample)
         # Without strong convexity w* is any point, so it must not be a stationary one.
         strong = Assumption.STRONGLY_CONVEX in problem.assumptions
         self.star = problem.descend(problem.population, STEPS_TO_MINIMISE if strong else 2)
@@ -79,7 +82,7 @@ class Outcomes:
         problem, n, T = self.problem, self.n, len(self.steps)
         star, least = self.star, self.least
         best, slope = problem.at(star, problem.population)
-        path = self.run(self.sample)
+        path = self.path
         start = path[0][0]
         start_risk, loose = problem.at(start, problem.population)[0], max(problem.stated, 1)
         values: Values = problem.constants | {

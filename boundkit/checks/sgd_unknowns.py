@@ -10,7 +10,7 @@ from boundkit.theory.proofs import t
 def sgd_unknowns(outcomes: Outcomes) -> Values:
     """An update that draws no points reads them all, so its twin never moves."""
     algorithm, problem, sample = outcomes.algorithm, outcomes.problem, outcomes.sample
-    path = outcomes.run(sample)
+    path = outcomes.path
     twins, values = [path[0]], {}
     # One more draw follows the last iterate. No fact takes it to be independent.
     draws, steps = (*outcomes.draws, outcomes.draws[-1]), (*outcomes.steps, 0)

@@ -30,7 +30,7 @@ def twin_unknowns(outcomes: Outcomes) -> Values:
         twin_facts.spread: _both_orders(outcomes) - whole,
         twin_facts.point_pull: whole - points,
     }
-    path, draws_points = outcomes.run(sample), outcomes.algorithm.stochastic
+    path, draws_points = outcomes.path, outcomes.algorithm.stochastic
     twins = {x: path if draws_points else outcomes.run(sample, y) for x, y in descended.items()}
     values: Values = {}
     for time, w in enumerate(path):
@@ -45,7 +45,7 @@ def twin_unknowns(outcomes: Outcomes) -> Values:
 def anchor_unknowns(outcomes: Outcomes, pull: float) -> Values:
     """`pull` is mu over the smoothness. If it is 0 there may be no x, so any point stands in."""
     problem, sample, star = outcomes.problem, outcomes.sample, outcomes.star
-    path, whole, mu = outcomes.run(sample), outcomes.weights(sample), pull * problem.smoothness
+    path, whole, mu = outcomes.path, outcomes.weights(sample), pull * problem.smoothness
     start = x = path[0][0]
     for _ in range(STEPS_TO_MINIMISE):
         slope = problem.at(x, problem.population)[1] + mu * (x - start)

@@ -95,11 +95,12 @@ class TwoPoints:
 
     def at(self, w: Floats, weights: Floats) -> tuple[Floats, Floats]:
         """The sum of weights[z, z'] f(w; z, z'), and its gradient, for each row of w."""
-        u = np.tensordot(w, self.X, (-1, -1)) - self.Y
-        ridge = self.ridge * weights.sum((-2, -1))
+        # Products with flat arrays, as numpy is slow to sum along short axes.
+        X, flat, ones = self.X.reshape(4, -1), weights.reshape(*weights.shape[:-2], 4), np.ones(4)
+        u, ridge = w @ X.T - self.Y.ravel(), self.ridge * (flat @ ones)
         return (
-            (weights * self.phi.value(u)).sum((-2, -1)) + ridge * (w**2).sum(-1) / 2,
-            np.tensordot(weights * self.phi.slope(u), self.X) + ridge[..., None] * w,
+            (flat * self.phi.value(u)) @ ones + ridge * np.einsum("...i,...i", w, w) / 2,
+            (flat * self.phi.slope(u)) @ X + ridge[..., None] * w,
         )
 
     def descend(self, weights: Floats, steps: int) -> Floats:
