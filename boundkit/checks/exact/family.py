@@ -19,7 +19,7 @@ further numbers `pieces.py` explains. Such a design may also have:
 
 import math
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -72,8 +72,14 @@ def build(design: Design, algorithm: Algorithm) -> tuple[ExactProblem, ExactRun]
     if given.get("decay") and given["T"] > 1:
         shape = np.arange(1.0, given["T"] + 1) ** -given["decay"]
         eta = [eta * rational(f"{x:.3g}") for x in shape / shape.max()]
-    problem = _piecewise(given) if given.get("pieces") else _quadratic(given)
+    problem = _problem(**{x: given[x] for x in given if x not in ("n", "T", "step", "decay")})
     return problem, ExactRun.of(algorithm, given["n"], given["T"], eta)
+
+
+@lru_cache(maxsize=64, typed=True)
+def _problem(**given: Any) -> ExactProblem:
+    """Designs that differ only in their run share a problem, and so its constants."""
+    return _piecewise(given) if given.get("pieces") else _quadratic(given)
 
 
 def _piecewise(given: Design) -> SeparableProblem:

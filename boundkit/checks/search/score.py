@@ -1,6 +1,7 @@
 """How near a design comes to breaking a claim, in floats."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 from flint import arb, fmpq
@@ -91,10 +92,10 @@ class Scorer:
 
 def _longest_step(statement: Statement) -> float:
     """The largest eta L that the conditions allow, if one of them plainly says."""
-    limits = [RANGES["step"][1]]
-    for condition in statement.constant_step.conditions:
+    limits, form = [RANGES["step"][1]], replace(statement.constant_step, where=())
+    for condition in form.conditions:
         if condition.rel_op not in ("==", "!=") and statement.schedule is None:
-            ratio = condition.gts / condition.lts * sym.eta * sym.L
+            ratio = form.unfolded(condition.gts / condition.lts) * sym.eta * sym.L
             limit = ratio.xreplace({sym.sigma: 0, sym.L_coordinate: sym.L})
             limits += [float(limit)] if limit.is_Rational and limit > 0 else []
     return min(limits)

@@ -37,17 +37,18 @@ def _float_advance(change: Numbers, states: Numbers, steps: int) -> Numbers:
     # Each power is diag(kept) + change, where kept is 0 or 1. Carrying the 1 apart saves a tiny
     # step from rounding; dropping it once an entry has decayed saves a tiny remainder.
     change, kept = change.copy(), np.ones(states.shape)
-    columns = states[:, :, None]
+    columns, diagonal = states[:, :, None], np.einsum("bii->bi", change)
+    both = np.full(change.shape, 2.0)
     while steps:
-        diagonal = np.einsum("bii->bi", change)
-        decayed = kept * (diagonal < -0.5)
-        diagonal += decayed
-        kept -= decayed
+        if np.count_nonzero(decayed := kept * (diagonal < -0.5)):
+            diagonal += decayed
+            kept -= decayed
+            both = kept[:, :, None] + kept[:, None, :]
         if steps & 1:
             columns = kept[:, :, None] * columns + change @ columns
         steps >>= 1
         if steps:
-            change = change @ change + (kept[:, :, None] + kept[:, None, :]) * change
+            np.add(change @ change, both * change, out=change)
     return columns[:, :, 0]
 
 

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import product
+from operator import add
 from typing import Any
 
 import numpy as np
@@ -282,7 +283,7 @@ def _mix(chances: Numbers, forms: Numbers) -> Numbers:
 
 def _pad(values: Numbers, *extra: int) -> Numbers:
     """Zeros at the end of each axis. Those of `np.pad` are of a type that no ball accepts."""
-    padded = np.zeros(np.add(values.shape, extra), values.dtype)
+    padded = np.zeros(tuple(map(add, values.shape, extra)), values.dtype)
     padded[tuple(map(slice, values.shape))] = values
     return padded
 

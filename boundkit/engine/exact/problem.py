@@ -173,13 +173,15 @@ class QuadraticProblem:
         hessians = self.forms[:, :, :-1, :-1]
         pairs = list(combinations_with_replacement(range(len(self.chances)), 2))
         two_point = [(hessians[a, b] + hessians[b, a]) / 2 for a, b in pairs]
-        each = [loss.hessian for row in self.losses for loss in row]
+        matrices = [x.tolist() for x in (*two_point, *hessians.reshape(-1, *hessians.shape[2:]))]
+        firsts = list(map(matrices.index, matrices))  # most are repeats
+        roots = {k: _eigenvalues(matrices[k]) for k in set(firsts)}
         state, offset = self.first_state, self.first_state[:-1]
         return {
             "d": fmpq(self.dimension),
-            "L": extreme(max, [x for hessian in each for x in _eigenvalues(hessian)]),
+            "L": extreme(max, [x for k in firsts[len(pairs) :] for x in roots[k]]),
             "L_coordinate": max(max(hessian.diagonal()) for hessian in two_point),
-            "sigma": extreme(min, [x for h in two_point for x in _eigenvalues(h.tolist())]),
+            "sigma": extreme(min, [x for k in firsts[: len(pairs)] for x in roots[k]]),
             "risk_start": state @ self.population_form @ state / 2,
             "risk_best": self.population_form[-1, -1] / 2,
             "radius": square_root(offset @ offset),
@@ -228,6 +230,8 @@ def _shortest_minimiser(form: Rationals) -> Rationals:
 
 
 def _eigenvalues(matrix: Any) -> list[Constant]:
+    if len(matrix) == 1:
+        return list(matrix[0])
     found: list[Constant] = []
     for factor, _ in fmpq_mat(matrix).charpoly().factor()[1]:
         if factor.degree() == 1:
