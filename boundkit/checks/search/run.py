@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 
 from flint import fmpq
 
@@ -31,6 +31,8 @@ _TURNS = {True: 5, False: 2}  # one design in so many has pieces: for smooth con
 _HEAD_START = 100  # for the quadratics, whose counterexamples are the easiest to read
 _CLEAR = math.log(2)  # a violation that a reader sees at once
 _WIDENING = 200  # evaluations spent on making a slight violation clear
+_EXTRA_ROUNDS = 5  # past the budget, and a quarter of it in all
+_RISE = 0.05  # of the score, in a round that earns another
 _SIMPLICITY = 0.005  # the part of the best ratio that round numbers may cost
 _CHECKPOINTS = (40, 250, 1000)  # evaluations after which the growth of the best is followed
 _DOUBTS = 5  # violations in floats that balls may reject, in one region
@@ -77,9 +79,10 @@ def search(
 ) -> SearchOutcome:
     """Search within `budget` evaluations; simplifying what is found takes a few hundred more.
 
-    The search never starts from a paper's hard problems, and without `known_starts` not from
-    the near-worst problems either. Without `pieces`, it keeps to quadratics, and follows nothing
-    to larger sizes. No growth is sought for a free constant that is known to be `bounded`.
+    So may a climb that is still rising at the end. The search never starts from a paper's hard
+    problems, and without `known_starts` not from the near-worst problems either. Without `pieces`,
+    it keeps to quadratics, and follows nothing to larger sizes. No growth is sought for a free
+    constant that is known to be `bounded`.
     """
     free = has_constant(claim)
     target = solved_for_constant(claim) if free else claim
@@ -87,7 +90,8 @@ def search(
     follower = Follower(claim) if free and pieces and not bounded else None
     seen: list[Candidate] = []
     rejected: Counter[object] = Counter()
-    for found in _candidates(optimiser, claim, budget, known_starts, pieces):
+    candidates = _candidates(optimiser, claim, budget, known_starts, pieces)
+    for found in chain(candidates, _late_violation(optimiser, seen) if pieces and not free else ()):
         if progress:
             progress(len(seen), budget)
         seen.append(found)
@@ -152,6 +156,22 @@ def _candidates(
         yield found
         yield from islice(quadratic, turn - 1)
     yield from quadratic
+
+
+def _late_violation(optimiser: Optimiser, seen: list[Candidate]) -> Iterator[Candidate]:
+    """If the best was still rising when the budget ran out, its climb goes on while it rises."""
+    part = len(seen) // 4
+    before, best = best_of(*seen[: len(seen) - part]), best_of(*seen)
+    climb = optimiser.climb(best)
+    for _ in range(_EXTRA_ROUNDS):
+        if not before.score + _RISE < best.score <= 0:
+            return
+        before = best
+        for tried in islice(climb, part // _EXTRA_ROUNDS):
+            if tried.score > 0:
+                yield tried
+                return
+            best = best_of(best, tried)
 
 
 def _clear_forms(optimiser: Optimiser, found: Candidate) -> Iterator[Candidate]:

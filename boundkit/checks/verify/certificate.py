@@ -23,9 +23,9 @@ class CertificateEvidence(Evidence[list[Finding]]):
     def jobs(self) -> Iterator[Job[list[Finding]]]:
         if statements := self.subjects():  # one with no proof may have a flaw, or a direct check
             arguments = {"statements": statements, "library": self.library}
-            yield Job("certificate", proof_findings, arguments, 3)
+            yield Job("certificate", proof_findings, arguments, len(statements) / 4)
         if self.scope.rates:
-            yield Job("rates", derivations, {"rates": self.scope.rates})
+            yield Job("rates", derivations, {"rates": self.scope.rates}, 4)
 
     def conclude(self, values: list[list[Finding]]) -> Contribution:
         findings = [x for found in values for x in found]

@@ -26,7 +26,7 @@ class ExactEvidence(Evidence[_Value]):
         mutated = [x for x in self.tested if x in self.scope.selected and self._mutates]
         if self.tested:
             arguments = {"statements": self.tested, "mutated": mutated, "library": self.library}
-            yield Job("exact", _check, arguments, 4)
+            yield Job("exact", _check, arguments, len(self.tested) / 4)
 
     def conclude(self, values: list[_Value]) -> Contribution:
         findings, mutants = values[0] if values else ([], [])

@@ -9,6 +9,7 @@ from boundkit.checks.exact.family import build
 from boundkit.checks.search import claim as claims
 from boundkit.checks.search import run
 from boundkit.checks.search.evidence import search_checks
+from boundkit.checks.search.optimise import Optimiser
 from boundkit.checks.search.run import search
 from boundkit.checks.search.score import Scorer
 from boundkit.checks.search.witness import judge
@@ -165,3 +166,16 @@ def test_the_search_as_evidence_never_says_that_a_claim_holds(text, where, verdi
 @pytest.mark.parametrize("factor", ["abs(1 - 2/(n*d))", "sqrt((1 - 3/(n*T))^2)"])
 def test_a_sign_that_sympy_misjudges_refutes_nothing(factor):
     assert doubt(f"0 <= {factor}*risk") == "the claim holds"
+
+
+def test_a_limit_on_the_step_is_read_through_a_default():
+    assert Scorer(BUILT_IN.find("theorem4.stability")).longest == 1
+
+
+def test_a_climb_goes_on_past_the_budget_only_if_it_is_still_rising():
+    claim = parse_claim("risk_start <= 1000")
+    optimiser, (algorithm,) = Optimiser(Scorer(claim), claim.algorithms, 0), claim.algorithms
+    low, high = (optimiser._evaluate({"x": x}, algorithm) for x in (1, 30))
+    (late,) = run._late_violation(optimiser, [low] * 999 + [high])
+    assert late.score > 0 > high.score
+    assert not list(run._late_violation(optimiser, [high] + [low] * 999))

@@ -312,3 +312,12 @@ def test_a_record_reads_back(name, eta):
     stored = json.loads(to_record(*both).model_dump_json())
     assert ("schedule" in stored) == isinstance(eta, list)
     assert from_record(ProblemRecord.model_validate(stored)) == both
+
+
+def test_paths_that_no_sample_can_take_do_not_count_towards_the_limit():
+    """Each sample of one shared point has one pair to draw, and so one path."""
+    run = ExactRun.of(SGD(), 2, 30, 0.25)
+    problem = SeparableProblem.of([0.5, 0.5], lambda a, b: [HUBERS[a + b]], [0.25])
+    ball, rough = (PiecewiseExpectations(problem, run, balls=x)["stability"] for x in (True, False))
+    assert float(ball) == pytest.approx(rough)
+    assert ball > 0
