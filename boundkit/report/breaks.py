@@ -58,8 +58,8 @@ def _opened(element: Element) -> list[Row]:
         case "msqrt", _:
             return _raised(_bracketed(parts), _leaf("mn", "1/2"))
         case "mfrac", [above, below] if not element.get("linethickness"):
-            first, *rest = _bracketed([below])
-            return [*_bracketed([above]), [_leaf("mo", "/"), *first], *rest]
+            head, *rest = _bracketed([below])
+            return [*_bracketed([above]), [_leaf("mo", "/"), *head], *rest]
         case "msup", [base, exponent] if len(base) and base[0].get("fence"):
             return _raised(_opened(base), exponent)
     return [[element]]

@@ -19,7 +19,7 @@ from boundkit.report.document import (
 )
 from boundkit.report.problem import problem_parts
 from boundkit.report.table import Table
-from boundkit.report.text import Math, Text, joined, number
+from boundkit.report.text import Math, Span, Text, joined, number
 from boundkit.report.typography import prose
 from boundkit.report.verify_findings import ratio_text
 
@@ -38,7 +38,7 @@ def counterexample_blocks(found: Counterexample, name: str, figure: Figure) -> l
     )
     if answer.problem != problem:
         parts.append([f"Long fractions are rounded to {_DIGITS} digits. results.json is exact."])
-    needs = [
+    needs: list[Span] = [
         *statement.assumptions,
         *map(Math, statement.conditions, statement.conditions_text or ()),
     ]
