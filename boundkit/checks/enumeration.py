@@ -17,7 +17,7 @@ from boundkit.checks.lipschitz_unknowns import lipschitz_unknowns
 from boundkit.checks.outcomes import Outcomes, Values
 from boundkit.checks.results import Finding
 from boundkit.checks.sgd_unknowns import sgd_unknowns
-from boundkit.checks.sharp_unknowns import anchor_unknowns, twin_unknowns
+from boundkit.checks.sharp_unknowns import anchor_unknowns, coupled_unknowns
 from boundkit.checks.tiny import CASES, Case
 from boundkit.terms import InputError, Verdict
 from boundkit.theory import symbols as sym
@@ -114,7 +114,7 @@ def _values(case: Case) -> Values:
         outcomes.values()
         | sgd_unknowns(outcomes)
         | lipschitz_unknowns(outcomes)
-        | twin_unknowns(outcomes)
+        | coupled_unknowns(outcomes)
         | anchor_unknowns(outcomes, case.pull)
     )
 

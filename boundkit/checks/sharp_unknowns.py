@@ -1,16 +1,16 @@
-"""The unknowns of the facts about twins and anchors, over every outcome of a tiny problem."""
+"""The unknowns of the facts about coupled runs and anchors, over a tiny problem's outcomes."""
 
 import numpy as np
 
 from boundkit.checks.outcomes import STEPS_TO_MINIMISE, Outcomes, Values, pair, pair_weights
 from boundkit.terms import Floats
 from boundkit.theory import symbols as sym
-from boundkit.theory.proofs import anchor_facts, facts, twin_facts
+from boundkit.theory.proofs import anchor_facts, coupled_facts, facts
 from boundkit.theory.proofs.anchor_facts import BEST, PROXIMAL, Anchor
 
 
-def twin_unknowns(outcomes: Outcomes) -> Values:
-    """An algorithm that draws its points has no such twins: each is the run itself."""
+def coupled_unknowns(outcomes: Outcomes) -> Values:
+    """An algorithm that draws its points has no such coupled runs: each is the run itself."""
     at, sample, n = outcomes.problem.at, outcomes.sample, outcomes.n
     whole, (z_i, z_j) = outcomes.weights(sample), sample.T[:2]
     ones = sample.sum(axis=1)
@@ -19,25 +19,25 @@ def twin_unknowns(outcomes: Outcomes) -> Values:
     )
     points = np.stack([n - 1 - ones + z_i, ones - z_i], axis=-1)[..., None] * np.eye(2) / n
     descended = {
-        twin_facts.LEFT_OUT: others,
-        twin_facts.SHRUNK: float(twin_facts.THETA.subs(sym.n, n)) * others,
-        twin_facts.POINTWISE: points,
+        coupled_facts.LEFT_OUT: others,
+        coupled_facts.SHRUNK: float(coupled_facts.THETA.subs(sym.n, n)) * others,
+        coupled_facts.POINTWISE: points,
     }
     slopes = {
         facts.g: whole,
-        twin_facts.pull: whole - others,
-        twin_facts.pulls: 2 * whole - others - next_others,
-        twin_facts.spread: _both_orders(outcomes) - whole,
-        twin_facts.point_pull: whole - points,
+        coupled_facts.pull: whole - others,
+        coupled_facts.pulls: 2 * whole - others - next_others,
+        coupled_facts.spread: _both_orders(outcomes) - whole,
+        coupled_facts.point_pull: whole - points,
     }
     path, draws_points = outcomes.path, outcomes.algorithm.stochastic
-    twins = {x: path if draws_points else outcomes.run(sample, y) for x, y in descended.items()}
+    coupleds = {x: path if draws_points else outcomes.run(sample, y) for x, y in descended.items()}
     values: Values = {}
     for time, w in enumerate(path):
         vectors = {name: at(w, weights)[1] for name, weights in slopes.items()}
-        for twin, weights in descended.items():
-            other = twins[twin][time]
-            own = {twin.delta: w - other, twin.a: at(w, weights)[1] - at(other, weights)[1]}
+        for coupled, weights in descended.items():
+            other = coupleds[coupled][time]
+            own = {coupled.delta: w - other, coupled.a: at(w, weights)[1] - at(other, weights)[1]}
             values |= outcomes.gram(vectors | own, time)
     return values
 

@@ -19,7 +19,7 @@ def right(name, **values):
 
 
 def distances(p, pushes, removed=0):
-    """The squared distances to the twin, if every inequality of an update is tight."""
+    """The squared distances to the coupled run, if every inequality of an update is tight."""
     path = [0.0]
     for push in pushes:
         path.append((1 - removed) * path[-1] + p * (2 * push * sqrt(path[-1]) + push**2))

@@ -13,7 +13,7 @@ from boundkit.checks.tiny import CASES, Case, TwoPoints
 from boundkit.terms import Assumption, InputError
 from boundkit.theory import symbols as sym
 from boundkit.theory.paper import DirectCheck
-from boundkit.theory.proofs import anchor_facts, facts, sgd_facts, twin_facts
+from boundkit.theory.proofs import anchor_facts, coupled_facts, facts, sgd_facts
 from boundkit.theory.proofs.listed import FACTS
 from boundkit.theory.statement import Steps
 
@@ -88,14 +88,14 @@ def test_a_convex_risk_is_not_enough_for_a_drawn_loss():
         (facts.shared_co_coercive, 1.01),
         (sgd_facts.drawn_co_coercive, 1.01),
         (facts.replaced_jensen, 4),
-        (twin_facts.LEFT_OUT.copies, 1.1),
-        (twin_facts.pair_self_bounding, 1.01),
-        (twin_facts.point_self_bounding, 1.01),
+        (coupled_facts.LEFT_OUT.copies, 1.1),
+        (coupled_facts.pair_self_bounding, 1.01),
+        (coupled_facts.point_self_bounding, 1.01),
         (anchor_facts.BEST.variance, 1.01),
         (anchor_facts.PROXIMAL.variance, 1.1),
         (anchor_facts.PROXIMAL.self_bounding, 1.01),
         (anchor_facts.output_self_bounding, 1.01),
-        (sgd_facts.twin_ignores_point, 1.1),
+        (sgd_facts.coupled_ignores_point, 1.1),
     ],
 )
 def test_the_problems_come_close_to_the_inequalities(fact, by):
@@ -103,7 +103,8 @@ def test_the_problems_come_close_to_the_inequalities(fact, by):
 
 
 @pytest.mark.parametrize(
-    "fact", [facts.shared_co_coercive, sgd_facts.drawn_co_coercive, twin_facts.LEFT_OUT.co_coercive]
+    "fact",
+    [facts.shared_co_coercive, sgd_facts.drawn_co_coercive, coupled_facts.LEFT_OUT.co_coercive],
 )
 def test_co_coercivity_fails_with_half_of_l(fact):
     assert not enumeration.holds(replace(fact, claim=fact.claim.replace({sym.L: sym.L / 2})))

@@ -18,14 +18,14 @@ def proof() -> Any:
     """As for S3. A point's pull is its gradient less the mean gradient g, over n - 1."""
     from boundkit.papers.sharp.proofs.constant import recurrence
     from boundkit.papers.sharp.proofs.stability import SIZES
-    from boundkit.theory.proofs import Claim, Combine, Use, conclude, facts, norm2, twin_facts
+    from boundkit.theory.proofs import Claim, Combine, Use, conclude, coupled_facts, facts, norm2
 
     pulled = Combine(
         "the pull of one point",
-        Claim(norm2(twin_facts.pull), "<=", PULL * facts.F),
+        Claim(norm2(coupled_facts.pull), "<=", PULL * facts.F),
         {
-            Use(twin_facts.point_gradient): 1 / (n - 1) ** 2,
-            Use(twin_facts.pull_centred): -2 / (n - 1),
+            Use(coupled_facts.point_gradient): 1 / (n - 1) ** 2,
+            Use(coupled_facts.pull_centred): -2 / (n - 1),
         },
         norm2(facts.g) / (n - 1) ** 2,
         given=SIZES,

@@ -2,7 +2,7 @@
 
 from sympy import Sum
 
-from boundkit.papers.sgd import twin
+from boundkit.papers.sgd import coupled
 from boundkit.papers.sgd.statements import BY_POINTS, growth, young
 from boundkit.papers.sharp.notation import beta_n
 from boundkit.papers.sharp.proofs.anchors import around
@@ -82,15 +82,17 @@ _jensen: Multiples = {sgd_facts.averaged_risk: 1 / T}
 
 
 def stability(points: int) -> Combine:
-    return conclude({twin.averaged(points, common.small_step(L, 2)): 1}, given=twin.signs(points))
+    return conclude(
+        {coupled.averaged(points, common.small_step(L, 2)): 1}, given=coupled.signs(points)
+    )
 
 
 def last_stability(points: int) -> Combine:
-    return conclude({twin.last(points, common.small_step(L, 2)): 1}, given=twin.signs(points))
+    return conclude({coupled.last(points, common.small_step(L, 2)): 1}, given=coupled.signs(points))
 
 
 def stability_strong(points: int) -> Combine:
-    return conclude({twin.contracted(points, Condition(Claim(eta * L, "<", 2))): 1})
+    return conclude({coupled.contracted(points, Condition(Claim(eta * L, "<", 2))): 1})
 
 
 def optimization(points: int) -> Combine:
@@ -98,12 +100,12 @@ def optimization(points: int) -> Combine:
 
 
 def excess_risk(points: int) -> Combine:
-    factor, signs = 4 * L * points / n * growth(points, T - 1, True), twin.signs(points)
+    factor, signs = 4 * L * points / n * growth(points, T - 1, True), coupled.signs(points)
     below = Combine(
         "the stability",
         Claim(sym.stability, "<=", v_T),
         {
-            twin.averaged(points, _below_two): 1,
+            coupled.averaged(points, _below_two): 1,
             facts.risk_sum: -factor * eta**2,
             _mean_risk: factor * eta**2 * T,
             Unfold(v_T, T, given=signs): -1,
@@ -121,14 +123,14 @@ def excess_risk_strong(points: int) -> Combine:
     conditions = Claim(0, "<", sigma), Claim(0, "<", sym.radius), Claim(points, "<", n)
     signs: tuple[Premise, ...] = (_room, _below_two, facts.curvatures, *map(Condition, conditions))
     signs += (sign_of(beta_n, *signs),)
-    signs = twin.positive(
+    signs = coupled.positive(
         (x for x in statement.where if x.symbol not in (beta_n, sym.est_T)), *signs
     )
     below = Combine(
         "the stability",
         Claim(sym.stability, "<=", v_T),
         {
-            twin.contracted(points, _below_two): 1,
+            coupled.contracted(points, _below_two): 1,
             _mean_risk: 4 * L * eta**2 * young**2,
             Unfold(v_T, T): -1,
         },

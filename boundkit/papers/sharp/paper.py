@@ -7,7 +7,7 @@ from boundkit.theory.paper import HardProblem, Paper, RiskBound
 from boundkit.theory.plug_in import PlugIn, fall, noise
 from boundkit.theory.symbols import H, L, n, risk_best
 
-# Of two points, no pair is left for a twin to train on. Theorem 3 needs none.
+# Of two points, no pair is left for a coupled run to train on. Theorem 3 needs none.
 _TWO_POINTS = replace(theorem3_excess_risk, conditions=(n <= 2, *theorem3_excess_risk.conditions))
 _EXCESS = tuple(
     y for x in (*statements.EXCESS_RISKS, _TWO_POINTS) for y in (x, x.for_gradient_descent)

@@ -5,17 +5,17 @@ from sympy import Symbol
 from boundkit.theory import symbols as sym
 from boundkit.theory.proofs import (
     anchor_facts,
+    coupled_facts,
     facts,
     lemmas,
     lipschitz_facts,
     sgd_facts,
-    twin_facts,
 )
 
 FACTS = (
     *lemmas.FACTS,
     *facts.FACTS,
-    *twin_facts.FACTS,
+    *coupled_facts.FACTS,
     *anchor_facts.FACTS,
     *sgd_facts.FACTS,
     *lipschitz_facts.FACTS,

@@ -34,9 +34,9 @@ averaged_risk = _averaged(
     Assumption.CONVEX,
 )
 
-# A twin of the run skips each update that reads point i, and the run less its twin is delta. An
+# A coupled run skips each update that reads point i, and the run less it is delta. An
 # update reads that point with this `chance`: `hit` is then delta, and e is the drawn gradient.
-# Otherwise these two are 0, and a is the run's drawn gradient less the twin's.
+# Otherwise these two are 0, and a is the run's drawn gradient less the coupled run's.
 chance = Symbol("P(hit)", nonnegative=True)
 delta, a, e, hit = map(vector, ("skipping delta", "drawn a", "drawn e", "hit"))
 apart = Symbol("|output - output without i|^2", nonnegative=True)
@@ -44,7 +44,7 @@ apart = Symbol("|output - output without i|^2", nonnegative=True)
 same_start = _any(
     "the leave-one-out run starts with the run", Kind.CONVENTION, Claim(norm2(delta, 0), "==", 0)
 )
-twin_update = _whole_steps(
+coupled_update = _whole_steps(
     "the leave-one-out run's update, or its rest",
     Kind.CONVENTION,
     Claim(
@@ -73,7 +73,7 @@ drawn_hit, drawn_like_any = (
         ("symmetry: a draw that reads point i is like any other", Rule.EXCHANGEABILITY, e, noise),
     )
 )
-twin_ignores_point = _any(
+coupled_ignores_point = _any(
     "the outputs on S and S_i are i.i.d., given the leave-one-out run",
     Rule.COPIES,
     Claim(stability, "<=", 2 * apart),

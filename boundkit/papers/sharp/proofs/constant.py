@@ -25,8 +25,8 @@ from boundkit.theory.proofs import (
     norm2,
     t,
 )
+from boundkit.theory.proofs.coupled_facts import LEFT_OUT
 from boundkit.theory.proofs.facts import F
-from boundkit.theory.proofs.twin_facts import LEFT_OUT
 from boundkit.theory.symbols import T, d, eta, sigma, stability, v_T
 
 

@@ -31,8 +31,8 @@ from boundkit.theory.proofs import (
     t,
 )
 from boundkit.theory.proofs.common import SMOOTH
+from boundkit.theory.proofs.coupled_facts import LEFT_OUT
 from boundkit.theory.proofs.facts import F, eta
-from boundkit.theory.proofs.twin_facts import LEFT_OUT
 from boundkit.theory.symbols import L, T, d, j, n, risk_start, sigma, stability, step
 
 
@@ -56,7 +56,7 @@ def _rate(level: Expr, contraction: Premise, start: tuple[Premise, Expr], sign: 
 
 
 def _drift() -> Combine:
-    """The twins drift apart with the sum of the steps, and the draws add the root of a sum."""
+    """The runs drift apart with the sum of the steps, and the draws add the root of a sum."""
     squares = Sum(step[j] ** 2, (j, 1, t))
     width, later = sqrt(d - 1) / d, squares.xreplace({t: t + 1})
     span = TIME + width * sqrt(squares)

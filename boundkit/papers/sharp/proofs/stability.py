@@ -1,4 +1,4 @@
-"""The steps of S3: one update of a twin, the plateau, and the closed forms."""
+"""The steps of S3: one update of a coupled run, the plateau, and the closed forms."""
 
 from sympy import Expr, Rational, Sum, sqrt
 
@@ -14,16 +14,16 @@ from boundkit.theory.proofs import (
     Suppose,
     Unsquare,
     conclude,
+    coupled_facts,
     evident,
     facts,
     induction,
     norm2,
     t,
-    twin_facts,
 )
 from boundkit.theory.proofs.common import SMOOTH, product_of_norms, small_step, three_points
+from boundkit.theory.proofs.coupled_facts import LEFT_OUT, THETA, Coupled, pull, pulls, spread
 from boundkit.theory.proofs.facts import F, eta, g
-from boundkit.theory.proofs.twin_facts import LEFT_OUT, THETA, Twin, pull, pulls, spread
 from boundkit.theory.symbols import L, T, d, j, n, path_risk, risk_start, sigma, stability, step
 
 _PAIRS = (n - 1) * (n - 2)
@@ -35,15 +35,15 @@ _leave_one_out = Combine(
     Claim(norm2(pull), "<=", 2 * norm2(spread) / _PAIRS),
     {
         Square(spread - (n - 1) * pulls / 2): 2 / _PAIRS,
-        twin_facts.spread_pulls: -2 / (n - 2),
-        twin_facts.pulls_cancel: (n - 1) / (2 * (n - 2)),
+        coupled_facts.spread_pulls: -2 / (n - 2),
+        coupled_facts.pulls_cancel: (n - 1) / (2 * (n - 2)),
     },
     given=SIZES,
 )
 _spread = Combine(
     "the spread of the pairs' gradients",
     Claim(norm2(g) + norm2(spread), "<=", 2 * L * F),
-    {twin_facts.pair_self_bounding: 1, twin_facts.spread_centred: -2},
+    {coupled_facts.pair_self_bounding: 1, coupled_facts.spread_centred: -2},
 )
 contracts = Combine(
     "a full step contracts", Claim(eta * sigma, "<=", 1), {SMOOTH.small: 1, facts.curvatures: eta}
@@ -54,27 +54,29 @@ _gentle = Combine(
 
 
 def _update(
-    twin: Twin, distance: tuple[Premise, Expr], drive: tuple[Premise, Expr], *given: Premise
+    coupled: Coupled, distance: tuple[Premise, Expr], drive: tuple[Premise, Expr], *given: Premise
 ) -> Combine:
     """From premises |delta|^2 <= u^2 and |e|^2 <= rho^2, each with its nonnegative root."""
     (near, u), (small, rho) = distance, drive
-    moved, keep = twin.delta - eta * twin.a, 1 - eta * twin.strength
+    moved, keep = coupled.delta - eta * coupled.a, 1 - eta * coupled.strength
     contracted = Combine(
         "a full step on the leave-one-out run's risk brings the two no further apart",
         Claim(norm2(moved), "<=", (keep * u) ** 2),
         {
-            twin.co_coercive: eta**2 * (1 if twin.strength else L),
-            twin.monotone: eta * (2 - eta * (L + twin.strength)),
+            coupled.co_coercive: eta**2 * (1 if coupled.strength else L),
+            coupled.monotone: eta * (2 - eta * (L + coupled.strength)),
             near: keep**2,
         },
         given=given,
     )
-    cross = product_of_norms(moved, -twin.e, ((contracted, keep * u), drive), given)
+    cross = product_of_norms(moved, -coupled.e, ((contracted, keep * u), drive), given)
     return Combine(
         "one update of the run and its leave-one-out run",
-        Claim(norm2(twin.delta, t + 1), "<=", ((d - 1) * u**2 + (keep * u + eta * rho) ** 2) / d),
+        Claim(
+            norm2(coupled.delta, t + 1), "<=", ((d - 1) * u**2 + (keep * u + eta * rho) ** 2) / d
+        ),
         {
-            twin.update: 1,
+            coupled.update: 1,
             near: (d - 1) / d,
             contracted: 1 / d,
             cross: 2 * eta / d,
@@ -100,7 +102,7 @@ def update(
     *given: Premise,
     pulled: tuple[Premise, Expr] = PAIR_PULL,
 ) -> tuple[Combine, Expr]:
-    """For the twin on F_{-i}, from bounds on the risk and on |pull|^2 over it; with its rho."""
+    """For the run on F_{-i}, from bounds on the risk and on |pull|^2 over it; with its rho."""
     (below, upper), (small, scale) = risk, pulled
     claim = Claim(norm2(pull), "<=", scale * upper)
     drive = Combine("the drive", claim, {small: 1, below: scale}, given=SIZES)
@@ -108,8 +110,8 @@ def update(
     return _update(LEFT_OUT, distance, (drive, rho), contracts, _gentle, *SIZES, *given), rho
 
 
-def _itself(twin: Twin) -> tuple[Premise, Expr]:
-    u = norm2(twin.delta)
+def _itself(coupled: Coupled) -> tuple[Premise, Expr]:
+    u = norm2(coupled.delta)
     return evident("the coupled runs' distance", Claim(u, "<=", u)), sqrt(u)
 
 
@@ -141,9 +143,9 @@ _WIDTH = sqrt(2) * sqrt(d - 1) / d
 _SPAN = (d - 1 + t) / d + _WIDTH * sqrt(t)  # t itself for gradient descent
 
 
-def _growth(twin: Twin, scale: Expr, drive: Premise, small: Premise) -> Multiples:
+def _growth(coupled: Coupled, scale: Expr, drive: Premise, small: Premise) -> Multiples:
     """stability <= 2 scale SPAN RISKS / d at T, from |e|^2 <= scale F and eta L <= 2."""
-    _, u = distance = _itself(twin)
+    _, u = distance = _itself(coupled)
     rho, claim = sqrt(scale * F), Claim(u**2, "<=", scale * _SPAN * RISKS / d)
     rises = Root(evident("time goes on", Claim(t, "<=", t + 1)))
     wider = _WIDTH * (sqrt(t + 1) - sqrt(t))
@@ -160,32 +162,34 @@ def _growth(twin: Twin, scale: Expr, drive: Premise, small: Premise) -> Multiple
     path = induction(
         "the coupled runs' distance",
         claim,
-        base={twin.same_start: 1},
+        base={coupled.same_start: 1},
         step={
-            _update(twin, distance, (drive, rho), small): 1,
+            _update(coupled, distance, (drive, rho), small): 1,
             Unsquare(squares, cross, scale * (old + new), given=(rises,)): 1 / d,
         },
     )
-    return {twin.copies: 1, At(path, T): 2}
+    return {coupled.copies: 1, At(path, T): 2}
 
 
-def _closed(twin: Twin, scale: Expr, drive: Premise, constant: int, small: Premise) -> Combine:
+def _closed(
+    coupled: Coupled, scale: Expr, drive: Premise, constant: int, small: Premise
+) -> Combine:
     """With the span at most 7 (T/d + 1)/4."""
     risks = RISKS.xreplace({t: T}) / d
     weight, spare = 2 * scale * risks, constant * L / n**2 - 7 * scale / 2
     return Combine(
         "S3 in closed form",
         Claim(stability, "<=", constant * L * (T / d + 1) / n**2 * risks),
-        {**_growth(twin, scale, drive, small), Square(3 * _WIDTH * sqrt(T) - 4): weight / 24},
+        {**_growth(coupled, scale, drive, small), Square(3 * _WIDTH * sqrt(T) - 4): weight / 24},
         weight * (Rational(1, 12) + 1 / d + 3 * T / (4 * d**2)) + spare * (T / d + 1) * risks,
     )
 
 
 _pair_drive = Combine(
     "the pull on the shrunk leave-one-out run",
-    Claim(norm2(twin_facts.SHRUNK.e), "<=", 9 * L * F / (2 * n**2)),
+    Claim(norm2(coupled_facts.SHRUNK.e), "<=", 9 * L * F / (2 * n**2)),
     {
-        twin_facts.pull_centred: 2 * THETA * (1 - THETA),
+        coupled_facts.pull_centred: 2 * THETA * (1 - THETA),
         _leave_one_out: THETA**2,
         _spread: 9 / (4 * n**2),
         Condition(Claim(3, "<=", n)): norm2(spread) / (4 * n * _PAIRS),
@@ -194,18 +198,18 @@ _pair_drive = Combine(
 )
 _point_drive = Combine(
     "the pull of one point's loss",
-    Claim(norm2(twin_facts.point_pull), "<=", 2 * L * F / n**2),
-    {twin_facts.point_self_bounding: 1 / n**2},
+    Claim(norm2(coupled_facts.point_pull), "<=", 2 * L * F / n**2),
+    {coupled_facts.point_self_bounding: 1 / n**2},
 )
 
 
 def closed(small: Premise) -> Combine:
-    return _closed(twin_facts.SHRUNK, 9 * L / (2 * n**2), _pair_drive, 16, small)
+    return _closed(coupled_facts.SHRUNK, 9 * L / (2 * n**2), _pair_drive, 16, small)
 
 
 _strong, _small = Condition(Claim(0, "<", sigma)), small_step(L, 2)
 
 PLATEAU = conclude({plateau(_strong): 1}, given=(*SIZES, _strong))
 CLOSED = conclude({closed(_small): 1})
-POINTWISE = conclude({_closed(twin_facts.POINTWISE, 2 * L / n**2, _point_drive, 7, _small): 1})
-POINTWISE_GD = conclude(_growth(twin_facts.POINTWISE, 2 * L / n**2, _point_drive, _small))
+POINTWISE = conclude({_closed(coupled_facts.POINTWISE, 2 * L / n**2, _point_drive, 7, _small): 1})
+POINTWISE_GD = conclude(_growth(coupled_facts.POINTWISE, 2 * L / n**2, _point_drive, _small))

@@ -1,4 +1,4 @@
-"""SGD's stability, from its distance to a twin: a coupled run that never reads one point.
+"""SGD's stability, from its distance to a coupled run that never reads one point.
 
 An update reads `points` points, and `small` shows eta_t L <= 2.
 """
@@ -85,7 +85,7 @@ def _update(points: int, young: Expr, time: Expr, given: tuple[Premise, ...]) ->
     shared = size * (2 - size * L) * dot(delta, a, time)
     pushed = 2 * L * p * (1 + y) * size**2 * path_risk[time + 1]
     by = {
-        drawn.twin_update: 1,
+        drawn.coupled_update: 1,
         drawn.drawn_co_coercive: size**2 * L,
         Square(hit + young * eta * e, given=given): 1 / y,
         _hit(points): 1 / y,
@@ -120,7 +120,7 @@ def _path(points: int, small: Premise) -> Premise:
         "the distance to the leave-one-out run",
         Claim(norm2(delta, t + 1), "<=", 2 * L * p * now * _risks(t + 1)),
         base={
-            At(drawn.twin_update, 0): 1,
+            At(drawn.coupled_update, 0): 1,
             drawn.same_start: 1,
             At(drawn.drawn_co_coercive, 0): step[1] ** 2 * L,
             At(no_further, 0): 1,
@@ -138,7 +138,7 @@ def last(points: int, small: Premise) -> Premise:
     return Combine(
         "the stability of the last iterate",
         Claim(stability, "<=", 4 * L * points / n * growth(points, T - 1, False) * _risks(T)),
-        {drawn.twin_ignores_point: 1, drawn.last_apart: 2, At(_path(points, small), T - 1): 2},
+        {drawn.coupled_ignores_point: 1, drawn.last_apart: 2, At(_path(points, small), T - 1): 2},
         given=signs(points),
     )
 
@@ -161,7 +161,7 @@ def averaged(points: int, small: Premise) -> Premise:
     return Combine(
         "the stability of the averaged iterate",
         Claim(stability, "<=", 2 * scale * growth(points, T - 1, True) * _risks(T)),
-        {drawn.twin_ignores_point: 1, drawn.averaged_apart: 2 / T, At(total, T - 1): 2 / T},
+        {drawn.coupled_ignores_point: 1, drawn.averaged_apart: 2 / T, At(total, T - 1): 2 / T},
         given=given,
     )
 
@@ -190,7 +190,7 @@ def contracted(points: int, room: Premise) -> Premise:
         "the stability, with strong convexity",
         Claim(stability, "<=", 4 * L * eta**2 * y**2 * sym.risk_sum / T),
         {
-            drawn.twin_ignores_point: 1,
+            drawn.coupled_ignores_point: 1,
             drawn.averaged_apart: 2 / T,
             At(total, T): 2 / (T * pays),
             facts.risk_sum: -4 * L * eta**2 * y**2 / T,

@@ -1,4 +1,4 @@
-"""Facts about twins: coupled runs of RCD or gradient descent that never see point i.
+"""Facts about coupled runs of RCD or gradient descent that never see point i.
 
 F_{-i} is the empirical risk of the other points, or 0 if they hold no pair.
 """
@@ -19,11 +19,11 @@ _SMOOTH, _CONVEX = Assumption.SMOOTH, Assumption.CONVEX
 _THREE_POINTS = (Claim(3, "<=", n),)
 
 
-class Twin:
-    """The run less this twin is delta, and their gradients differ by a + e.
+class Coupled:
+    """The run less this coupled run is delta, and their gradients differ by a + e.
 
-    a is how the twin's own gradient changes over delta, and e is the rest, taken at the run's
-    iterate. `strength` is the strong convexity of what the twin descends.
+    a is how the run's own gradient changes over delta, and e is the rest, taken at the run's
+    iterate. `strength` is the strong convexity of what the coupled run descends.
     """
 
     def __init__(self, name: str, e: Expr, strength: Expr = 0) -> None:
@@ -69,9 +69,9 @@ pull, pulls, spread = vector("pull"), vector("pulls"), vector("spread")
 point_pull = vector("point pull")
 
 THETA = 1 - Rational(3, 2) / n
-LEFT_OUT = Twin("F_{-i}", pull, sigma)
-SHRUNK = Twin("(1 - 3/(2n)) F_{-i}", (1 - THETA) * g + THETA * pull)
-POINTWISE = Twin("the other points' losses", point_pull)
+LEFT_OUT = Coupled("F_{-i}", pull, sigma)
+SHRUNK = Coupled("(1 - 3/(2n)) F_{-i}", (1 - THETA) * g + THETA * pull)
+POINTWISE = Coupled("the other points' losses", point_pull)
 
 spread_centred, spread_pulls = (
     _any(name, Rule.UNIFORM_DRAW, Claim(left, "==", right))
