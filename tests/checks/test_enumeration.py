@@ -124,7 +124,7 @@ def test_an_upper_bound_is_not_taken_for_the_true_value(fact):
 )
 def test_a_false_fact_voids_the_certificates_that_rest_on_it(fact, void, standing, monkeypatch):
     monkeypatch.setattr(enumeration, "holds", lambda other: other is not fact)
-    found = proof_findings(map(BUILT_IN.find, (void, standing)), BUILT_IN)
+    found = proof_findings([BUILT_IN.find(void), BUILT_IN.find(standing)], BUILT_IN)
     assert [x.verdict for x in found if x.method == "enumeration"] == ["inconclusive", "holds"]
 
 

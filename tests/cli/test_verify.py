@@ -2,6 +2,7 @@ import json
 from dataclasses import replace
 
 import pytest
+from sympy import Rational
 
 import boundkit
 from boundkit.api.papers import BUILT_IN
@@ -69,14 +70,12 @@ def test_a_false_statement_that_escapes_fails_the_run(cli, tmp_path):
 
 def test_a_statement_that_no_longer_fits_its_certificate_fails_the_run():
     true = STATEMENTS["sharp.estimation"]
-    edited = replace(
-        true,
-        right=true.right * 0.999,
-        assumptions=(*true.assumptions, boundkit.Assumption.LIPSCHITZ),
-    )
+    edited = replace(true, right=true.right * Rational(999, 1000))
     found = boundkit.verify({"statements": [edited], "evidence": ["certificate"]}, workers=1)
     assert not found.passed
-    assert found.verdicts[true.id] == "inconclusive"
+    (certificate,) = (x for x in found.results["checks"] if x["method"] == "certificate")
+    assert certificate["verdict"] == "inconclusive"
+    assert found.verdicts[true.id] == "refuted"  # by the search, as S1 is tight
 
 
 @pytest.mark.parametrize(
