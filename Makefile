@@ -30,7 +30,7 @@ reports: .venv/installed-dev
 	$(BIN)/python verify/pepit_check.py verify/pepit.json
 	$(BIN)/boundkit verify verify/full.toml --out reports/verify
 	$(BIN)/boundkit experiment --data $(DATA)/a3a.bz2 $(DATA)/madelon.bz2 $(DATA)/usps.bz2 \
-		--positive 1,2,3,4,5 --out reports/experiment
+		--positive 1,2,3,4,5 --extra-repeats 10 --out reports/experiment
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
