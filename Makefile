@@ -28,7 +28,7 @@ lint: .venv/installed-dev
 reports: .venv/installed-dev
 	$(BIN)/boundkit rate --n 1000 --sigma 0.1 --lower --plot docs/rate.svg
 	$(BIN)/python verify/pepit_check.py verify/pepit.json
-	$(BIN)/boundkit verify verify/full.toml --out reports/verify
+	$(BIN)/boundkit verify verify/report.toml --out reports/verify
 	$(BIN)/boundkit experiment --data $(DATA)/a3a.bz2 $(DATA)/madelon.bz2 $(DATA)/usps.bz2 \
 		--positive 1,2,3,4,5 --extra-repeats 10 --out reports/experiment
 

@@ -40,9 +40,7 @@ def test_check_searches_its_conjecture(run):
 
 
 def test_verify_runs_on_two_workers_and_replays(run):
-    Path("study.toml").write_text(
-        'evidence = ["certificate"]\nstatements = ["mine.excess_risk"]\n'
-    )
+    Path("study.toml").write_text('evidence = ["certificate"]\nstatements = ["mine.excess_risk"]\n')
     run("verify", "study.toml", "--workers", 2)
     (statement,) = json.loads(Path("out/results.json").read_text("utf-8"))["statements"]
     assert (statement["id"], statement["verdict"]) == ("mine.excess_risk", "proved")
