@@ -100,6 +100,8 @@ def test_results_of_version_0_1_draw_and_replay(tmp_path):
         record = replay.results[key][int(index)]
         about_it = "sharp.excess_risk" in (record.get("id"), record.get("statement"))
         assert place != "verdict"
+        if record.get("method") == "property" and place.startswith("witness"):
+            continue  # which small input hypothesis finds depends on its version
         assert about_it or place in ("guarantee", "sharp") or place.startswith("bounds.sharp")
 
 
