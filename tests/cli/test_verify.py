@@ -105,7 +105,7 @@ def test_a_statement_that_no_longer_fits_its_certificate_fails_the_run():
         ("sampled = {algorithm = 'adam'}", "algorithm adam"),
         ("sampled = {algorithm = 'pointwise-sgd'}", "sampled.algorithm pointwise"),
         ("sampled = {trials = 2e6}", "sampled[0].trials"),
-        (f"sampled = {{n = {[*range(2, 600)]}}}", "sampled 20000"),
+        (f"sampled = {{n = {[*range(2, 1200)]}}}", "sampled 20000"),
         ("title = 3", "title"),
         (
             "outside = {statement='lema4', method='pepit', verdict='holds', summary='', share=1}",
