@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from boundkit.api.papers import BUILT_IN
-from boundkit.report.formula import for_github
+from boundkit.report.formulas.latex import for_github
 from boundkit.report.table import Table
 from boundkit.report.text import Code, Math, Strong, joined, markdown
 from boundkit.theory import printing

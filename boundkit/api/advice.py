@@ -11,7 +11,7 @@ from boundkit.engine.gain import Gain
 from boundkit.engine.plan import MOST_STEPS
 from boundkit.problems.losses import LOSSES
 from boundkit.problems.problem import Task
-from boundkit.report.setting import DataNote
+from boundkit.report.calculator.setting import DataNote
 from boundkit.terms import Schedule
 from boundkit.theory.library import Library
 

@@ -12,8 +12,8 @@ from boundkit.calculator.arithmetic import FLOAT, formula
 from boundkit.calculator.bounds import Bound, Inapplicable
 from boundkit.calculator.grammar import Reader
 from boundkit.calculator.setting import INPUTS
-from boundkit.report.rate import Column
-from boundkit.report.setting import DataNote
+from boundkit.report.calculator.rate import Column
+from boundkit.report.calculator.setting import DataNote
 from boundkit.terms import Assumption, InputError, Quantity, suggestion
 from boundkit.theory import symbols as sym
 from boundkit.theory.library import unproved

@@ -16,7 +16,7 @@ from boundkit.problems.files.dataset import Dataset, load_data
 from boundkit.problems.losses import LOSSES, Loss
 from boundkit.problems.problem import Problem, Task
 from boundkit.problems.scaling import UNIT_SCALES
-from boundkit.report.setting import DataNote
+from boundkit.report.calculator.setting import DataNote
 from boundkit.terms import Assumption, Floats, Schedule
 
 

@@ -11,8 +11,8 @@ from boundkit.calculator.bounds import Bound, bound
 from boundkit.calculator.setting import Setting
 from boundkit.checks.lower import AT_MOST, estimate, obstacle, reached, rounded_down
 from boundkit.engine.exact.problem import rational
-from boundkit.report.lower import Lower
-from boundkit.report.rate import Comparison
+from boundkit.report.calculator.lower import Lower
+from boundkit.report.calculator.rate import Comparison
 from boundkit.terms import InputError
 
 if TYPE_CHECKING:

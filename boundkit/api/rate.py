@@ -14,11 +14,11 @@ from boundkit.api.settings import Inputs, Numbers, settings
 from boundkit.calculator import bounds as calculator
 from boundkit.calculator.bounds import Bound
 from boundkit.calculator.setting import Setting
-from boundkit.report import advice
-from boundkit.report import rate as layout
+from boundkit.report.calculator import advice
+from boundkit.report.calculator import rate as layout
+from boundkit.report.calculator.rate import Column, Comparison
+from boundkit.report.calculator.setting import Context, DataNote
 from boundkit.report.document import Document
-from boundkit.report.rate import Column, Comparison
-from boundkit.report.setting import Context, DataNote
 from boundkit.terms import InputError
 
 if TYPE_CHECKING:
@@ -63,8 +63,8 @@ class Rate(Comparison, Displayed):
 
         With a `path`, the figure is also saved as .png, .svg or .pdf.
         """
+        from boundkit.report.calculator.plots import figure
         from boundkit.report.figures import plot
-        from boundkit.report.rate_figures import figure
 
         if not (self.lower and self.lower.reached and self.best):
             return plot(figure(self), path, ax)
@@ -117,8 +117,8 @@ class Sweep(Displayed):
         self, path: str | PathLike[str] | None = None, *, ax: "Axes | None" = None
     ) -> "Figure":
         """The bounds and their T against the one input that is swept; on your `ax`, the bounds."""
+        from boundkit.report.calculator.plots import sweep_figure
         from boundkit.report.figures import plot
-        from boundkit.report.rate_figures import sweep_figure
 
         return plot(sweep_figure(self.rates, self.swept), path, ax)
 

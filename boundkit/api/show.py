@@ -8,7 +8,7 @@ from sympy import Expr
 from boundkit.api.display import Displayed
 from boundkit.api.papers import Papers, library
 from boundkit.calculator.value import value_of
-from boundkit.report import show as layout
+from boundkit.report.calculator import show as layout
 from boundkit.report.document import Document
 from boundkit.terms import InputError, suggestion
 from boundkit.theory.orders import Order

@@ -10,8 +10,8 @@ from boundkit.api.papers import Papers
 from boundkit.api.rate import describe_bound, describe_data, describe_setting, noted
 from boundkit.api.settings import Inputs, Numbers, is_list, settings
 from boundkit.calculator.inverse import solve_for_n, solve_for_updates
+from boundkit.report.calculator.solve import Solved, solve_document
 from boundkit.report.document import Document
-from boundkit.report.solve import Solved, solve_document
 from boundkit.terms import InputError, choice, real
 from boundkit.theory.statement import Statement
 

@@ -4,7 +4,7 @@ import html
 import re
 
 from boundkit.report import document as d
-from boundkit.report.formula import for_github, is_safe
+from boundkit.report.formulas.latex import for_github, is_safe
 from boundkit.report.table import Table
 from boundkit.report.text import Strong, markdown, printable, slug
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from boundkit.report import document as d
 from boundkit.report.font import font_face
-from boundkit.report.formula import mathml
+from boundkit.report.formulas.mathml import mathml
 from boundkit.report.table import Table
 from boundkit.report.text import Badge, Code, Link, Strong, html, plain, printable, slug
 

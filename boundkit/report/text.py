@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_HALF_EVEN, Context
 
-from boundkit.report import formula
+from boundkit.report.formulas.latex import GREEK, for_github, is_safe
+from boundkit.report.formulas.mathml import mathml
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,7 @@ def _html_span(span: Span) -> str:
     words = _html.escape(_words(span))
     match span:
         case Math():
-            return formula.mathml(span.latex) or f"<code>{words}</code>"
+            return mathml(span.latex) or f"<code>{words}</code>"
         case Code():
             return f"<code>{words}</code>"
         case Strong():
@@ -126,8 +127,8 @@ def _markdown_span(span: Span) -> str:
     escaped = re.sub(r"[\\`*_\[\]<>|&#~$]|:(?=//)|(?<=www)\.", r"\\\g<0>", words, flags=re.I)
     escaped = escaped.replace("@", "@<!---->")  # GitHub links an address even past a backslash
     match span:
-        case Math() if formula.is_safe(span.latex):
-            return f"$`{formula.for_github(span.latex)}`$"
+        case Math() if is_safe(span.latex):
+            return f"$`{for_github(span.latex)}`$"
         case Math() | Code() if words.strip() and not set(words) & set("`|"):
             return f"`{words}`"
         case Strong() | Badge() if words.strip():
@@ -144,7 +145,7 @@ def latex(text: Text) -> str:
 
 
 def _latex_span(span: Span) -> str:
-    if isinstance(span, Math) and formula.is_safe(span.latex):
+    if isinstance(span, Math) and is_safe(span.latex):
         return f"${span.latex}$"
     words = "".join(map(_latex_character, _words(span)))
     match span:
@@ -166,7 +167,7 @@ _LATEX = {
     **{"≤": r"$\le$", "≥": r"$\ge$", "≈": r"$\approx$", "±": r"$\pm$", "−": "$-$"},
     **{"×": r"$\times$", "·": r"$\cdot$", "√": r"$\surd$", "∞": r"$\infty$", "→": r"$\to$"},
     **{"²": "$^2$", "³": "$^3$", "ß": r"\ss{}", "ø": r"\o{}", "ł": r"\l{}"},
-    **{letter: f"$\\{name}$" for letter, name in formula.GREEK.items()},
+    **{letter: f"$\\{name}$" for letter, name in GREEK.items()},
 }
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))
 

@@ -2,7 +2,7 @@
 
 import re
 
-from boundkit.report.formula import GREEK
+from boundkit.report.formulas.latex import GREEK
 from boundkit.report.text import Math, Span
 
 _LETTERS = {name.removeprefix("var"): letter for letter, name in GREEK.items()}

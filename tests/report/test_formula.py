@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from boundkit.report.formula import for_github, is_safe, mathml
+from boundkit.report.formulas.latex import for_github, is_safe
+from boundkit.report.formulas.mathml import mathml
 from boundkit.report.text import Math, html, latex, markdown
 
 

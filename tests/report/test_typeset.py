@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import boundkit
-from boundkit.report.setting import assumed
+from boundkit.report.calculator.setting import assumed
 from boundkit.terms import Assumption
 
 

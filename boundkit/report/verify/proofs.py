@@ -7,7 +7,7 @@ from boundkit.report.document import Block, Bullets, Details, Heading, Paragraph
 from boundkit.report.table import Table
 from boundkit.report.text import Badge, Span, Strong, Text, joined
 from boundkit.report.typography import algebra, prose
-from boundkit.report.verify_index import Index, on_trust
+from boundkit.report.verify.index import Index, on_trust
 
 _HOW_TO_READ = (
     "A line is checked exactly from the lines that it names, unless it is marked as on trust: a "

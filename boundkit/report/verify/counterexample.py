@@ -21,7 +21,7 @@ from boundkit.report.problem import problem_parts
 from boundkit.report.table import Table
 from boundkit.report.text import Math, Span, Text, joined, number
 from boundkit.report.typography import prose
-from boundkit.report.verify_findings import ratio_text
+from boundkit.report.verify.findings import ratio_text
 
 _LONGEST, _DIGITS = 12, 6  # a number of more characters is rounded to so many digits
 

@@ -7,10 +7,10 @@ from typing import Any
 from boundkit.calculator.bounds import Bound
 from boundkit.calculator.evaluate import inputs
 from boundkit.calculator.setting import Setting
+from boundkit.report.calculator.typeset import for_paper
 from boundkit.report.document import Block
 from boundkit.report.table import Table
 from boundkit.report.text import Text, number
-from boundkit.report.typeset import for_paper
 from boundkit.terms import Assumption, Schedule
 
 USE_FIT = "To train a good model, use boundkit fit."

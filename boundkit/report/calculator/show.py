@@ -7,8 +7,8 @@ from typing import Any
 from sympy import Basic
 
 from boundkit.calculator.value import Value
+from boundkit.report.calculator.setting import up
 from boundkit.report.document import Document
-from boundkit.report.setting import up
 from boundkit.report.table import Table
 from boundkit.report.text import Math, Strong, Text, number
 from boundkit.theory import printing

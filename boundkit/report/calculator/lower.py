@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from boundkit.report.setting import updates
+from boundkit.report.calculator.setting import updates
 from boundkit.report.text import number
 
 if TYPE_CHECKING:

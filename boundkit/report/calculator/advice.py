@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
+from boundkit.report.calculator.rate import Comparison, flat
+from boundkit.report.calculator.setting import DataNote, up, updates
 from boundkit.report.document import Document, Listing
-from boundkit.report.rate import Comparison, flat
-from boundkit.report.setting import DataNote, up, updates
 from boundkit.report.text import Text, number
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from boundkit.report.statements import by_method
 from boundkit.report.table import Table
 from boundkit.report.text import Badge, Span, Strong, Text, joined, number
 from boundkit.report.typography import prose
-from boundkit.report.verify_index import Index
+from boundkit.report.verify.index import Index
 from boundkit.terms import Verdict
 
 Statements = Sequence[VerifiedStatement]

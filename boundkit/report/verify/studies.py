@@ -7,7 +7,7 @@ from boundkit.checks.verify.results import Exponent, VerifyResults
 from boundkit.report.document import Block, Details, Figure, Heading, Panel, Paragraph, Series
 from boundkit.report.table import Table
 from boundkit.report.text import Badge, Code, Text, joined, number
-from boundkit.report.verify_index import Index
+from boundkit.report.verify.index import Index
 from boundkit.terms import Verdict
 
 

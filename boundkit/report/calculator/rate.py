@@ -8,15 +8,23 @@ from typing import TYPE_CHECKING
 from boundkit.calculator.bounds import NEGLIGIBLE, Bound, Inapplicable
 from boundkit.calculator.recurrence import LONGEST
 from boundkit.calculator.setting import Setting
+from boundkit.report.calculator.setting import (
+    USE_FIT,
+    Context,
+    DataNote,
+    assumed,
+    capital,
+    up,
+    updates,
+)
 from boundkit.report.document import Document
-from boundkit.report.setting import USE_FIT, Context, DataNote, assumed, capital, up, updates
 from boundkit.report.table import Table
 from boundkit.report.text import Strong, Text, number
 from boundkit.theory.paper import RiskBound
 from boundkit.theory.statement import Edition
 
 if TYPE_CHECKING:
-    from boundkit.report.lower import Lower
+    from boundkit.report.calculator.lower import Lower
 
 _CAPTION = "Upper bounds on the expected excess risk."
 TERMS = {

@@ -8,7 +8,7 @@ from boundkit.report.document import Figure, Mark, Panel, Series
 from boundkit.report.figures import COLOURS
 from boundkit.report.text import number, plain
 from boundkit.report.typography import prose
-from boundkit.report.verify_index import Index
+from boundkit.report.verify.index import Index
 from boundkit.terms import Verdict
 
 _BLACK = len(COLOURS) - 1  # kept for the left side

@@ -1,11 +1,8 @@
-"""The report of `boundkit verify`: the findings on each paper, and then the evidence."""
+"""The order of the report, and the section of each statement."""
 
 from collections.abc import Iterator
 
 from boundkit.checks.verify.results import Part, VerifiedStatement, VerifyResults
-from boundkit.report import verify_findings as findings
-from boundkit.report import verify_studies
-from boundkit.report.counterexample import counterexample_blocks
 from boundkit.report.document import (
     Beside,
     Block,
@@ -27,12 +24,13 @@ from boundkit.report.statements import (
 from boundkit.report.table import Table
 from boundkit.report.text import Badge, Link, Math, Span, Strong, plain
 from boundkit.report.typography import prose
-from boundkit.report.verify_index import Index
-from boundkit.report.verify_plots import Plots
-from boundkit.report.verify_proofs import appendix, proof_anchor
+from boundkit.report.verify import findings, studies
+from boundkit.report.verify.counterexample import counterexample_blocks
+from boundkit.report.verify.index import Index
+from boundkit.report.verify.plots import Plots
+from boundkit.report.verify.proofs import appendix, proof_anchor
 from boundkit.terms import Verdict
 
-MODEL = VerifyResults
 _VERDICTS = {
     Verdict.PROVED: "a certificate covers every algebraic step; the facts that it takes "
     "on trust are counted, and marked in the appendix",
@@ -53,9 +51,9 @@ def compose(results: VerifyResults) -> Document:
         *_own_results(index),
         *_findings(index, plots),
         *_statements(index, plots),
-        *verify_studies.mutations(index),
-        *verify_studies.exponents(results),
-        *verify_studies.stopping(results),
+        *studies.mutations(index),
+        *studies.exponents(results),
+        *studies.stopping(results),
     ]
     return Document(blocks, title=results.title, appendix=list(appendix(index)))
 

@@ -1,0 +1,1 @@
+"""Formulas: which LaTeX is safe, and its MathML."""
