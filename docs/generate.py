@@ -1,9 +1,8 @@
-"""Rewrite the generated parts of theory.md, errata.md and library.md: `python docs/generate.py`.
+"""Rewrite the generated parts of the manual: `python docs/generate.py`.
 
 A part lies between `<!-- generated: NAME ARGUMENTS -->` and `<!-- end -->`.
 """
 
-import json
 import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
@@ -20,7 +19,7 @@ from boundkit.theory.proofs.rules import Rule
 STATEMENTS, RATES = BUILT_IN.statements, BUILT_IN.rates
 
 FOLDER = Path(__file__).parent
-PAGES = (FOLDER / "theory.md", FOLDER / "errata.md", FOLDER / "library.md")
+PAGES = [FOLDER / f"{name}.md" for name in ("theory", "errata", "library", "proofs")]
 PART = re.compile(r"(<!-- generated: (\w+)(.*?) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
@@ -77,21 +76,6 @@ def table(*names: str) -> list[str]:
     return [Table(("statement", "bound", "setting"), rows).markdown(), *_notes(names)]
 
 
-def rates(*names: str) -> list[str]:
-    rows = []
-    for name in names:
-        rate = RATES[name]
-        orders = (rate.printed, rate.printed_updates)
-        head = (f"{rate.source} (", Code(name), ")")
-        rows.append((head, rate.title, *(Math(printing.latex(x)) for x in orders)))
-    return [Table(("rate", "case", "order", "printed T"), rows).markdown()]
-
-
-def inequalities(*names: str) -> list[str]:
-    rows = [(x["source"], x["title"], Math(x["formula"])) for x in map(_record, names)]
-    return [Table(("assumption", "in words", "inequality"), rows).markdown()]
-
-
 def errata(*names: str) -> list[str]:
     blocks = []
     for record in map(_record, names):
@@ -112,15 +96,8 @@ def cited() -> list[str]:
     return [Table(("rule", "formula"), rows).markdown()]
 
 
-def pepit() -> list[str]:
-    records = json.loads((FOLDER.parent / "verify" / "pepit.json").read_text(encoding="utf-8"))
-    rows = [(Code(x["statement"]), x["verdict"], x["summary"]) for x in records]
-    return [Table(("statement", "verdict", "result"), rows).markdown()]
-
-
 _WRITERS: dict[str, Any] = {
-    writer.__name__: writer
-    for writer in (statements, beyond, table, rates, inequalities, errata, symbols, cited, pepit)
+    writer.__name__: writer for writer in (statements, beyond, table, errata, symbols, cited)
 }
 
 

@@ -34,7 +34,18 @@ def test_examples(page, cli, tmp_path, monkeypatch, capsys):
                 assert part.strip() in done.out
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files(page):
-    targets = re.findall(r"\]\(([\w./-]+)(?:#[^)]*)?\)", BLOCK.sub("", page.read_text("utf-8")))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def anchors(page):
+    """As GitHub names them."""
+    text = BLOCK.sub("", page.read_text("utf-8"))
+    headings = re.findall(r"^#+ (.*)", text, re.MULTILINE)
+    slugs = [re.sub(r"[^\w -]", "", x.lower()).replace(" ", "-") for x in headings]
+    return {*slugs, *re.findall(r'<a name="(.*?)"', text)}
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
+def test_links_lead_to_files_and_headings(page):
+    links = re.findall(r"\]\(([\w./-]*)(?:#([^)]*))?\)", BLOCK.sub("", page.read_text("utf-8")))
+    for name, anchor in links:
+        target = page.parent / name if name else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
