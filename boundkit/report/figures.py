@@ -73,9 +73,17 @@ def format_of(path: Path) -> str:
     return path.suffix[1:].lower()
 
 
+@contextmanager
+def _styled() -> Iterator[None]:
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        yield
+
+
 class Canvas(matplotlib.figure.Figure):
     """A figure that pyplot does not know, and that a notebook shows all the same."""
 
+    @_styled()
     def _repr_png_(self) -> bytes:
         return _file(self, "png", dpi=110)
 
@@ -91,29 +99,50 @@ def plot(
     A new figure has the caption under it; on a user's axes the caption is theirs to write.
     """
     kind = "" if path is None else format_of(Path(path))
-    canvas = _lay_out(figure, plain(figure.caption)) if ax is None else _draw_on(ax, figure)
+    if ax is None:
+        with _styled():
+            canvas: matplotlib.figure.Figure = _lay_out(figure, plain(figure.caption))
+    else:
+        canvas = _draw_on(ax, figure)
     if path is not None:
         try:
-            write_atomically(Path(path), _file(canvas, kind))
+            with _styled():
+                write_atomically(Path(path), _file(canvas, kind))
         except OSError as error:
             raise InputError(f"`plot` {path} cannot be written: {error.strerror}") from error
     return canvas
 
 
-def draw(figure: Figure, formats: Sequence[str], *, creator: str = "boundkit") -> list[bytes]:
-    """One file of each format (pdf, png, svg). The same figure gives the same bytes."""
-    canvas = _lay_out(figure)
-    return [_file(canvas, kind, creator) for kind in formats]
-
-
-@contextmanager
-def _styled() -> Iterator[None]:
-    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from")
-        yield
+@_styled()
+def svg(figure: Figure) -> bytes:
+    return _file(_lay_out(figure), "svg")
 
 
 @_styled()
+def files(figures: Sequence[Figure], creator: str) -> dict[str, bytes]:
+    """NAME.svg and NAME.pdf for each figure. The same figures give the same bytes.
+
+    Cutting the font down for a PDF takes five times as long as drawing a plot. So all are drawn as
+    pages of one PDF, with one font, which is then split.
+    """
+    from matplotlib.backends.backend_pdf import PdfPages
+    from pypdf import PdfReader, PdfWriter
+
+    drawn, whole = {}, io.BytesIO()
+    with PdfPages(whole) as pages:
+        for figure in figures:
+            canvas = _lay_out(figure)
+            drawn[f"{figure.name}.svg"] = _file(canvas, "svg", creator)
+            pages.savefig(canvas)
+    for figure, page in zip(figures, PdfReader(whole).pages if figures else (), strict=True):
+        writer, file = PdfWriter(), io.BytesIO()
+        writer.add_page(page)
+        writer.add_metadata({"/Creator": creator})
+        writer.write(file)
+        drawn[f"{figure.name}.pdf"] = file.getvalue()
+    return drawn
+
+
 def _file(
     canvas: matplotlib.figure.Figure, kind: str, creator: str = "boundkit", dpi: int = 200
 ) -> bytes:
@@ -152,7 +181,6 @@ def _draw_on(ax: Axes | Sequence[Axes], figure: Figure) -> matplotlib.figure.Fig
     return cast(matplotlib.figure.Figure, given[0].get_figure(root=True))
 
 
-@_styled()
 def _lay_out(figure: Figure, caption: str = "") -> Canvas:
     panels, columns = figure.panels, min(figure.columns, len(figure.panels))
     above = 0.12 + _LINE * max(len(_wrap(panel.title)) for panel in panels)

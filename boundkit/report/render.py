@@ -36,14 +36,14 @@ def models() -> dict[str, type[Results]]:
 def report_files(results: Results) -> dict[str, bytes]:
     """Every file of the report by its relative path, results.json last."""
     document = compose(results)
-    files: dict[str, bytes] = {}
-    pictures: dict[str, list[bytes]] = {}
+    plots = _figures(document)
+    drawn = figures.files(plots, SIGNATURE)
+    pictures = {
+        x.name: [drawn[f"{x.name}.svg"]] if len(x.panels) == 1 else _panels(x) for x in plots
+    }
+    files = {f"figures/{name}": content for name, content in drawn.items()}
     for block in walk(document.blocks):
-        if isinstance(block, Figure) and block.name not in pictures:
-            svg, pdf = figures.draw(block, ("svg", "pdf"), creator=SIGNATURE)
-            files |= {f"figures/{block.name}.svg": svg, f"figures/{block.name}.pdf": pdf}
-            pictures[block.name] = [svg] if len(block.panels) == 1 else _panels(block)
-        elif isinstance(block, Table) and block.name:
+        if isinstance(block, Table) and block.name:
             files[f"tables/{block.name}.tex"] = f"{_TEX_HEAD}{block.latex()}\n".encode()
     return files | {
         "report.html": page.page(document, pictures, SIGNATURE).encode(),
@@ -54,8 +54,7 @@ def report_files(results: Results) -> dict[str, bytes]:
 
 def notebook_html(results: Results) -> str:
     document = compose(results)
-    drawn = {block.name: block for block in walk(document.blocks) if isinstance(block, Figure)}
-    return page.fragment(document, {name: _panels(figure) for name, figure in drawn.items()})
+    return page.fragment(document, {x.name: _panels(x) for x in _figures(document)})
 
 
 def compose(results: Results) -> Document:
@@ -65,8 +64,13 @@ def compose(results: Results) -> Document:
     return replace(document, blocks=_named(blocks, {}), appendix=())
 
 
+def _figures(document: Document) -> list[Figure]:
+    """Each once, though it may be shown twice."""
+    return list({x.name: x for x in walk(document.blocks) if isinstance(x, Figure)}.values())
+
+
 def _panels(figure: Figure) -> list[bytes]:
-    return [figures.draw(replace(figure, panels=[panel]), ["svg"])[0] for panel in figure.panels]
+    return [figures.svg(replace(figure, panels=[panel])) for panel in figure.panels]
 
 
 def _named(blocks: Sequence[Block], taken: dict[tuple[type, str], str]) -> list[Block]:

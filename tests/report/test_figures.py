@@ -1,15 +1,18 @@
+import io
 import math
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import matplotlib
 import matplotlib.figure
 import pytest
+from pypdf import PdfReader
 
 from boundkit.report.document import Figure, Mark, Panel, Series
-from boundkit.report.figures import draw, plot
+from boundkit.report.figures import files, plot, svg
 from boundkit.terms import InputError
 
 
@@ -19,7 +22,7 @@ def figure(y, label="curve", **options):
 
 
 def texts(figure):
-    root = ElementTree.fromstring(draw(figure, ["svg"])[0])
+    root = ElementTree.fromstring(svg(figure))
     return [text.text for text in root.findall(".//{*}text")]
 
 
@@ -45,10 +48,17 @@ def test_degenerate_curves_draw_without_a_warning(y):
 
 
 def test_the_bytes_repeat_whatever_the_users_settings():
-    first = draw(figure([1, 2]), ["svg", "pdf"])
+    first = files([figure([1, 2])], "me")
     with matplotlib.rc_context({"text.usetex": True, "lines.linewidth": 9}):
-        assert draw(figure([1, 2]), ["svg", "pdf"]) == first
-    assert b"Type3" not in first[1]
+        assert files([figure([1, 2])], "me") == first
+    assert b"Type3" not in first["f.pdf"] and b"/FontFile2" in first["f.pdf"]
+
+
+def test_each_pdf_has_its_own_figure_alone():
+    drawn = files([replace(figure([1, 2], f"the η of {x}"), name=x) for x in "ab"], "me")
+    for own, other in "ab", "ba":
+        (page,) = PdfReader(io.BytesIO(drawn[f"{own}.pdf"])).pages
+        assert f"the η of {own}" in page.extract_text() and f"of {other}" not in page.extract_text()
 
 
 def test_saving_to_one_file(tmp_path):
