@@ -3,18 +3,14 @@
 from collections.abc import Collection
 from functools import cache
 
-from sympy import Expr, Symbol
-from sympy.core.function import AppliedUndef
-
-from boundkit.checks.results import ProofLine
+from boundkit.checks.results import ProofLine, Unknown
 from boundkit.theory.library import unproved
-from boundkit.theory.notation import text
-from boundkit.theory.proofs import steps
-from boundkit.theory.proofs.algebra import t
+from boundkit.theory.proofs import Claim, steps, writing
 from boundkit.theory.proofs.checker import Checker
 from boundkit.theory.proofs.lemmas import Applied
 from boundkit.theory.proofs.proved import facts_among
 from boundkit.theory.proofs.rules import Rule
+from boundkit.theory.proofs.unknowns import MEANINGS
 from boundkit.theory.statement import Statement
 
 _KINDS = {
@@ -45,7 +41,9 @@ _NAMES = {
 
 def proof_lines(statement: Statement, cited: Collection[Statement] = ()) -> list[ProofLine]:
     """The proof of a statement that it uses comes first, unless that is among `cited`."""
-    lines: list[ProofLine] = []
+    lines: dict[tuple[object, ...], int] = {}
+    written: list[ProofLine] = []
+    explained: set[str] = set()
     others = {x.fingerprint: x for x in cited if x.fingerprint != statement.fingerprint}
 
     @cache
@@ -63,15 +61,29 @@ def proof_lines(statement: Statement, cited: Collection[Statement] = ()) -> list
                 content["cites"] = other.id
             elif source:
                 premises.add(write(source))
-            formula = f"{_text(claim.left)} {claim.relation} {_text(claim.right)}"
-            line = ProofLine(**content, follows=True, claim=formula, premises=sorted(premises))
-            if line not in lines:
-                lines.append(line)
-            numbers[step] = lines.index(line) + 1
+            key = claim, frozenset(premises), *content.values()
+            if key not in lines:
+                new = [x for x in writing.unknowns_in(claim) if x not in explained]
+                explained.update(new)
+                written.append(_line(content, claim, premises, new))
+                lines[key] = len(written)
+            numbers[step] = lines[key]
         return numbers[proved.certificate]
 
     write(statement)
-    return lines
+    return written
+
+
+def _line(label: dict[str, str], claim: Claim, premises: set[int], new: list[str]) -> ProofLine:
+    unknowns = [Unknown(name=x, latex=writing.typeset(x), meaning=MEANINGS[x]) for x in new]
+    return ProofLine(
+        **label,
+        follows=True,
+        claim=writing.text(claim),
+        latex=writing.latex(claim),
+        unknowns=unknowns,
+        premises=sorted(premises),
+    )
 
 
 def _label(step: steps.Premise) -> dict[str, str]:
@@ -102,10 +114,3 @@ def _source(step: steps.Premise) -> Statement | None:
     if isinstance(source, steps.Fact) and isinstance(source.claim, Applied):
         return source.claim.lemma
     return source if isinstance(source, Statement) else None
-
-
-@cache
-def _text(side: Expr) -> str:
-    """An unknown at time t is written without its time."""
-    calls = (x for x in side.atoms(AppliedUndef) if x.args == (t,))
-    return text(side.xreplace({x: Symbol(x.name) for x in calls}))

@@ -110,12 +110,20 @@ class Model(pydantic.BaseModel):
         return content
 
 
+class Unknown(Model):
+    name: str  # as in a line's `claim`
+    latex: str
+    meaning: str
+
+
 class ProofLine(Model):
     name: str
     kind: str
     follows: bool
     formula: Omissible[str] = None  # of the textbook rule that `kind` names
     claim: Omissible[str] = None  # what the line shows, as text
+    latex: Omissible[str] = None  # the same, typeset
+    unknowns: Omissible[list[Unknown]] = None  # those that no earlier line has
     premises: Omissible[list[int]] = None  # the lines that it follows from, counted from 1
     cites: Omissible[str] = None  # the id of a statement whose proof has lines of its own
 

@@ -17,14 +17,20 @@ class _PlusFirst:
         return sorted(expression.as_ordered_terms(), key=lambda x: x.could_extract_minus_sign())
 
 
-class _Latex(_PlusFirst, LatexPrinter):  # type: ignore[misc]
+class LatexNotation(_PlusFirst, LatexPrinter):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__({"symbol_names": sym.LATEX, "long_frac_ratio": 4, "mul_symbol": r" \, "})
+
     def _print_Symbol(self, symbol: Expr, style: str = "plain") -> str:
         """A word is set upright: bias_T is not a product of four letters."""
         typeset = super()._print_Symbol(symbol, style)
         return re.sub(r"^[A-Za-z]{3,}", r"\\mathrm{\g<0>}", typeset)
 
 
-class _Text(_PlusFirst, StrPrinter):  # type: ignore[misc]
+class TextNotation(_PlusFirst, StrPrinter):  # type: ignore[misc]
+    def doprint(self, expression: Basic) -> str:
+        return str(super().doprint(expression)).replace("**", "^")
+
     def _print_Relational(self, relation: Relational) -> str:
         return f"{self._print(relation.lhs)} {relation.rel_op} {self._print(relation.rhs)}"
 
@@ -51,9 +57,8 @@ class _Text(_PlusFirst, StrPrinter):  # type: ignore[misc]
 
 
 def latex(expression: Basic) -> str:
-    style = {"symbol_names": sym.LATEX, "long_frac_ratio": 4, "mul_symbol": r" \, "}
-    return str(_Latex(style).doprint(expression))
+    return str(LatexNotation().doprint(expression))
 
 
 def text(expression: Basic) -> str:
-    return str(_Text().doprint(expression)).replace("**", "^")
+    return TextNotation().doprint(expression)

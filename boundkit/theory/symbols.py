@@ -94,6 +94,8 @@ mu = _symbol("mu", r"\mu", "the weight that sets the proximal point")
 c = _symbol("c", "c", "a positive constant of a statement", positive=True)
 rho_T = _symbol("rho_T", r"\rho_{T}", "size of the pull of one point")
 
+BY_NAME = {x.name: x for x in LATEX}
+
 # Paths: step j, and F_j = E F_S(w_j).
 j = Symbol("j", positive=True, integer=True)
 k = Symbol("k", positive=True, integer=True)

@@ -61,10 +61,9 @@ def _require_types(statement: Statement) -> None:
 
 
 def _require_symbols(statement: Statement) -> None:
-    known = {x.name: x for x in sym.LATEX}
     own: dict[str, Symbol] = {}
     for symbol in sorted(statement.constant_step.symbols, key=str):
-        if known.get(symbol.name, symbol) != symbol or symbol.name in _RESERVED:
+        if sym.BY_NAME.get(symbol.name, symbol) != symbol or symbol.name in _RESERVED:
             raise InputError(
                 f"the name {symbol} is taken; import it from boundkit.symbols, or choose another"
             )

@@ -1,10 +1,17 @@
 import json
 from dataclasses import replace
 
+import pytest
+from sympy import Tuple
+from sympy.core.function import AppliedUndef
+
 from boundkit.api.papers import BUILT_IN, library
 from boundkit.checks.certificates import certificate_check, proof_findings
 from boundkit.theory.proofs import Use, conclude
+from boundkit.theory.proofs.algebra import vectors_in
+from boundkit.theory.proofs.listed import FACTS, UNKNOWNS
 from boundkit.theory.proofs.rules import Rule
+from boundkit.theory.proofs.unknowns import MEANINGS, vector
 
 
 def test_a_proof_lists_what_it_takes_on_trust():
@@ -26,6 +33,25 @@ def test_a_proof_takes_on_trust_what_the_statements_that_it_uses_do():
     kinds = {line.name: line.kind for line in proof.steps}
     assert kinds["sharp.estimation"] == "proved statement"
     assert kinds["independence of the outputs on S and S_ii'"] == "independence"
+
+
+def test_each_unknown_is_explained_at_the_first_line_that_has_it():
+    (record,) = certificate_check("sharp.estimation")
+    explained = [(x["name"], line["claim"]) for line in record["steps"] for x in line["unknowns"]]
+    for name in "u_ii'", "f'(A(S))", "g(q)":
+        first = next(line["claim"] for line in record["steps"] if name in line["claim"])
+        assert [claim for x, claim in explained if x == name] == [first]
+    (line,) = (x for x in record["steps"] if x["name"] == "the meaning of stability")
+    assert line["latex"] == r"\|u\|^2 + \|u_{i}\|^2 - 2 \, \langle u, u_{i} \rangle = \mathrm{stab}"
+
+
+def test_every_unknown_has_one_meaning():
+    for claim in (fact.claim for fact in FACTS):
+        sides = Tuple(claim.left, claim.right)
+        names = {y for x in sides.atoms(AppliedUndef) for y in vectors_in(x) or [x.name]}
+        assert names | {x.name for x in UNKNOWNS} - {"t"} <= MEANINGS.keys()
+    with pytest.raises(ValueError, match="two unknowns"):
+        vector("g", "another gradient")
 
 
 def test_a_changed_statement_is_not_proved():

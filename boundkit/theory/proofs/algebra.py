@@ -57,11 +57,6 @@ class Claim:
         return (stronger or self.relation == other.relation) and is_zero(self.margin - other.margin)
 
 
-def vector(name: str) -> Symbol:
-    """A random vector, whose inner product with another is the expectation of the usual one."""
-    return Symbol(name, commutative=False)
-
-
 @cache
 def dot(u: Expr, v: Expr, time: Expr = t) -> Expr:
     """<u, v> for linear combinations of vectors, in the vectors' own inner products."""
@@ -72,6 +67,11 @@ def dot(u: Expr, v: Expr, time: Expr = t) -> Expr:
             facts = {"nonnegative": True} if first == second else {"real": True}
             total += a * b * Function(name, **facts)(time)
     return total
+
+
+def vectors_in(call: AppliedUndef) -> list[str]:
+    """The names of the two vectors, if `dot` made it."""
+    return call.name[1:-1].split(", ") if call.name[0] == "<" else []
 
 
 def norm2(u: Expr, time: Expr = t) -> Expr:
@@ -94,6 +94,11 @@ def components(u: Expr) -> list[tuple[str, Expr]]:
 def defined(symbol: Symbol, time: Expr = t) -> Expr:
     """What a statement defines, with `time` for T. It has no sign until a step shows one."""
     return Function(f"[{symbol.name}]", real=True)(time)
+
+
+def defined_in(call: AppliedUndef) -> str:
+    """The name of the symbol, if `defined` made it."""
+    return call.name[1:-1] if call.name[0] == "[" else ""
 
 
 @cache

@@ -4,16 +4,17 @@ A pair's loss is averaged over its two orders. It is then the empirical risk of 
 assumptions on empirical risks cover it.
 """
 
-from sympy import Expr, Symbol
+from sympy import Expr
 
 from boundkit.terms import Assumption
 from boundkit.theory import symbols as sym
 from boundkit.theory.proofs import facts
-from boundkit.theory.proofs.algebra import Claim, dot, norm2, t, vector
+from boundkit.theory.proofs.algebra import Claim, dot, norm2, t
 from boundkit.theory.proofs.facts import F, best, g, ghost, own
 from boundkit.theory.proofs.lemmas import lower, self_bounding, upper
 from boundkit.theory.proofs.rules import Rule
 from boundkit.theory.proofs.steps import Kind
+from boundkit.theory.proofs.unknowns import number, vector
 from boundkit.theory.symbols import L, T, mu, n, path_risk, risk, sigma
 
 FACTS = facts.FactList()
@@ -24,18 +25,22 @@ _SMOOTH, _CONVEX = Assumption.SMOOTH, Assumption.CONVEX
 class Anchor:
     """F has the value `level` there, and the gradient `slope` if the claim `exists` holds.
 
-    z is the output less the anchor, and F_S has the gradient slope + xi at the anchor. h is a
-    pair's loss less its tangent at the anchor, and less strength |w - anchor|^2 / 2. At the
+    h is a pair's loss less its tangent at the anchor, and less strength |w - anchor|^2 / 2. At the
     output, its mean is `training` over the sample's pairs and `population` over fresh ones.
     """
 
     def __init__(self, name: str, level: Expr, slope: Expr, strength: Expr, exists: Claim) -> None:
         self.level, self.slope, self.strength = level, slope, strength
-        self.z, self.xi = z, xi = vector(f"output - {name}"), vector(f"noise at {name}")
-        # For the pair (z_i, z_i'): its gradient at the anchor, that of h at the output on S, and
-        # the value of h at the output on S_ii'.
-        self.pair_slope, self.h_slope = vector(f"pair at {name}"), vector(f"h' about {name}")
-        self.ghost_h = Symbol(f"h(ghost) about {name}", real=True)
+        h = f"the loss of (z_i, z_i'), averaged over both orders, less its tangent at {name}"
+        h += f" and less {strength} |w - {name}|^2/2" if strength else ""
+        self.z = z = vector(f"A(S) - {name}", f"the output, less {name}")
+        self.xi = xi = vector(f"xi({name})", f"the gradient of F_S less that of F, at {name}")
+        self.pair_slope = vector(
+            f"f'({name})",
+            f"the gradient at {name} of the loss of (z_i, z_i'), averaged over both orders",
+        )
+        self.h_slope = vector(f"h'(A(S); {name})", f"the gradient at the output of h: {h}")
+        self.ghost_h = number(f"h(A(S_ii'); {name})", "h at the output on S with both replaced")
         self.training = risk - level - dot(slope + xi, z) - strength * norm2(z) / 2
         self.population = self.training + sym.gap + dot(xi, z)
         self.fresh = _any(
@@ -82,8 +87,9 @@ class Anchor:
         )
 
 
-# w* minimises F if sigma > 0. `least` is the minimiser of F_S less w*.
-least, output_slope = vector("w_S - w*"), vector("g at the output")
+least = vector("w_S - w*", "the minimiser of the empirical risk, less the best model")
+output_slope = vector("g_out", "the gradient of the empirical risk F_S at the output")
+# w* minimises F if sigma > 0.
 BEST = Anchor("w*", best, 0, sigma, Claim(0, "<", sigma))
 
 output_convex = _any(
@@ -105,10 +111,14 @@ least_convex = _any(
     _CONVEX,
 )
 
-# x minimises F + mu |w - w_1|^2 / 2, where mu is the statement's own at T. So a certificate has
-# just one such point. `moved` is x - w_1, `reach` is w* - w_1, and `path` is an iterate less x.
-moved, reach, path = vector("x - w_1"), vector("w* - w_1"), vector("w - x")
-_level, _slope, _exists = Symbol("F(x)", nonnegative=True), -mu * moved, Claim(0, "<", mu)
+# mu is the statement's own at T, so a certificate has just one proximal point x.
+_level = number(
+    "F(x)", "the risk of the point x that minimises F + mu |w - w_1|^2/2", nonnegative=True
+)
+moved = vector("x - w_1", "the point x that minimises F + mu |w - w_1|^2/2, less the start")
+reach = vector("w* - w_1", "the best model, less the start")
+path = vector("w - x", "the iterate w, less x")
+_slope, _exists = -mu * moved, Claim(0, "<", mu)
 PROXIMAL = Anchor("x", _level, _slope, 0, _exists)
 
 convex_to_best, convex_to_start = (

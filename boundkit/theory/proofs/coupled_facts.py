@@ -6,11 +6,12 @@ F_{-i} is the empirical risk of the other points, or 0 if they hold no pair.
 from sympy import Expr, Rational
 
 from boundkit.terms import Assumption
-from boundkit.theory.proofs.algebra import Claim, dot, norm2, vector
+from boundkit.theory.proofs.algebra import Claim, dot, norm2
 from boundkit.theory.proofs.facts import ALGORITHMS, LAST_ITERATE, F, FactList, coordinate_update, g
 from boundkit.theory.proofs.lemmas import co_coercive, self_bounding
 from boundkit.theory.proofs.rules import Rule
 from boundkit.theory.proofs.steps import Kind
+from boundkit.theory.proofs.unknowns import vector
 from boundkit.theory.symbols import T, n, sigma, stability
 
 FACTS = FactList()
@@ -22,13 +23,17 @@ _THREE_POINTS = (Claim(3, "<=", n),)
 class Coupled:
     """The run less this coupled run is delta, and their gradients differ by a + e.
 
-    a is how the run's own gradient changes over delta, and e is the rest, taken at the run's
-    iterate. `strength` is the strong convexity of what the coupled run descends.
+    The coupled run descends the function `name`, whose strong convexity is `strength`. e is the
+    gradient of F_S less that of this function, at the run's iterate.
     """
 
-    def __init__(self, name: str, e: Expr, strength: Expr = 0) -> None:
+    def __init__(self, name: str, mark: str, e: Expr, strength: Expr = 0) -> None:
         self.e, self.strength = e, strength
-        self.delta, self.a = delta, a = vector(f"delta of {name}"), vector(f"a of {name}")
+        self.delta = delta = vector(
+            f"delta_{mark}",
+            f"the iterate, less that of a run with the same draws on {name}, without point i",
+        )
+        self.a = a = vector(f"a_{mark}", f"how the gradient of {name} changes over delta_{mark}")
         provided = _THREE_POINTS if strength else ()
         self.same_start = _any(
             f"the leave-one-out run on {name} starts with the run",
@@ -62,16 +67,15 @@ class Coupled:
         )
 
 
-# At the run's iterate: pull is the gradient of F_S - F_{-i}, pulls is its sum for i and i', and
-# spread is the gradient of that pair's loss, averaged over its two orders, less g.
-pull, pulls, spread = vector("pull"), vector("pulls"), vector("spread")
-# The gradient of F_S less that of the sum of f(.; z, z)/n over the other points.
-point_pull = vector("point pull")
+pull = vector("p_i", "the pull of point i: the gradient of F_S less that of F_{-i}, at the iterate")
+pulls = vector("p_ii'", "the sum of the pulls of the points i and i'")
+spread = vector("s", "the gradient of the loss of (z_i, z_i'), averaged over both orders, less g")
+point_pull = vector("q_i", "the gradient of F_S, less that of the other points' losses over n")
 
 THETA = 1 - Rational(3, 2) / n
-LEFT_OUT = Coupled("F_{-i}", pull, sigma)
-SHRUNK = Coupled("(1 - 3/(2n)) F_{-i}", (1 - THETA) * g + THETA * pull)
-POINTWISE = Coupled("the other points' losses", point_pull)
+LEFT_OUT = Coupled("F_{-i}", "out", pull, sigma)
+SHRUNK = Coupled("(1 - 3/(2n)) F_{-i}", "shrunk", (1 - THETA) * g + THETA * pull)
+POINTWISE = Coupled("the other points' losses", "point", point_pull)
 
 spread_centred, spread_pulls = (
     _any(name, Rule.UNIFORM_DRAW, Claim(left, "==", right))

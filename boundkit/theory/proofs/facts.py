@@ -9,15 +9,16 @@ Pointwise SGD runs only on a loss of one point. A fact lists no hypothesis that 
 from collections.abc import Callable
 from typing import Any
 
-from sympy import Expr, Function, Sum, Symbol
+from sympy import Expr, Sum
 
 from boundkit.algorithms import BUILT_IN, GD, RCD, SGD, Algorithm, PointwiseSGD
 from boundkit.terms import Assumption
 from boundkit.theory import symbols as sym
-from boundkit.theory.proofs.algebra import Claim, dot, norm2, t, vector
+from boundkit.theory.proofs.algebra import Claim, dot, norm2, t
 from boundkit.theory.proofs.lemmas import co_coercive, lower, self_bounding, upper
 from boundkit.theory.proofs.rules import Rule
 from boundkit.theory.proofs.steps import Fact, Kind
+from boundkit.theory.proofs.unknowns import number, sequence, vector
 from boundkit.theory.statement import Steps
 from boundkit.theory.symbols import G, L, T, d, j, n, path_risk, risk, sigma, stability
 
@@ -42,17 +43,15 @@ class FactList(list[Fact]):
 FACTS = FactList()
 _any, _descent = FACTS.about(ALGORITHMS), FACTS.about(LAST_ITERATE)
 
-
-def _real(name: str) -> Symbol:
-    return Symbol(name, real=True)
-
-
-# The output on S, S_i, S_i' and S_ii', less the mean of A(S) over z_i and z_i'.
-own, halfway, other_way, ghost = map(vector, ("own", "halfway", "other way", "ghost"))
-pair_slope = vector("pair_slope")  # the gradient of f(.; z_i, z_i') at A(S)
-ghost_loss = _real("ghost_loss")  # f(A(S_ii'); z_i, z_i')
-second_l1, both_l1 = _real("second_l1"), _real("both_l1")  # |ghost - halfway|, |ghost - own|
-best = Symbol("F(w*)", nonnegative=True)  # itself, where risk_best is an upper bound on it
+own = vector("u", "the output A(S), less its mean over two of the points, z_i and z_i'")
+halfway = vector("u_i", "as u, for the sample S_i, which has a fresh point in place of z_i")
+other_way = vector("u_i'", "as u, for the sample S_i', which has a fresh point in place of z_i'")
+ghost = vector("u_ii'", "as u, for the sample S_ii', which has fresh points in place of both")
+pair_slope = vector("f'(A(S))", "the gradient of the loss of the pair (z_i, z_i') at the output")
+ghost_loss = number("f(A(S_ii'))", "the loss of (z_i, z_i') at the output on S with both replaced")
+second_l1 = number("|A(S_ii') - A(S_i)|", "how far replacing a second point moves the output")
+both_l1 = number("|A(S_ii') - A(S)|", "how far replacing two points moves the output")
+best = number("F(w*)", "the risk of w* itself, which risk_best bounds", nonnegative=True)
 
 symmetry = _any(
     "the pair is a fresh pair for the output on S_ii'",
@@ -115,10 +114,12 @@ decomposition = _any(
     Claim(sym.excess_risk, "==", sym.gap + risk - best),
 )
 
-# One run: x = w - w*, y = w - w_S, and g the gradient of F_S at w, after t updates.
-x, y, g = vector("x"), vector("y"), vector("g")
+# One run, after t updates.
+x = vector("w - w*", "the iterate w, less the best model")
+y = vector("w - w_S", "the iterate w, less the minimiser of the empirical risk F_S")
+g = vector("g", "the gradient of the empirical risk F_S at the iterate")
+pull = number("<F'(w*), w_1 - w*>", "the slope of the population risk at w*, towards the start")
 eta, F, F_next = sym.step[t + 1], path_risk[t + 1], path_risk[t + 2]
-pull = _real("<F'(w*), w_1 - w*>")
 
 two_points, largest_step, start_bound, best_bound, radius_bound, risk_sum = (
     _any(name, Kind.CONVENTION, claim)
@@ -192,13 +193,15 @@ smooth_update = {
     ),
 }
 
-# The coupled runs on S and S_i share their draws, and differ by delta. Their gradients differ by a,
-# from the pairs that they share, plus e, from the replaced point's pairs.
-delta, a, e = vector("delta"), vector("a"), vector("e")
-# Means over both runs' pairs that hold the replaced point: squared gradient, and loss.
+# Coupled runs share their draws. Their gradients differ by a + e.
+delta = vector("delta", "the iterate on S less that on S_i, in two runs that share their draws")
+a = vector("a", "the difference of their gradients, from the pairs that they share")
+e = vector("e", "the difference of their gradients, from the pairs with the replaced point")
 # For a loss of one point, the gradient is that of the point itself, whose mean square is no less.
-replaced_square = Function("replaced_square", nonnegative=True)(t)
-replaced_loss = Function("replaced_loss", nonnegative=True)(t)
+replaced_square = sequence(
+    "square_i", "the mean squared gradient of the two runs' pairs with the replaced point"
+)
+replaced_loss = sequence("loss_i", "the mean loss of the two runs' pairs with the replaced point")
 shared_sigma = sigma * (n - 2) / n
 
 same_start = _any(

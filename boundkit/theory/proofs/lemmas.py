@@ -5,12 +5,13 @@ Each lemma is linear in the quantities that are put into it, so it also holds fo
 
 from dataclasses import dataclass
 
-from sympy import Expr, Symbol
+from sympy import Expr
 
 from boundkit.terms import Assumption
 from boundkit.theory import symbols as sym
-from boundkit.theory.proofs.algebra import Claim, dot, norm2, vector
+from boundkit.theory.proofs.algebra import Claim, dot, norm2
 from boundkit.theory.proofs.steps import Combine, Fact, Kind, conclude
+from boundkit.theory.proofs.unknowns import number, vector
 from boundkit.theory.statement import Statement
 from boundkit.theory.symbols import L, sigma
 
@@ -27,11 +28,13 @@ def lower(end: Expr, start: Expr, slope: Expr, move: Expr, strength: Expr = 0) -
     return Claim(start + dot(slope, move) + strength * norm2(move) / 2, "<=", end)
 
 
-# g at w and w', and at three more points: w - change/L, w' + change/L, w - slope/L.
-apart, slope, change = vector("w - w'"), vector("g'(w)"), vector("g'(w) - g'(w')")
-other, near, far, lowered = (
-    Symbol(f"g({point})", real=True) for point in ("w'", "near w", "near w'", "after a step")
-)
+apart = vector("w - w'", "the move between any two points")
+slope = vector("g'(w)", "the gradient of the function g at w")
+change = vector("g'(w) - g'(w')", "the change of the gradient of g")
+other = number("g(w')", "the value of g at w'")
+near = number("g(p)", "the value of g at p = w - (g'(w) - g'(w'))/L")
+far = number("g(p')", "the value of g at p' = w' + (g'(w) - g'(w'))/L")
+lowered = number("g(q)", "the value of g at q = w - g'(w)/L")
 _value, _other_slope = sym.value, slope - change
 
 distance, gradient, gradient_change, alignment = _meanings = tuple(

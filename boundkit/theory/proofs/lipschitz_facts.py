@@ -3,18 +3,19 @@
 A gradient is a fixed choice of subgradient. A convex Lipschitz loss is one with a ridge of 0.
 """
 
-from sympy import Expr, Function, Sum
+from sympy import Expr, Sum
 
 from boundkit.algorithms import RCD, Algorithm
 from boundkit.terms import Assumption
 from boundkit.theory import symbols as sym
 from boundkit.theory.proofs import facts
-from boundkit.theory.proofs.algebra import Claim, dot, norm2, t, vector
+from boundkit.theory.proofs.algebra import Claim, dot, norm2, t
 from boundkit.theory.proofs.facts import ALGORITHMS, eta, g, x
 from boundkit.theory.proofs.lemmas import co_coercive
 from boundkit.theory.proofs.rules import Rule
 from boundkit.theory.proofs.sgd_facts import noise
 from boundkit.theory.proofs.steps import Fact, Kind
+from boundkit.theory.proofs.unknowns import sequence, vector
 from boundkit.theory.symbols import G, T, j, n, sigma, stability_l1, uniform_stability
 
 _listed: list[Fact] = []
@@ -42,9 +43,24 @@ class Lengths:
     u and b are delta and a over sqrt|delta|, so `distance` is E|delta|. `push` bounds E|e|.
     """
 
-    def __init__(self, name: str, ridge: Expr, convex: Assumption, stability: Expr) -> None:
-        self.u, self.b = u, b = vector(f"{name} u"), vector(f"{name} b")
-        self.distance, self.push = norm2(u), Function(f"{name} push", nonnegative=True)(t)
+    def __init__(
+        self, name: str, samples: str, ridge: Expr, convex: Assumption, stability: Expr
+    ) -> None:
+        self.u = u = vector(
+            f"r_{name}",
+            f"the difference of two runs with the same draws, on {samples}, over the root of its "
+            "length; so its squared norm is their distance",
+        )
+        self.b = b = vector(
+            f"b_{name}",
+            "the difference of their gradients from the terms that they share, without a ridge's, "
+            "over the same root",
+        )
+        self.push = sequence(
+            f"push_{name}",
+            "a bound on the length of that difference from the terms with the replaced point",
+        )
+        self.distance = norm2(u)
         self.keep, runs = 1 - eta * ridge, f"the {name} two runs"
         kept = (norm2(u) + norm2(self.keep * u - eta * b)) / 2  # at least E|keep delta - eta a|
         self.start = _fact(f"{runs} start together", Kind.CONVENTION, Claim(norm2(u, 0), "==", 0))
@@ -100,7 +116,7 @@ point_lipschitz = _fact(
 )
 
 # On S and S_i. The push is the sum of the lengths of the two runs' parts of e.
-MEAN = Lengths("average", 0, Assumption.EACH_CONVEX, stability_l1)
+MEAN = Lengths("average", "S and S_i", 0, Assumption.EACH_CONVEX, stability_l1)
 replaced_point = _fact(
     "the replaced point has a gradient of weight 1/n in each run",
     Rule.JENSEN,
@@ -110,8 +126,14 @@ replaced_point = _fact(
 
 # On the two samples that attain uniform_stability, so means are over the draws alone. (If none do,
 # take limits: every fact is a closed condition.) The push bounds E|e| whatever the past.
-WORST = Lengths("worst", sigma, _RIDGE, uniform_stability)
-delta, a, e = (vector(f"worst {name}") for name in ("delta", "a", "e"))
+WORST = Lengths(
+    "worst", "the two samples that attain uniform_stability", sigma, _RIDGE, uniform_stability
+)
+delta = vector(
+    "delta_worst", "the difference of two runs on the samples that attain uniform_stability"
+)
+a = vector("a_worst", "that of their gradients from the terms that they share, without a ridge's")
+e = vector("e_worst", "that of their gradients from the other terms, without a ridge's")
 distance, push = WORST.distance, WORST.push
 
 same_start = _fact(

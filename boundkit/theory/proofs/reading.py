@@ -62,7 +62,7 @@ class Reading:
         """A constant step is a special schedule, and gradient descent is RCD with one block."""
         expression = expression.xreplace({x: defined(x, time) for x in self.where} | {sym.T: time})
         calls = expression.atoms(AppliedUndef)
-        values = {x: x.func(0) for x in calls if x.func in self._constants}
+        values = {x: x.func() for x in calls if x.func in self._constants}
         if self.one_block:
             values[sym.d] = Integer(1)
         if self.statement.steps is Steps.CONSTANT:

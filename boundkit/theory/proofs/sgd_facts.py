@@ -1,15 +1,16 @@
 """What certificates about SGD may use without proof, in the conventions of `facts`."""
 
-from sympy import Function, Sum, Symbol
+from sympy import Sum
 
 from boundkit.algorithms import RCD, SGD, PointwiseSGD
 from boundkit.terms import Assumption
-from boundkit.theory.proofs.algebra import Claim, dot, norm2, t, vector
+from boundkit.theory.proofs.algebra import Claim, dot, norm2, t
 from boundkit.theory.proofs.anchor_facts import BEST
 from boundkit.theory.proofs.facts import ALGORITHMS, F, FactList, best, eta, g, x
 from boundkit.theory.proofs.lemmas import co_coercive, self_bounding
 from boundkit.theory.proofs.rules import Rule
 from boundkit.theory.proofs.steps import Kind
+from boundkit.theory.proofs.unknowns import number, sequence, vector
 from boundkit.theory.symbols import T, j, n, risk, risk_sum, sigma, stability
 
 FACTS = FactList()
@@ -18,7 +19,7 @@ _averaged = FACTS.about((SGD(), PointwiseSGD()))
 _last = FACTS.about(tuple(x for x in ALGORITHMS if not x.averages))
 _whole_steps = FACTS.about(tuple(x for x in ALGORITHMS if x != RCD()))
 
-noise = Function("noise", nonnegative=True)(t)  # the squared norm of the drawn loss's gradient
+noise = sequence("noise", "the squared norm of the drawn loss's gradient, at the iterate")
 sgd_update = _whole_steps(
     "SGD's gradient is unbiased",
     Rule.UNIFORM_DRAW,
@@ -34,12 +35,18 @@ averaged_risk = _averaged(
     Assumption.CONVEX,
 )
 
-# A coupled run skips each update that reads point i, and the run less it is delta. An
-# update reads that point with this `chance`: `hit` is then delta, and e is the drawn gradient.
-# Otherwise these two are 0, and a is the run's drawn gradient less the coupled run's.
-chance = Symbol("P(hit)", nonnegative=True)
-delta, a, e, hit = map(vector, ("skipping delta", "drawn a", "drawn e", "hit"))
-apart = Symbol("|output - output without i|^2", nonnegative=True)
+delta = vector(
+    "delta_skip", "the iterate, less that of a run which skips each update that reads point i"
+)
+a = vector("a_skip", "the difference of their drawn gradients, or 0 if the update reads point i")
+e = vector("e_hit", "the drawn gradient if the update reads point i, or else 0")
+hit = vector("delta_hit", "delta_skip if the update reads point i, or else 0")
+chance = number("P(hit)", "the chance that an update reads point i", nonnegative=True)
+apart = number(
+    "|A(S) - A_skip|^2",
+    "the squared distance from the output to that of the run which skips point i",
+    nonnegative=True,
+)
 
 same_start = _any(
     "the leave-one-out run starts with the run", Kind.CONVENTION, Claim(norm2(delta, 0), "==", 0)
@@ -97,8 +104,10 @@ drawn_chance = {
     for kind, points in ((SGD, 2), (PointwiseSGD, 1))
 }
 
-# The squared norm of the drawn loss's gradient at w*. Such draws average to BEST.xi.
-best_noise = Symbol("noise at w*", nonnegative=True)
+# Such gradients average to BEST.xi.
+best_noise = number(
+    "noise(w*)", "the squared norm of the drawn loss's gradient at w*", nonnegative=True
+)
 best_self_bounding = _any(
     "self-bounding of the drawn loss at w*",
     Kind.LEMMA,

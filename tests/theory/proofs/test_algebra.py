@@ -10,12 +10,11 @@ from boundkit.theory.proofs.algebra import (
     sign,
     t,
     undefined,
-    vector,
 )
 from boundkit.theory.symbols import L, T, d, eta, j, k, n, path_risk, sigma, step
 
 x = Symbol("x", real=True)
-u, v = vector("u"), vector("v")
+u, v = Symbol("u", commutative=False), Symbol("v", commutative=False)
 F = path_risk
 
 
@@ -61,7 +60,7 @@ def test_inner_products_are_bilinear_and_symmetric():
     assert sign(norm2(u)) and not sign(dot(u, v))
 
 
-@pytest.mark.parametrize("wrong", [u + 1, u * v, u**2, x, vector("u, v")])
+@pytest.mark.parametrize("wrong", [u + 1, u * v, u**2, x, Symbol("u, v", commutative=False)])
 def test_only_linear_combinations_are_vectors(wrong):
     with pytest.raises(TypeError):
         dot(wrong, u)
