@@ -6,7 +6,7 @@ from functools import cache
 from boundkit.checks.results import ProofLine, Unknown
 from boundkit.theory.library import unproved
 from boundkit.theory.proofs import Claim, steps, writing
-from boundkit.theory.proofs.checker import Checker
+from boundkit.theory.proofs.checker import accepted
 from boundkit.theory.proofs.lemmas import Applied
 from boundkit.theory.proofs.proved import facts_among
 from boundkit.theory.proofs.rules import Rule
@@ -49,9 +49,8 @@ def proof_lines(statement: Statement, cited: Collection[Statement] = ()) -> list
     @cache
     def write(proved: Statement) -> int:
         """Adds its lines, and gives the number of the last."""
-        checker, numbers = Checker(proved), dict[steps.Premise, int]()
-        checker.prove()
-        for step, shown in checker.shown.items():
+        numbers: dict[steps.Premise, int] = {}
+        for step, shown in accepted(proved).shown.items():
             if isinstance(step, steps.At):  # no line: its premise holds at every time
                 numbers[step] = numbers[step.premise]
                 continue

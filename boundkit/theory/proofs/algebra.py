@@ -1,4 +1,4 @@
-"""Exact identities and signs, for all values of the symbols.
+"""Claims, inner products, signs and definedness, for all values of the symbols.
 
 Each test answers yes only when it is certain. What it does not understand is an opaque unknown.
 """
@@ -10,15 +10,15 @@ from functools import cache, cached_property
 from typing import Literal
 
 import sympy
-from sympy import Add, Dummy, Expr, Function, Integer, Mul, Product, Sum, Symbol, expand, together
+from sympy import Add, Expr, Function, Integer, Mul, Product, Sum, Symbol
 from sympy.core.assumptions import check_assumptions
 from sympy.core.function import AppliedUndef
 
-from boundkit.theory.symbols import T, j, k, path_risk, step
+from boundkit.theory.proofs.identities import are_equal
+from boundkit.theory.symbols import j, k, path_risk, step
 
 # The number of updates so far. A claim that mentions t is made for every t.
 t = Symbol("t", nonnegative=True, integer=True)
-_BEFORE_LAST = Dummy("T - 1", nonnegative=True, integer=True)
 # What gives a real number of any real numbers.
 _TOTAL = (Add, Mul, sympy.Min, sympy.Max, sympy.Abs, sympy.exp, sympy.ceiling, sympy.floor)
 
@@ -49,12 +49,19 @@ class Claim:
         return Claim(self.left.xreplace(values), self.relation, self.right.xreplace(values))
 
     def at(self, time: Expr) -> "Claim":
-        return self.replace({t: Integer(0) + time})
+        return Claim(at(self.left, time), self.relation, at(self.right, time))
 
     def gives(self, other: "Claim") -> bool:
         """It is the same claim, or its strict form."""
         stronger = self.relation == "<" and other.relation == "<="
-        return (stronger or self.relation == other.relation) and is_zero(self.margin - other.margin)
+        return (stronger or self.relation == other.relation) and are_equal(
+            self.margin, other.margin
+        )
+
+
+@cache
+def at(expression: Expr, time: Expr) -> Expr:
+    return expression.xreplace({t: Integer(0) + time})
 
 
 @cache
@@ -101,63 +108,6 @@ def defined_in(call: AppliedUndef) -> str:
     return call.name[1:-1] if call.name[0] == "[" else ""
 
 
-@cache
-def is_zero(expression: Expr) -> bool:
-    """An identity wherever the expression `is_defined`."""
-    rest = _numerator(unroll(expression.xreplace({T: _BEFORE_LAST + 1})))
-    # The square of a root may bring a denominator back.
-    divides = any(x.exp.is_negative for x in rest.atoms(sympy.Pow))
-    return bool((_numerator(rest) if divides else rest) == 0)
-
-
-def _numerator(expression: Expr) -> Expr:
-    return expand(together(expression).as_numer_denom()[0])
-
-
-@cache
-def unroll(expression: Expr) -> Expr:
-    """Split the last terms off sums, products and powers, so that t + 1 is written by way of t."""
-    if isinstance(expression, Sum) and expression.limits[0][:2] == (j, 1):
-        return _unroll_sum(expression)
-    if isinstance(expression, Product) and len(expression.limits) == 1:
-        _, first, last = expression.limits[0]
-        return Integer(1) if last - first == -1 or expression.function == 1 else expression
-    if expression.is_Pow and not expression.exp.is_Number:
-        extra, rest = expression.exp.as_coeff_Add()
-        if extra.is_Integer and extra >= 0 and rest.is_nonnegative:
-            base = expand(unroll(expression.base))
-            return Function("power")(base, rest) * base**extra
-    if isinstance(expression, Add | Mul | sympy.Pow | sympy.exp):
-        return expression.func(*map(unroll, expression.args))
-    return expression
-
-
-def _unroll_sum(total: Sum) -> Expr:
-    summand, last = total.function, total.limits[0][2]
-    if len(total.limits) > 1 or not last.is_nonnegative:
-        return total
-    if last == 0:
-        return Integer(0)
-    if last.is_positive:
-        return unroll(Sum(summand, (j, 1, last - 1))) + unroll(summand.xreplace({j: last}))
-    tails = {product: _tail(product, last) for product in summand.atoms(Product)}
-    result = Integer(0)
-    for term in Add.make_args(expand(summand.xreplace(tails))):
-        weight, path = term.as_independent(j, as_Add=False)
-        result += weight * (last if path == 1 else Function("sum")(path, last))
-    return result
-
-
-def _tail(product: Product, last: Expr) -> Expr:
-    """The product over k = j+1 .. last + m, for j <= last, with its last m factors split off."""
-    extra = product.limits[0][2] - last
-    if product.limits != ((k, j + 1, last + extra),) or not extra.is_Integer or extra < 0:
-        return product
-    factor = expand(product.function)
-    head = Integer(1) if factor == 1 else Function("product")(factor, j + 1, last)
-    return head * Mul(*(factor.xreplace({k: last + i}) for i in range(1, extra + 1)))
-
-
 class Sign(IntEnum):
     UNKNOWN = 0
     NONNEGATIVE = 1
@@ -171,11 +121,12 @@ def sign(expression: Expr, known: tuple[Claim, ...] = ()) -> Sign:
     for claim in known:
         offered = Sign.POSITIVE if claim.relation == "<" else Sign.NONNEGATIVE
         may_help = offered > best and expression.free_symbols == claim.margin.free_symbols
-        if may_help and is_zero(_primitive(expression) - _primitive(claim.margin)):
+        if may_help and are_equal(_primitive(expression), _primitive(claim.margin)):
             best = offered
     return best
 
 
+@cache
 def _primitive(expression: Expr) -> Expr:
     """Without its positive rational content, which sympy multiplies into a bracket."""
     return expression.primitive()[1]

@@ -5,9 +5,9 @@ real numbers. T is fixed.
 """
 
 from dataclasses import dataclass, replace
-from functools import cache
+from typing import Self
 
-from sympy import Expr, Integer, Symbol, count_ops, exp, expand, factor, sqrt
+from sympy import Add, Expr, Integer, S, Symbol, count_ops, exp, expand, factor, sqrt
 
 from boundkit.theory import symbols as sym
 from boundkit.theory.proofs import steps
@@ -18,12 +18,12 @@ from boundkit.theory.proofs.algebra import (
     defined,
     dot,
     is_count,
-    is_zero,
     may_stand_for,
     norm2,
     sign,
     t,
 )
+from boundkit.theory.proofs.identities import are_equal, cancels
 from boundkit.theory.proofs.lemmas import Applied
 from boundkit.theory.proofs.listed import FACTS
 from boundkit.theory.proofs.reading import Known, Reading, Rejected, as_claim, require
@@ -32,6 +32,7 @@ from boundkit.theory.statement import Definition, Statement
 
 Open = frozenset[Claim]
 _CLOSED: Open = frozenset()
+_ACCEPTED: dict[Statement, "Checker"] = {}
 
 
 class _Located(Rejected):
@@ -51,14 +52,19 @@ def check(statement: Statement, last: Combine | None = None) -> list[Premise]:
 
     `last` is the last step, by default of its own `proof`. A statement's steps precede its use.
     """
-    return Checker(statement).prove(last)
+    return accepted(statement).used if last is None else Checker(statement).prove(last).used
 
 
-@cache
-def _steps_of(lemma: Statement | None) -> list[Premise]:
-    if lemma is None:
-        raise Rejected("it does not apply a proved lemma")
-    return check(lemma)
+def accepted(statement: Statement, users: tuple[Statement, ...] = ()) -> "Checker":
+    """The checker, once it has gone through the statement's proof. It does that only once."""
+    if statement not in _ACCEPTED:
+        require(statement not in users, "its proof is circular")
+        _ACCEPTED[statement] = Checker(statement, users).prove(statement.certificate)
+    return _ACCEPTED[statement]
+
+
+def _rest(products: list[tuple[Expr, Expr]]) -> Expr:
+    return -Add(*(x * y for x, y in products))
 
 
 class Checker:
@@ -68,15 +74,18 @@ class Checker:
         self._used: list[Premise] = []
         self._given: dict[Claim, None] = {}  # the closed claims among any step's `given`
 
-    def prove(self, last: Combine | None = None) -> list[Premise]:
-        require(self._statement not in self._users, "its proof is circular")
+    def prove(self, last: Combine) -> Self:
         require(self._statement.sound, "the statement is marked as false")
-        last = last or self._statement.certificate
         require(last is not None, "it has no proof")
         ends = isinstance(last, Combine) and last.claim is None
         require(ends, "the last step must be the statement: end with `conclude`")
         require(not self.show(last).open, "the statement: a hypothesis is still open")
         self._reading.require_values(self.signs)
+        return self
+
+    @property
+    def used(self) -> list[Premise]:
+        """Those so far, with those of the statements that they use; premises first."""
         return list(dict.fromkeys(self._used))
 
     @property
@@ -119,7 +128,7 @@ class Checker:
             case steps.AtMost():
                 claim = reading.claim(Claim(defined(step.symbol), "<=", step.branch), known)
                 for _, terms in reading.cases(step.symbol, known):
-                    found = any(is_zero(term - claim.right) for term in terms)
+                    found = any(are_equal(term, claim.right) for term in terms)
                     require(found, "it is not a term of a minimum")
                 return Established(claim)
             case steps.AtLeast():
@@ -171,21 +180,24 @@ class Checker:
         reading, statement = self._reading, self._statement
         claim = reading.claim(step.claim or Claim(statement.left, "<=", statement.right), known)
         require(claim.relation != "==", "only inequalities are combined")
-        rest, signs, hypotheses = claim.margin, [], _CLOSED
+        products, signs, hypotheses = [(S.NegativeOne, claim.margin)], [], _CLOSED
         for premise, weight in step.by.items():
             used, multiplier = self.show(premise), reading.value(weight, known)
             if used.claim.relation != "==":
                 most = Sign.POSITIVE if used.claim.relation == "<" else Sign.NONNEGATIVE
                 signs.append(min(sign(multiplier, known), most))
                 require(signs[-1], "the multiplier {} may be negative", multiplier)
-            rest -= multiplier * used.claim.margin
+            products.append((multiplier, used.claim.margin))
             hypotheses |= used.open
-        forms = (expand(rest), factor(rest)) if step.slack == steps.REST else (step.slack,)
+        forms = [step.slack]
+        if step.slack == steps.REST:
+            forms = [form(_rest(products)) for form in (expand, factor)]
         slack = max((reading.value(x, known) for x in forms), key=lambda x: sign(x, known))
         signs.append(sign(slack, known))
         require(signs[-1], "the slack {} may be negative", slack)
         require(claim.relation == "<=" or Sign.POSITIVE in signs, "it is not strict")
-        if not is_zero(left_over := rest - slack):
+        if not cancels((*products, (S.One, slack))):
+            left_over = _rest(products) - slack
             short = f": {expand(left_over)!s:.200} is left" if count_ops(left_over) < 30 else ""
             raise Rejected(f"the identity does not hold{short}")
         return Established(claim, hypotheses)
@@ -193,15 +205,17 @@ class Checker:
     def _fact(self, fact: Fact, step: Use, known: Known) -> Claim:
         require(fact in FACTS, "it is not a listed fact")
         if fact.kind is Kind.LEMMA:
-            self._used += _steps_of(fact.claim.lemma if isinstance(fact.claim, Applied) else None)
+            if not isinstance(fact.claim, Applied):
+                raise Rejected("it does not apply a proved lemma")
+            self._used += accepted(fact.claim.lemma).used
         return self._instance(step, fact.claim, fact.provided, set(), known)
 
     def _cited(self, source: Statement, step: Use, known: Known) -> Claim:
-        other = Checker(source, (*self._users, self._statement))
         try:
-            self._used += other.prove()
+            other = accepted(source, (*self._users, self._statement))
         except Rejected as error:
             raise Rejected(f"it is not proved ({error})") from error
+        self._used += other.used
         own = set(source.symbols - sym.GIVEN - {part.symbol for part in source.where})
         fixed = own & {*step.choose, *self._reading.where}
         for part in source.where:

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from sympy import Expr, Rel, S, Symbol, count_ops, expand_log, limit, oo, true
 
 from boundkit.theory.notation import text
-from boundkit.theory.proofs.algebra import Claim, is_zero, may_stand_for
+from boundkit.theory.proofs.algebra import Claim, may_stand_for
+from boundkit.theory.proofs.identities import is_zero
 
 # Values may depend on this. They are then a counter-instance for every m that is large enough.
 m = Symbol("m", positive=True, integer=True)

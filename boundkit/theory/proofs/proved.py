@@ -7,8 +7,9 @@ from sympy import Expr, Product, Sum, factor
 
 from boundkit.terms import Assumption
 from boundkit.theory import symbols as sym
-from boundkit.theory.proofs.algebra import Sign, is_zero, may_stand_for, sign
-from boundkit.theory.proofs.checker import Checker
+from boundkit.theory.proofs.algebra import Sign, may_stand_for, sign
+from boundkit.theory.proofs.checker import accepted
+from boundkit.theory.proofs.identities import is_zero
 from boundkit.theory.proofs.listed import FACTS
 from boundkit.theory.proofs.reading import Known, Reading, Rejected, require, written
 from boundkit.theory.proofs.steps import Fact, Premise, Use
@@ -51,16 +52,16 @@ def facts_among(steps: list[Premise]) -> list[Fact]:
 
 
 def _prove_one(statement: Statement) -> list[Premise]:
-    checker = Checker(statement)
-    steps = checker.prove()
+    checker = accepted(statement)
     for default in statement.defaults:
         try:
-            _require_default(statement, default, facts_among(steps))
+            _require_default(statement, default, facts_among(checker.used))
         except Rejected as error:
             raise Rejected(f"the default of {default.symbol}: {error}") from error
-    if statement.schedule is None:  # or else its sums are added up step by step
+    # With a schedule, its sums are added up step by step.
+    if statement.schedule is None and written(statement).has(Sum):
         _require_closed_sums(statement, checker.signs)
-    return steps
+    return checker.used
 
 
 def _require_default(statement: Statement, default: Definition, cited: list[Fact]) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cache, partial
 
-from sympy import Dummy, Expr, Indexed, Integer, Min, Piecewise, Symbol, Tuple, true
+from sympy import Basic, Dummy, Expr, Indexed, Integer, Min, Piecewise, Symbol, Tuple, true
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
@@ -58,17 +58,21 @@ class Reading:
         for condition in statement.conditions:
             self.conditions += (self.relation(condition, self.conditions),)
 
-    def _read(self, expression: Expr, time: Expr = sym.T) -> Expr:
+    def _read(self, x: Basic, time: Expr = sym.T) -> Basic:
         """A constant step is a special schedule, and gradient descent is RCD with one block."""
-        expression = expression.xreplace({x: defined(x, time) for x in self.where} | {sym.T: time})
-        calls = expression.atoms(AppliedUndef)
-        values = {x: x.func() for x in calls if x.func in self._constants}
-        if self.one_block:
-            values[sym.d] = Integer(1)
-        if self.statement.steps is Steps.CONSTANT:
-            values |= {x: sym.eta for x in expression.atoms(Indexed) if x.base == sym.step}
-            values[sym.eta_max] = sym.eta
-        return expression.xreplace(values)
+        if x == sym.T:
+            return time
+        if x == sym.d and self.one_block:
+            return Integer(1)
+        is_step = x == sym.eta_max or (isinstance(x, Indexed) and x.base == sym.step)
+        if is_step and self.statement.steps is Steps.CONSTANT:
+            return sym.eta
+        if x in self.where:
+            return self.read(defined(x, time))
+        if isinstance(x, AppliedUndef) and x.func in self._constants:
+            return _rebuilt(x.func, ())
+        parts = tuple(self.read(part, time) for part in x.args)
+        return x if parts == x.args else _rebuilt(x.func, parts)
 
     def read_claim(self, claim: Claim) -> Claim:
         return Claim(self.read(claim.left), claim.relation, self.read(claim.right))
@@ -156,6 +160,12 @@ class Reading:
         if isinstance(source, Statement) and source.schedule not in (None, self.statement.schedule):
             return f"it needs the steps {source.schedule}"
         return None
+
+
+@cache
+def _rebuilt(function: type[Basic], parts: tuple[Basic, ...]) -> Basic:
+    """Statements share most of their steps, and sympy is slow to build an expression."""
+    return function(*parts)
 
 
 def as_claim(relation: Relational) -> Claim:

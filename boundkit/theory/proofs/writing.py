@@ -6,6 +6,7 @@ from functools import cache
 from sympy import Expr, Indexed, Symbol, Tuple
 from sympy.core.alphabets import greeks
 from sympy.core.function import AppliedUndef
+from sympy.printing.printer import Printer
 
 from boundkit.theory import symbols as sym
 from boundkit.theory.notation import LatexNotation, TextNotation
@@ -52,13 +53,25 @@ def _time(call: AppliedUndef) -> Expr | None:
     return None if call.args in ((), (plain,)) else call.args[0]
 
 
-class _Text(TextNotation):
+class _Quick(Printer):  # type: ignore[misc]
+    """Proofs have thousands of lines. So each part is printed once, and terms are not sorted."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._settings |= {"order": "none", "long_frac_ratio": None}
+        self._print = cache(super()._print)
+
+    def _as_ordered_terms(self, total: Expr, order: str | None = None) -> list[Expr]:
+        return sorted(total.args, key=lambda x: (x.as_coeff_Mul()[0].is_negative, x.is_Number))
+
+
+class _Text(_Quick, TextNotation):
     def _print_AppliedUndef(self, call: AppliedUndef) -> str:
         name, time = defined_in(call) or str(call.name), _time(call)
         return name if time is None else f"{name}({self._print(time)})"
 
 
-class _Latex(LatexNotation):
+class _Latex(_Quick, LatexNotation):
     def _print_Symbol(self, symbol: Expr, style: str = "plain") -> str:
         return typeset(symbol.name) if symbol in UNKNOWNS else super()._print_Symbol(symbol, style)
 

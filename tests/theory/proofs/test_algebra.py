@@ -5,12 +5,12 @@ from boundkit.theory.proofs.algebra import (
     Claim,
     Sign,
     dot,
-    is_zero,
     norm2,
     sign,
     t,
     undefined,
 )
+from boundkit.theory.proofs.identities import is_zero
 from boundkit.theory.symbols import L, T, d, eta, j, k, n, path_risk, sigma, step
 
 x = Symbol("x", real=True)
