@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 import boundkit
-from boundkit.checks.enumeration import direct_finding, facts_finding
+from boundkit.checks.enumeration.findings import direct_finding, facts_finding
 from boundkit.checks.proof_lines import proof_lines
 from boundkit.checks.results import Finding, ProofLine, jsonable
 from boundkit.terms import Verdict

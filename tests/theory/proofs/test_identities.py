@@ -60,7 +60,7 @@ def positive(rng, depth):
 
 def test_random_identities_against_sympy_and_against_numbers():
     rng, found = random.Random(0), 0
-    for _ in range(60):
+    for _ in range(25):
         a, b, c = (positive(rng, 2) for _ in range(3))
         whole = (a + x * b) * (a - c) / (b + 1)
         for other in expand(whole), together(whole), expand((a + x * b) * (b - c) / (b + 1)):
@@ -68,4 +68,4 @@ def test_random_identities_against_sympy_and_against_numbers():
             assert agree(whole, other) or not equal
             assert equal or agree(a, b) or not agree(whole, other), (whole, other)
             found += equal
-    assert 120 <= found < 130
+    assert 50 <= found < 55

@@ -1,4 +1,4 @@
-"""What certificates take on trust, and a paper's direct checks, on every outcome of tiny problems.
+"""The facts of a certificate, and a paper's direct checks, on every outcome of tiny problems.
 
 Nothing is sampled. Sums are in floats, so a claim may miss by `TOLERANCE`.
 """
@@ -9,26 +9,36 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from sympy import Add, Expr, Mul, Pow
+from sympy import Add, Expr, Integer, Mul, Pow, Sum
 
 from boundkit.algorithms import BUILT_IN
 from boundkit.calculator.evaluate import sides, unmet
-from boundkit.checks.lipschitz_unknowns import lipschitz_unknowns
-from boundkit.checks.outcomes import Outcomes, Values
+from boundkit.checks.enumeration import one_run, two_runs
+from boundkit.checks.enumeration.outcomes import Outcomes, Values
+from boundkit.checks.enumeration.problems import CASES, Case
 from boundkit.checks.results import Finding
-from boundkit.checks.sgd_unknowns import sgd_unknowns
-from boundkit.checks.sharp_unknowns import anchor_unknowns, coupled_unknowns
-from boundkit.checks.tiny import CASES, Case
 from boundkit.terms import InputError, Verdict
 from boundkit.theory import symbols as sym
 from boundkit.theory.paper import DirectCheck
-from boundkit.theory.proofs.algebra import Claim
+from boundkit.theory.proofs.algebra import Claim, at
 from boundkit.theory.proofs.rules import Rule
 from boundkit.theory.proofs.steps import Fact
 from boundkit.theory.statement import Statement, Steps
 
 TOLERANCE = 1e-11
 
+# Together they give the value of each unknown of the facts.
+_UNKNOWNS = (
+    one_run.setting,
+    one_run.along_the_path,
+    one_run.outputs,
+    one_run.anchors,
+    one_run.one_function,
+    two_runs.neighbours,
+    two_runs.left_out,
+    two_runs.skipping,
+    two_runs.lengths,
+)
 _OPERATIONS: dict[type, Callable[[list[float]], float]] = {
     Add: math.fsum,
     Mul: math.prod,
@@ -110,21 +120,15 @@ def _is_met(proviso: Claim, time: int, case: Case) -> bool:
 @cache
 def _values(case: Case) -> Values:
     outcomes = Outcomes(case)
-    return (
-        outcomes.values()
-        | sgd_unknowns(outcomes)
-        | lipschitz_unknowns(outcomes)
-        | coupled_unknowns(outcomes)
-        | anchor_unknowns(outcomes, case.pull)
-    )
+    return {name: float(x) for group in _UNKNOWNS for name, x in group(outcomes).items()}
 
 
 def _named(case: Case) -> dict[str, object]:
     """As the calculator takes them."""
     values, times = _values(case), range(1, len(case.steps) + 1)
-    return {x.name: float(values[x]) for x in sym.GIVEN & values.keys()} | {
+    return {x.name: values[x] for x in sym.GIVEN & values.keys()} | {
         "T": len(times),
-        "d": case.problem.X.shape[-1],
+        "d": case.problem.dimension,
         "eta": values[sym.eta_max],
         "steps": np.array([values[sym.step[j]] for j in times]),
         "risks": np.array([values[sym.path_risk[j]] for j in times]),
@@ -134,7 +138,8 @@ def _named(case: Case) -> dict[str, object]:
 @cache
 def _margin(claim: Claim, time: int, updates: int) -> Expr:
     """The claim's margin at one time, with its sums written out."""
-    return claim.at(time).margin.subs(sym.T, updates).doit()
+    margin = at(claim.margin, time).xreplace({sym.T: Integer(updates)})
+    return margin.doit() if margin.has(Sum) else margin
 
 
 def _number(expression: Expr, values: Values) -> float:

@@ -12,6 +12,9 @@ from boundkit.algorithms import GD, RCD, SGD, Algorithm, PointwiseSGD
 from boundkit.terms import Assumption, Floats
 from boundkit.theory import symbols as sym
 
+_STEPS_TO_MINIMISE = 300
+_EACH = np.ones((4, 1))
+
 
 class Shape(NamedTuple):
     """A nonnegative phi, with the range of phi'' and the largest |phi'|.
@@ -49,6 +52,10 @@ class TwoPoints:
     stated: float = 1.0
 
     @property
+    def dimension(self) -> int:
+        return self.X.shape[-1]
+
+    @property
     def smoothness(self) -> float:
         return float(self.phi.curvature * (self.X**2).sum(-1).max() + self.ridge)
 
@@ -56,7 +63,7 @@ class TwoPoints:
     def constants(self) -> dict[Symbol, float]:
         squares, convex = self.X**2, self.phi.least_curvature >= 0
         # In one dimension a square is strongly convex by itself.
-        own = self.phi.least_curvature * squares.min() if squares.shape[-1] == 1 and convex else 0
+        own = self.phi.least_curvature * squares.min() if self.dimension == 1 and convex else 0
         return {
             sym.L: self.stated * self.smoothness,
             sym.L_coordinate: self.stated * (self.phi.curvature * squares.max() + self.ridge),
@@ -88,27 +95,46 @@ class TwoPoints:
         )
         return self.phi is COSINE and opposite and not self.X.diagonal().any()
 
-    @property
+    @cached_property
     def population(self) -> Floats:
         chances = np.array([1 - self.chance, self.chance])
         return np.outer(chances, chances)
 
-    def at(self, w: Floats, weights: Floats) -> tuple[Floats, Floats]:
-        """The sum of weights[z, z'] f(w; z, z'), and its gradient, for each row of w."""
-        # Products with flat arrays, as numpy is slow to sum along short axes.
-        X, flat, ones = self.X.reshape(4, -1), weights.reshape(*weights.shape[:-2], 4), np.ones(4)
-        u, ridge = w @ X.T - self.Y.ravel(), self.ridge * (flat @ ones)
-        return (
-            (flat * self.phi.value(u)) @ ones + ridge * np.einsum("...i,...i", w, w) / 2,
-            (flat * self.phi.slope(u)) @ X + ridge[..., None] * w,
-        )
+    @cached_property
+    def star(self) -> Floats:
+        """Without strong convexity w* is any point, so it must not be a stationary one."""
+        strong = Assumption.STRONGLY_CONVEX in self.assumptions
+        return self.descend(self.population, _STEPS_TO_MINIMISE if strong else 2)
 
-    def descend(self, weights: Floats, steps: int) -> Floats:
-        """Gradient descent from 0 with the step 1/L, for each row of weights."""
-        w, size = np.zeros((*weights.shape[:-2], self.X.shape[-1])), 1 / self.smoothness
+    def risk(self, w: Floats, weights: Floats) -> Floats:
+        """The sum of weights[..., z, z'] f(w; z, z'), for each row of w."""
+        losses = self.phi.value(self._margins(w)) + self.ridge * (w**2).sum(-1, keepdims=True) / 2
+        return np.asarray(np.einsum("...i,...i", _flat(weights), losses))
+
+    def gradient(self, w: Floats, weights: Floats) -> Floats:
+        # Products with flat arrays, as numpy is slow to sum along short axes.
+        slopes, whole = _flat(weights) * self.phi.slope(self._margins(w)), _flat(weights) @ _EACH
+        return np.asarray(slopes @ self.X.reshape(4, -1) + self.ridge * whole * w)
+
+    def _margins(self, w: Floats) -> Floats:
+        return np.asarray(w @ self.X.reshape(4, -1).T - self.Y.ravel())
+
+    def descend(
+        self,
+        weights: Floats,
+        steps: int = _STEPS_TO_MINIMISE,
+        pull: float = 0,
+        towards: Floats | float = 0,
+    ) -> Floats:
+        """From `towards`, on each of these risks plus pull |w - towards|^2 / 2."""
+        w, size = np.zeros(self.dimension) + towards, 1 / (self.smoothness + pull)
         for _ in range(steps):
-            w = w - size * self.at(w, weights)[1]
+            w = w - size * (self.gradient(w, weights) + pull * (w - towards))
         return w
+
+
+def _flat(weights: Floats) -> Floats:
+    return weights.reshape(*weights.shape[:-2], 4)
 
 
 class Case(NamedTuple):

@@ -1,0 +1,1 @@
+"""What certificates take on trust, tested on every outcome of tiny problems."""
