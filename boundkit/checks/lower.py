@@ -20,7 +20,7 @@ from boundkit.algorithms import Coordinate
 from boundkit.calculator.arithmetic import round_up
 from boundkit.calculator.setting import INPUTS, Setting
 from boundkit.engine.exact.arithmetic import precision
-from boundkit.engine.exact.curve import Curve
+from boundkit.engine.exact.curve import Curve, mixture
 from boundkit.engine.exact.expectations import Expectations
 from boundkit.engine.exact.moments import ExactRun
 from boundkit.engine.exact.orbits import has_orbits
@@ -142,7 +142,7 @@ class _Family:
         left = farthest(setting.risk_start - float(spent)) - distance
         far = max(min(farthest(setting.risk_best), left), fmpq(0))
         common, rare = self._losses(shape, distance, far, fmpq(1))
-        risk = common * (1 - held) + rare * held
+        risk = mixture(common, rare, held)
         best = risk.minimisers(fmpq(0))[0]
         start = -rounded_down(float(distance - best)) if distance else best
         used = (
@@ -153,7 +153,7 @@ class _Family:
         room = min((limit / float(size) for limit, size in used if size), default=1)
         scale = rounded_down(math.sqrt(room) * (1 - 1e-12))
         common, rare = self._losses(shape, distance, far, scale)
-        losses = (common, (common + rare) * fmpq(1, 2) if pointwise else rare, rare)
+        losses = (common, mixture(common, rare, fmpq(1, 2)) if pointwise else rare, rare)
         chances, idle = [1 - chance, chance], setting.d - 1
         if self._huber:
             return SeparableProblem.of(chances, lambda a, b: [losses[a + b]], [scale * start], idle)

@@ -1,7 +1,7 @@
 """A problem and its run as JSON, with every number exact, and back."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Context
 from typing import Annotated, Any, Self
 
@@ -85,7 +85,7 @@ class ProblemRecord(Model):
 
 
 def to_record(problem: QuadraticProblem | SeparableProblem, run: ExactRun) -> ProblemRecord:
-    def loss(entry: Quadratic | tuple[Curve, ...]) -> LossRecord | SumRecord:
+    def loss(entry: Quadratic | Sequence[Curve]) -> LossRecord | SumRecord:
         if isinstance(entry, Quadratic):
             hessian, floor = list(map(_texts, entry.hessian)), exact_text(entry.floor)
             return LossRecord(hessian=hessian, centre=_texts(entry.centre), floor=floor)
@@ -117,7 +117,7 @@ def from_record(
     def loss(a: int, b: int) -> Any:
         entry = record.losses[a][b]
         if isinstance(entry, SumRecord):
-            return map(curve, entry.curves)
+            return list(map(curve, entry.curves))
         hessian = map(_numbers, entry.hessian)
         return Quadratic.of(hessian, _numbers(entry.centre), exact_number(entry.floor))
 

@@ -3,14 +3,17 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from operator import mul
 from threading import RLock
 from typing import Any
 
 import numpy as np
-from flint import arb, arb_mat, ctx
+from flint import arb, arb_mat, ctx, fmpq
 from numpy.typing import NDArray
 
-Numbers = NDArray[Any]  # of floats, or of balls
+Numbers = NDArray[Any]  # of floats, or of balls and rational numbers
 
 DOUBLE = 53  # flint's default precision. Work that must repeat to the last digit asks for it.
 _LOCK = RLock()
@@ -25,12 +28,19 @@ def precision(bits: int) -> Iterator[None]:
 
 @dataclass(frozen=True)
 class Numerics:
-    """`advance(D, x, T)` is (I + D)^T x and `solve(A, b)` is A^-1 b, along the first axis."""
+    """`advance(D, x, T)` is (I + D)^T x and `product(A, B)` is AB, along the first axis.
 
+    With `balls`, whole and rational numbers stay exact until they meet a ball or one of those two.
+    """
+
+    balls: bool
+    dtype: type
     number: Callable[[Any], Any]
-    lift: Callable[[Any], Numbers]
     advance: Callable[[Numbers, Numbers, int], Numbers]
-    solve: Callable[[Numbers, Numbers], Numbers]
+    product: Callable[[Numbers, Numbers], Numbers]
+
+    def lift(self, values: Any) -> Numbers:
+        return np.asarray(values, dtype=self.dtype)
 
 
 def _float_advance(change: Numbers, states: Numbers, steps: int) -> Numbers:
@@ -54,41 +64,31 @@ def _float_advance(change: Numbers, states: Numbers, steps: int) -> Numbers:
 
 def _ball_advance(change: Numbers, states: Numbers, steps: int) -> Numbers:
     # The working precision grows with log T, so a tiny step survives being added to 1.
-    identity = np.eye(states.shape[1], dtype=object)
+    identity = arb_mat(np.eye(states.shape[1], dtype=int).tolist())
     results = []
-    for matrix, state in zip(change, states, strict=True):
-        power, column = arb_mat((matrix + identity).tolist()), _column(state)
+    for matrix, state in zip(change.tolist(), states[:, :, None].tolist(), strict=True):
+        power, column = arb_mat(matrix) + identity, arb_mat(state)
         for bit in range(steps.bit_length()):
             if bit:
                 power = power * power
             if steps >> bit & 1:
                 column = power * column
-        results.append(column.entries())
-    return np.array(results, dtype=object)
+        results += column.entries()
+    return np.fromiter(results, object).reshape(states.shape)
 
 
-def _ball_solve(matrices: Numbers, vectors: Numbers) -> Numbers:
-    solutions = [
-        arb_mat(matrix.tolist()).solve(_column(vector), nonstop=True).entries()
-        for matrix, vector in zip(matrices, vectors, strict=True)
-    ]
-    return np.array(solutions, dtype=object)
+def _ball_product(lefts: Numbers, rights: Numbers) -> Numbers:
+    pairs = zip(lefts.tolist(), rights.tolist(), strict=True)
+    entries = chain.from_iterable((arb_mat(a) * arb_mat(b)).entries() for a, b in pairs)
+    return np.fromiter(entries, object).reshape(*lefts.shape[:2], -1)
 
 
-def _column(vector: Numbers) -> arb_mat:
-    return arb_mat(vector[:, None].tolist())
+FLOATS = Numerics(False, float, float, _float_advance, np.matmul)
+BALLS = Numerics(True, object, partial(mul, fmpq(1)), _ball_advance, _ball_product)
+
+unions = np.frompyfunc(lambda x, y: arb(x).union(y), 2, 1)
 
 
-FLOATS = Numerics(
-    number=float,
-    lift=lambda values: np.asarray(values, dtype=np.float64),
-    advance=_float_advance,
-    solve=lambda matrices, vectors: np.linalg.solve(matrices, vectors[:, :, None])[:, :, 0],
-)
-
-BALLS = Numerics(
-    number=arb,
-    lift=lambda values: np.frompyfunc(arb, 1, 1)(np.asarray(values, dtype=object)),
-    advance=_ball_advance,
-    solve=_ball_solve,
-)
+def shortened(x: Any) -> Any:
+    """A rational number as a ball, once it has grown long."""
+    return arb(x) if isinstance(x, fmpq) and x.height_bits() > 4 * ctx.prec else x

@@ -2,9 +2,9 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache, reduce
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -17,6 +17,8 @@ MAX_COUNTS = 100_000
 
 _ALIASING = 40  # a thinned sum of smooth terms errs by about exp(-40)
 
+Rows = tuple[tuple[int, ...], ...]
+
 
 class TooLarge(InputError):
     """The exact sum would take too long."""
@@ -26,13 +28,13 @@ class TooLarge(InputError):
 class Counts:
     """The likely rows of counts, their chances, and the chance of all the rows left out."""
 
-    rows: tuple[tuple[int, ...], ...]
+    rows: Rows
     chances: tuple[arb, ...]
     missing: arb
     complete: bool
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=64)
 def likely_counts(size: int, chances: tuple[fmpq, ...], depth: int, thin: bool) -> Counts:
     """The counts of `size` draws, leaving out tails whose chance is about exp(-depth).
 
@@ -59,26 +61,51 @@ def _rows(
         yield (size, *[0] * (len(chances) - 1)), arb(1)
         return
     chance = chances[0] / sum(chances)
-    log_yes, log_no = arb(chance).log(), arb(1 - chance).log()
-    logs = float(log_yes), float(log_no)
+    log_yes, log_no = float(arb(chance).log()), float(arb(1 - chance).log())
 
     def surprise(count: int) -> float:
         """Chernoff's exponent: the tail beyond `count` has chance at most exp(-surprise)."""
-        parts = zip((count, size - count), logs, strict=True)
-        return sum(k * (math.log(k / size) - log) for k, log in parts if k)
-
-    mode = int(((size + 1) * chance).floor())
-    low = bisect_left(range(mode), True, key=lambda count: surprise(count) <= depth)
-    high = mode + bisect_left(range(mode + 1, size + 1), True, key=lambda c: surprise(c) > depth)
-    stride = _stride(min(c * (size - c) / size for c in (low, high))) if thin else 1
-    arrangements = arb(size + 1).lgamma()
-    for count in range(low, high + 1, stride):
         rest = size - count
-        log_ways = arrangements - arb(count + 1).lgamma() - arb(rest + 1).lgamma()
-        weight = stride * (log_ways + count * log_yes + rest * log_no).exp()
-        left = depth - surprise(count) if len(chances) > 2 else depth
-        for row, given in _rows(rest, chances[1:], left, thin):
-            yield (count, *row), weight * given
+        yes = count and count * (math.log(count / size) - log_yes)
+        return yes + (rest and rest * (math.log(rest / size) - log_no))
+
+    first, mode, last = _window(size, chance, max(depth, 0))
+    low = first + bisect_left(range(first, mode), True, key=lambda c: surprise(c) <= depth)
+    high = mode + bisect_left(range(mode + 1, last + 1), True, key=lambda c: surprise(c) > depth)
+    stride = _stride(min(c * (size - c) / size for c in (low, high))) if thin else 1
+    for count, weight in _binomial(size, chance, range(low, high + 1, stride), stride):
+        if len(chances) == 2:
+            yield (count, size - count), weight
+        else:
+            for row, given in _rows(size - count, chances[1:], depth - surprise(count), thin):
+                yield (count, *row), weight * given
+
+
+def _window(size: int, chance: fmpq, depth: float) -> tuple[int, int, int]:
+    """A binomial's mode, between the counts beyond which a tail's chance is below exp(-depth).
+
+    That is by Bernstein's inequality.
+    """
+    variance = float(size * chance * (1 - chance))
+    width = math.ceil(math.sqrt(2 * depth * variance) + 2 * depth / 3) + 2
+    mode = int(((size + 1) * chance).floor())
+    return max(mode - width, 0), mode, min(mode + width, size)
+
+
+def _binomial(
+    size: int, chance: fmpq, counts: Iterable[int], factor: int = 1
+) -> Iterator[tuple[int, arb]]:
+    """Each count, and `factor` times its chance. That follows quickly from its neighbour's."""
+    odds, before, weight = arb(chance / (1 - chance)), None, arb(0)
+    log_odds, common = odds.log(), arb(size + 1).lgamma() + size * arb(1 - chance).log()
+    for count in counts:
+        if count - 1 == before:
+            weight = weight * odds * (size - count + 1) / count
+        else:
+            orders = arb(count + 1).lgamma() + arb(size - count + 1).lgamma()
+            weight = factor * (common + count * log_odds - orders).exp()
+        before = count
+        yield count, weight
 
 
 def _stride(variance: float) -> int:
@@ -109,33 +136,22 @@ def likely_updates(
     if chance == 1 or steps == 0:
         return Updates([steps], [steps], [1], None)
     variance = float(steps * chance * (1 - chance))
-    # By Bernstein's inequality, each tail beyond this has a chance below exp(-depth).
-    width = math.ceil(math.sqrt(2 * depth * variance) + 2 * depth / 3) + 2
-    mode = int(((steps + 1) * chance).floor())
-    low, high = max(mode - width, 0), min(mode + width, steps)
+    low, mode, high = _window(steps, chance, depth)
     stride = max(1, int(math.sqrt(variance) / 16) * blocks) if balls else _stride(variance / 4)
     if (high - low) // stride > most:
         raise TooLarge(
             f"an exact sum over the draws needs more than {most} terms; take fewer updates"
         )
     with precision(80 + steps.bit_length()):
-        log_yes, log_no, arrangements = (
-            arb(chance).log(),
-            arb(1 - chance).log(),
-            arb(steps + 1).lgamma(),
-        )
-
-        def weight(count: int) -> arb:
-            log_ways = arrangements - arb(count + 1).lgamma() - arb(steps - count + 1).lgamma()
-            return (log_ways + count * log_yes + (steps - count) * log_no).exp()
-
         firsts = list(range(low, high + 1, stride))
         if not balls:
-            return Updates(firsts, firsts, [stride * weight(count) for count in firsts], None)
+            thinned = dict(_binomial(steps, chance, firsts, stride))
+            return Updates(firsts, firsts, list(thinned.values()), None)
         lasts = [min(first + stride - 1, high) for first in firsts]
+        weight = dict(_binomial(steps, chance, sorted({*firsts, *lasts, mode})))
         chances = [  # the weights rise to the mode, and then fall
             (last - first + 1)
-            * reduce(arb.union, map(weight, {first, last, min(max(mode, first), last)}))
+            * weight[first].union(weight[last]).union(weight[min(max(mode, first), last)])
             for first, last in zip(firsts, lasts, strict=True)
         ]
         complete = stride == 1 and high - low == steps

@@ -21,10 +21,6 @@ def value(piece: Piece, w: fmpq) -> fmpq:
     return (a * w / 2 + b) * w + c
 
 
-def slope(piece: Piece, w: fmpq) -> fmpq:
-    return piece[0] * w + piece[1]
-
-
 def clip(w: fmpq, low: fmpq | None, high: fmpq | None) -> fmpq:
     """None is no limit."""
     return low if low is not None and w < low else high if high is not None and w > high else w
@@ -62,8 +58,9 @@ class Curve:
             a, b, c = pieces[-1]
             turn = (bend - a) * w
             pieces.append((bend, b + rise - turn, c + (turn / 2 - rise) * w))
-        shift = _floor(floor) - _joined(places, pieces).least
-        return _joined(places, [(a, b, c + shift) for a, b, c in pieces])
+        curve = _joined(places, pieces)
+        shift = _floor(floor) - curve.least
+        return cls(curve.knots, tuple((a, b, c + shift) for a, b, c in curve.pieces))
 
     @classmethod
     def from_pieces(cls, knots: Vector, pieces: Sequence[Piece]) -> "Curve":
@@ -80,81 +77,51 @@ class Curve:
     def quadratic(cls, curvature: Any, centre: Any = 0, floor: Any = 0) -> "Curve":
         return cls.of([centre], [curvature, curvature], floor=floor)
 
-    @classmethod
-    def huber(cls, curvature: Any, slope: Any, centre: Any = 0, floor: Any = 0) -> "Curve":
-        """The quadratic, until its derivative reaches `slope` in size, and linear from there."""
-        if rational(curvature) <= 0:
-            raise InputError("the curvature of a Huber loss must be positive")
-        width, middle = rational(slope) / rational(curvature), rational(centre)
-        knots = [middle - width, middle + width]
-        return cls.of(knots, [0, curvature, 0], -rational(slope), floor=floor)
-
-    @classmethod
-    def kink(cls, slope: Any, centre: Any = 0, floor: Any = 0) -> "Curve":
-        """slope |w - centre| + floor."""
-        return cls.of([centre], [0, 0], -rational(slope), [2 * rational(slope)], floor)
-
     def __call__(self, w: fmpq) -> fmpq:
         return value(self.pieces[bisect_right(self.knots, w)], w)
-
-    def __add__(self, other: "Curve") -> "Curve":
-        knots = common_knots([self, other])
-        both = zip(self.over(knots), other.over(knots), strict=True)
-        return _joined(knots, [(p[0] + q[0], p[1] + q[1], p[2] + q[2]) for p, q in both])
-
-    def __mul__(self, number: Any) -> "Curve":
-        k = _floor(number)
-        return _joined(self.knots, [(k * a, k * b, k * c) for a, b, c in self.pieces])
 
     def over(self, knots: Vector) -> list[Piece]:
         """Its pieces between these knots, which include its own."""
         return [self.pieces[0], *(self.pieces[bisect_right(self.knots, w)] for w in knots)]
 
     @property
-    def curvatures(self) -> list[fmpq]:
-        return [a for a, _, _ in self.pieces]
-
-    @property
-    def jumps(self) -> list[fmpq]:
-        """Of the derivative, at each knot."""
-        sides = zip(self.knots, pairwise(self.pieces), strict=True)
-        return [slope(right, w) - slope(left, w) for w, (left, right) in sides]
-
-    @property
-    def convex(self) -> bool:
-        return min(self.curvatures + self.jumps) >= 0
-
-    @property
-    def steepest(self) -> fmpq | None:
-        """Its Lipschitz constant, if it has one."""
-        if self.pieces[0][0] or self.pieces[-1][0]:
-            return None
-        sides = zip(self.knots, pairwise(self.pieces), strict=True)
-        return max((abs(slope(piece, w)) for w, both in sides for piece in both), default=fmpq(0))
-
-    @property
     def least(self) -> fmpq:
         (left, fall, _), (right, rise, _) = self.pieces[0], self.pieces[-1]
         if left < 0 or right < 0 or (left == 0 and fall > 0) or (right == 0 and rise < 0):
             raise InputError("a loss must be nonnegative, but this one falls without end")
-        return min(map(self, self._candidates(fmpq(0))))
+        return min(height for height, _ in self._candidates(fmpq(0)))
 
     def minimisers(self, near: fmpq) -> list[fmpq]:
         """Some, with the nearest of all first. They are all equal only if there is no other."""
-        least = self.least
-        found = (w for w in self._candidates(near) if self(w) == least)
-        return sorted(found, key=lambda w: abs(w - near))
+        found = self._candidates(near)
+        least = min(height for height, _ in found)
+        return sorted((w for height, w in found if height == least), key=lambda w: abs(w - near))
 
-    def _candidates(self, near: fmpq) -> list[fmpq]:
-        """The knots, the bottom of each convex piece, and points of each flat one."""
-        found = list(self.knots)
-        for (a, b, _), ends in zip(self.pieces, pairwise([None, *self.knots, None]), strict=True):
+    def _candidates(self, near: fmpq) -> list[tuple[fmpq, fmpq]]:
+        """Values and places: the lowest point of each piece, or several where there may be more."""
+        found = []
+        for piece, ends in zip(self.pieces, pairwise([None, *self.knots, None]), strict=True):
+            a, b, _ = piece
             if a > 0:
-                found.append(clip(-b / a, *ends))
+                places = [clip(-b / a, *ends)]
             elif a == 0 == b:
                 nearest = clip(near, *ends)
-                found += [nearest, clip(nearest - 1, *ends), clip(nearest + 1, *ends)]
+                places = [nearest, clip(nearest - 1, *ends), clip(nearest + 1, *ends)]
+            else:
+                places = [w for w in ends if w is not None]
+            found += [(value(piece, w), w) for w in places]
         return found
+
+
+def mixture(first: Curve, second: Curve, weight: fmpq) -> Curve:
+    """The second has this weight, from 0 to 1, and the first has the rest."""
+    knots = common_knots([first, second])
+    both = zip(first.over(knots), second.over(knots), strict=True)
+    pieces = [
+        (a + weight * (x - a), b + weight * (y - b), c + weight * (z - c))
+        for (a, b, c), (x, y, z) in both
+    ]
+    return _joined(knots, pieces)
 
 
 def common_knots(curves: Iterable[Curve]) -> Vector:

@@ -5,13 +5,14 @@ runs on them is linear, and treats all coordinates alike and all examples alike.
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from copy import copy
 from typing import Any, NamedTuple, NoReturn
 
 from flint import arb, fmpq
 
 from boundkit.algorithms import Algorithm, Coordinate, Pairs, Points
+from boundkit.engine.exact.arithmetic import Numbers
 from boundkit.engine.exact.problem import Constant, rational
 from boundkit.terms import InputError
 
@@ -46,23 +47,32 @@ class LinearStep(NamedTuple):
         return eta if call.at == {0: 1} and terms.get(0) == 1 and eta >= 0 else None
 
 
+def combination(terms: Terms, vectors: Sequence[Numbers], number: Callable[[Any], Any]) -> Numbers:
+    parts = [vectors[k] if c == 1 else vectors[k] * number(c) for k, c in terms.items()]
+    return sum(parts[1:], parts[0]) if parts else 0 * vectors[0]
+
+
 def linear_step(algorithm: Algorithm, eta: Constant) -> LinearStep:
     """The step at this size; an InputError says why there is no such map."""
-    picks, refusal = algorithm.picks, f"exact expectations cannot follow {algorithm.title}"
+
+    def refusal(reason: str) -> InputError:
+        return InputError(f"exact expectations cannot follow {algorithm.title}: {reason}")
+
+    picks = algorithm.picks
     for pick in picks:
         if type(pick) not in (Coordinate, Pairs, Points):
-            raise InputError(f"{refusal}: they do not know the draws of {type(pick).__name__}")
+            raise refusal(f"they do not know the draws of {type(pick).__name__}")
     try:
         step = _traced(algorithm, eta)
     except (TypeError, ValueError, AttributeError, ArithmeticError) as error:
-        raise InputError(
-            f"{refusal}: its step may only add vectors, scale them by rational numbers, and pass "
-            f"its draws to the gradient ({error})"
+        raise refusal(
+            "its step may only add vectors, scale them by rational numbers, and pass its draws to "
+            f"the gradient ({error})"
         ) from error
     for call in step.calls:
         batch = 1 if call.on is None else picks[call.on].width // 2
         if batch > 1 and max(call.at, default=0) >= len(step.start):
-            raise InputError(f"{refusal}: a batch's gradient is taken after another gradient")
+            raise refusal("a batch's gradient is taken after another gradient")
     return step
 
 

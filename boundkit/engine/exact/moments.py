@@ -5,12 +5,9 @@ and then the coupled run's difference from w if there is one. Each further vecto
 state has a like block, with 0 for the 1. Last comes the running mean, if the output is an average.
 """
 
-import math
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from itertools import product
-from operator import add
 from typing import Any
 
 import numpy as np
@@ -18,17 +15,14 @@ from flint import arb, fmpq
 from numpy.typing import NDArray
 
 from boundkit.algorithms import Algorithm, Coordinate, Pick, Points, named
-from boundkit.engine.exact.arithmetic import Numbers, Numerics
-from boundkit.engine.exact.linear import LinearStep, Terms, linear_step
+from boundkit.engine.exact.arithmetic import Numbers
+from boundkit.engine.exact.linear import LinearStep, Terms, combination, linear_step
 from boundkit.engine.exact.problem import Constant, QuadraticProblem, extreme, rational
+from boundkit.engine.exact.samples import Samples
 from boundkit.terms import InputError, real, whole
 
 MAX_N = 10**12
 MAX_STEPS = 10**18
-
-Swap = tuple[int, int]  # the replaced point, and the point that replaces it
-# Its chance, and a drawn loss's gradient as a map of a block, or a drawn coordinate's mask of one.
-Outcome = tuple[Any, Any]
 
 
 @dataclass(frozen=True)
@@ -51,14 +45,15 @@ class ExactRun:
     @classmethod
     def of(cls, algorithm: str | Algorithm, n: float, steps: float, eta: Any) -> "ExactRun":
         """`eta` is one step, or a sequence with a number or a ball for each update."""
-        sizes = list(eta) if np.ndim(eta) else [eta]
+        listed = isinstance(eta, Iterable)
+        sizes = list(eta) if listed else [eta]
         for size in sizes:
             real("eta", float(size), above=0)
         if whole("steps", steps, least=1) > MAX_STEPS:
             raise InputError(f"`steps` must be at most {MAX_STEPS:.0e}, got {steps}")
-        if np.ndim(eta) and len(sizes) != steps:
+        if listed and len(sizes) != steps:
             raise InputError(f"`eta` has {len(sizes)} steps, but there are {steps} updates")
-        exact = tuple(x if isinstance(x, arb) and np.ndim(eta) else rational(x) for x in sizes)
+        exact = tuple(x if isinstance(x, arb) and listed else rational(x) for x in sizes)
         largest, points = extreme(max, exact), whole("n", n, least=2, most=MAX_N)
         constant = all(isinstance(x, fmpq) and x == largest for x in exact)
         return cls(named(algorithm), points, int(steps), largest, () if constant else exact)
@@ -84,213 +79,155 @@ def state_size(problem: QuadraticProblem, run: ExactRun, coupled: bool) -> int:
 
 
 class System:
-    """The moments of a run on samples with the given counts.
+    """The moments of a run, or of two coupled runs, on each of the samples."""
 
-    With a `swap`, the counts are those of the n - 1 points that the coupled runs share.
-    """
-
-    def __init__(
-        self,
-        problem: QuadraticProblem,
-        run: ExactRun,
-        counts: Any,
-        numerics: Numerics,
-        swap: Swap | None = None,
-    ) -> None:
-        self._problem, self._run, self._numerics, self._swap = problem, run, numerics, swap
-        self._forms = numerics.lift(problem.forms)
+    def __init__(self, problem: QuadraticProblem, run: ExactRun, samples: Samples) -> None:
+        self._problem, self._run, self._samples = problem, run, samples
+        self._numerics = samples.numerics
+        self._forms = self._numerics.lift(problem.forms)
         self._d = d = len(problem.start)
-        self._block = d + 1 if swap is None else 2 * d + 1
-        self._size = state_size(problem, run, swap is not None)
-        self._last = np.arange(d) if swap is None else np.arange(d + 1, 2 * d + 1)
-        self.iterate = np.arange(d + 1)
-        # Where the output lies in x, followed by the constant 1.
-        self.output = np.append(np.arange(-d, 0) if run.algorithm.averages else self._last, d)
-        counts = numerics.lift(counts)
-        pairs = run.n * (run.n - 1)
-        others = counts[:, None, :] - np.eye(counts.shape[1], dtype=counts.dtype)
-        self._pair_chances = counts[:, :, None] * others / numerics.number(pairs)
-        self._partner_chances = counts / numerics.number(pairs)
-        self.empirical_form = _mix(self._pair_chances, self._forms)
-        extra = None
-        if swap is not None:
-            both_ways = self._forms + self._forms.swapaxes(0, 1)
-            old, new = both_ways[swap[0]], both_ways[swap[1]]
-            self.empirical_form += _mix(self._partner_chances, old)
-            extra = _mix(self._partner_chances, new - old)
-        self._full_gradient = self._gradient(self.empirical_form, extra)
+        self._block = 2 * d + 1 if samples.own else d + 1
+        self._size = state_size(problem, run, bool(samples.own))
+        self._last = slice(d + 1, 2 * d + 1) if samples.own else slice(d)
+        self._output = slice(-d, None) if run.algorithm.averages else self._last
+        self._full_gradient = self._mean(self._gradients(samples.pairs.kinds))
 
-    def moments(self, steps: int, part: NDArray[np.intp]) -> Numbers:
-        """E[x x'] after `steps` updates, for the entries `part` of x."""
-        packed = self._numerics.advance(self._change(), self._first(), steps)
-        return packed[:, _places(self._size)[part[:, None], part]]
+    def distance(self) -> Numbers:
+        """E|A(S) - A(S')|^2, of coupled runs."""
+        packed = self._numerics.advance(self._change(), self._first(), self._run.steps)
+        return np.asarray(packed[:, _places(self._size).diagonal()[self._output]].sum(axis=1))
 
-    def discounted_risks(self, rate: Any) -> Numbers:
-        """The sum of (1 - rate)^(T-j) F_S(w_j) over j = 1 .. T, carried as one more moment."""
-        change = _pad(self._change(), 0, 1, 1)
-        places = _places(self._size)
-        for i, j in product(self.iterate, repeat=2):
-            change[:, -1, places[i, j]] += self.empirical_form[:, i, j] / 2
-        change[:, -1, -1] = -rate
-        first = _pad(self._first(), 0, 1)
-        return self._numerics.advance(change, first, self._run.steps)[:, -1]
+    def risks(self, rate: Any) -> tuple[Numbers, Numbers, Numbers, Numbers]:
+        """The output's risk, gap and excess risk; and the sum of (1 - rate)^(T-j) F_S(w_j).
 
-    def _first(self) -> Numbers:
-        first = self._problem.first_state
-        state = _pad(self._numerics.lift(first), self._size - len(first))
-        for k, multiple in enumerate(self._run.update.start[1:], 1):
-            state[k * self._block :][: self._d] = self._numerics.lift(first[:-1] * multiple)
-        rows, columns = _triangle(self._size)
-        return (state[rows] * state[columns])[None].repeat(len(self.empirical_form), 0)
+        The sum, over j = 1 .. T, is carried as one more moment.
+        """
+        d, places, numerics = self._d, _places(self._size), self._numerics
+        sample = self._mean(self._forms[self._samples.pairs.kinds[:, 0]])
+        change, first = self._change(), self._first(extra=1)
+        carried = np.zeros((*first.shape, first.shape[1]), numerics.dtype)
+        carried[:, :-1, :-1] = change
+        carried[:, -1, places[: d + 1, : d + 1]] = sample  # an entry off the diagonal counts twice
+        carried[:, -1, : d + 1] /= 2
+        carried[:, -1, -1] = -rate
+        packed = numerics.advance(carried, first, self._run.steps)
+        output = np.append(np.arange(self._size)[self._output], d)
+        moments = packed[:, places[output[:, None], output]] / 2
+        population = numerics.lift(self._problem.population_form)
+        risk = (moments * sample).sum(axis=(1, 2))
+        gap = (moments * (population - sample)).sum(axis=(1, 2))
+        excess = (moments[:, :d, :d] * population[:d, :d]).sum(axis=(1, 2))
+        return risk, gap, excess, packed[:, -1]
+
+    def _mean(self, parts: Numbers) -> Numbers:
+        """Over the pairs of each sample, of matrices that are given for each kind of pair."""
+        chances, flat = self._samples.pairs.chances.T, parts.reshape(1, len(parts), -1)
+        return self._numerics.product(chances[None], flat).reshape(-1, *parts.shape[1:])
+
+    def _first(self, extra: int = 0) -> Numbers:
+        """The first moments, and `extra` zeros."""
+        offset, (rows, columns) = self._problem.first_state[:-1], _triangle(self._size)
+        state = np.zeros(self._size, self._numerics.dtype)
+        for k, multiple in enumerate(self._run.update.start):
+            state[k * self._block :][: self._d] = offset * multiple
+        state[self._d] = 1
+        first = np.zeros((len(self._samples), len(rows) + extra), state.dtype)
+        first[:, : len(rows)] = state[rows] * state[columns]
+        return first
 
     def _change(self) -> Numbers:
-        """E[(I + B) X (I + B)'] - X, as a matrix that acts on the upper triangle of X."""
-        dtype, size, places = self._forms.dtype, self._size, _places(self._size)
-        rows, columns = _triangle(size)
-        mean = np.zeros((len(self.empirical_form), size, size), dtype)
-        change = np.zeros((len(mean), len(rows), len(rows)), dtype)
-        for chance, update in self._updates():
-            weighted = update * np.asarray(chance).reshape(-1, 1, 1)
-            mean += weighted
-            # An update of one coordinate leaves most rows of B at zero.
-            moved = ~(update == 0).all(axis=(0, 2))
-            (live,) = (moved[rows] & moved[columns]).nonzero()
-            products = (
-                weighted.take(rows[live], 1)[..., None] * update.take(columns[live], 1)[:, :, None]
-            )
-            change[:, live] += _fold(products)
-        every = np.arange(len(rows))[:, None]
-        change[:, every, places[columns]] += mean[:, rows]
-        change[:, every, places[rows]] += mean[:, columns]
+        """E[B X B'] + E[B] X + X E[B]', as a matrix that acts on the upper triangle of X."""
+        chances, updates = self._updates()
+        size, count = self._size, len(chances)
+        # Each of those terms is a product left X right', so their sum is one of matrices.
+        left, right = np.empty((2, count + 2, *updates.shape[1:]), updates.dtype)
+        left[:count], right[:count] = chances[:, :, None] * updates, updates
+        left[-2] = right[-1] = left[:count].sum(axis=0)
+        left[-1] = right[-2] = _identity(size, updates.dtype).ravel()
+        products = self._numerics.product(left.transpose(1, 2, 0), right.transpose(1, 0, 2))
+        products, (straight, crossed) = products.reshape(len(products), -1), _packing(size)
+        change = products.take(straight, axis=1)
+        change[:, :, size:] += products.take(crossed, axis=1)
         return change
 
-    def _updates(self) -> Iterator[tuple[Any, Numbers]]:
-        """Each outcome of the draws that moves x: its chance, and its matrix B."""
-        step, block, number = self._run.update, self._block, self._numerics.number
-        vectors, at_rest = len(step.start), self._at_rest()
-        moves_at_rest = at_rest.any()
-        # Most gradients are taken at the iterate, which is the first block as it stands.
-        points = [None if call.at == {0: 1} else self._point(call.at) for call in step.calls]
-        for drawn in product(*map(self._outcomes, self._run.algorithm.picks)):
-            gradients: dict[int, Numbers] = {}
-            for index, (call, point) in enumerate(zip(step.calls, points, strict=True), vectors):
-                gradient = self._full_gradient if call.on is None else drawn[call.on][1]
-                if call.along is not None:
-                    if (mask := drawn[call.along][1]) is None:
-                        continue
-                    gradient = gradient * mask
-                if point is not None:
-                    gradient = gradient @ self._plus(point, call.at, gradients)
-                gradients[index] = gradient
-            if gradients or moves_at_rest:
-                update = at_rest[None].repeat(len(self.empirical_form), 0)
-                for k, terms in enumerate(step.state):
-                    _add(update[:, k * block : (k + 1) * block], terms, gradients, number)
-                yield math.prod(chance for chance, _ in drawn), update
+    def _updates(self) -> tuple[Numbers, Numbers]:
+        """For each outcome of the draws and each sample: the chance, and the entries of B."""
+        step, block, d, numerics = self._run.update, self._block, self._d, self._numerics
+        chances, drawn = np.ones(len(self._samples), numerics.dtype), []
+        for k, pick in enumerate(self._run.algorithm.picks):
+            own_axis = (slice(None), *[None] * k)
+            own_chances, values = self._outcomes(pick)
+            chances = chances * own_chances[own_axis]
+            drawn.append(values[own_axis])
+        # Each vector is a map from x to a block, which has 0 for the 1.
+        entries, one = _identity(self._size, numerics.dtype).copy(), _unit(block, self._size, d)
+        entries[d, d] = 0
+        vectors = [entries[k * block :][:block] for k in range(len(step.start))]
 
-    def _plus(self, point: Numbers, terms: Terms, gradients: dict[int, Numbers]) -> Numbers:
-        points = point[None].repeat(len(self.empirical_form), 0)
-        _add(points, terms, gradients, self._numerics.number)
-        return points
+        def value(terms: Terms, multiple: fmpq | int) -> Numbers:
+            """The terms, less `multiple` w*. x holds the state less start(w*)."""
+            total = combination(terms, vectors, numerics.number)
+            if drift := step.drift(terms, multiple):
+                total = total.copy()
+                total[..., :d, d] += numerics.lift(self._problem.best * drift)
+            return total
 
-    def _at_rest(self) -> Numbers:
-        """B where every gradient is zero."""
-        step, block = self._run.update, self._block
-        update = np.zeros((self._size, self._size), self._forms.dtype)
+        for call in step.calls:
+            gradient = self._full_gradient if call.on is None else drawn[call.on]
+            gradient = gradient @ (value(call.at, 1) + one)
+            vectors.append(gradient if call.along is None else gradient * drawn[call.along])
+        updates = np.zeros((*chances.shape, self._size, self._size), numerics.dtype)
         for k, terms in enumerate(step.state):
             change = terms | {k: terms.get(k, fmpq(0)) - 1}
-            update[k * block : (k + 1) * block] = self._combination(change, 0)
+            updates[..., k * block : (k + 1) * block, :] = value(change, 0)
         if self._run.algorithm.averages:
-            update[self.output[:-1], self._last] = 1 / self._numerics.number(self._run.steps)
-        return update
+            updates[..., -d:, :] = entries[self._last] / numerics.number(self._run.steps)
+        chances = chances.reshape(-1, chances.shape[-1])
+        return chances, updates.reshape(*chances.shape, -1)
 
-    def _point(self, terms: Terms) -> Numbers:
-        """The block at which a gradient is taken, but for its terms in earlier gradients."""
-        point = self._combination(terms, 1)
-        point[self._d, self._d] = 1
-        return point
-
-    def _combination(self, terms: Terms, multiple: int) -> Numbers:
-        """The terms in the state, less `multiple` w*, as a map from x to a block."""
-        step, d, block = self._run.update, self._d, self._block
-        matrix = np.zeros((block, self._size), self._forms.dtype)
-        for k in range(len(step.start)):
-            if terms.get(k):
-                rows = np.delete(np.arange(block), d)
-                matrix[rows, k * block + rows] = self._numerics.number(terms[k])
-        if drift := step.drift(terms, multiple):  # x holds the state less start(w*)
-            matrix[:d, d] = self._numerics.lift(self._problem.best * drift)
-        return matrix
-
-    def _gradient(self, forms: Numbers, extra: Numbers | None = None) -> Numbers:
-        """The gradients of losses, as maps of a block. The coupled run's losses add `extra`."""
-        d = self._d
-        maps = np.zeros((*forms.shape[:-2], self._block, self._block), forms.dtype)
-        maps[..., :d, : d + 1] = forms[..., :d, :]
-        if self._swap is not None:
-            maps[..., d + 1 :, d + 1 :] = forms[..., :d, :d]
-        if extra is not None:
-            maps[..., d + 1 :, : d + 1] = extra[..., :d, :]
-            maps[..., d + 1 :, d + 1 :] += extra[..., :d, :d]
+    def _gradients(self, kinds: NDArray[np.intp]) -> Numbers:
+        """Those of the losses that the runs have, as maps of a block."""
+        d, slopes = self._d, self._forms[kinds, : self._d]
+        maps = np.zeros((len(kinds), self._block, self._block), slopes.dtype)
+        maps[:, :d, : d + 1] = slopes[:, 0]
+        if self._samples.own:
+            maps[:, d + 1 :, : d + 1] = slopes[:, 1] - slopes[:, 0]
+            maps[:, d + 1 :, d + 1 :] = slopes[:, 1, :, :d]
         return maps
 
-    def _outcomes(self, pick: Pick) -> list[Outcome]:
-        """Examples count only by their kind, and idle coordinates as one, whose mask is None."""
-        number = self._numerics.number
-        if isinstance(pick, Coordinate):
-            each = 1 / number(self._problem.dimension)
-            masks = np.eye(self._d, self._block, dtype=self._forms.dtype)
-            masks[:, self._last] = masks[:, : self._d]
-            idle = [(each * self._problem.idle, None)] if self._problem.idle else []
-            return [*((each, mask[:, None]) for mask in masks), *idle]
-        single = list(self._points() if isinstance(pick, Points) else self._pairs())
-        if (batch := number(pick.width // 2)) == 1:
-            return single
+    def _outcomes(self, pick: Pick) -> tuple[Numbers, Numbers]:
+        """By outcome and sample: the chance, and the gradient's map or the coordinate's mask."""
+        numerics, problem, d = self._numerics, self._problem, self._d
+        if isinstance(pick, Coordinate):  # the idle ones count as one, with a mask of zeros
+            ways = numerics.lift([1] * d + [problem.idle] * bool(problem.idle))
+            masks = np.zeros((len(ways), 1, self._block, 1), numerics.dtype)
+            masks[:d, 0, :d, 0] = masks[:d, 0, self._last, 0] = _identity(d, numerics.dtype)
+            return ways[:, None] / numerics.number(problem.dimension), masks
+        chances, kinds = self._samples.points if isinstance(pick, Points) else self._samples.pairs
+        gradients = self._gradients(kinds)[:, None]
+        if (batch := numerics.number(pick.width // 2)) == 1:
+            return chances, gradients
         # B is affine in the batch's mean gradient. That has the mean and the covariance of this
         # mixture: one draw with chance 1 / batch, and otherwise the full gradient.
-        return [*((p / batch, x) for p, x in single), ((batch - 1) / batch, self._full_gradient)]
-
-    def _pairs(self) -> Iterator[Outcome]:
-        gradients = self._gradient(self._forms)
-        for a, b in product(range(len(gradients)), repeat=2):
-            yield self._pair_chances[:, a, b], gradients[a, b]
-        if self._swap is not None:
-            old, new = self._swap
-            for side in (self._forms, self._forms.swapaxes(0, 1)):
-                gradients = self._gradient(side[old], side[new] - side[old])
-                yield from zip(self._partner_chances.T, gradients, strict=True)
-
-    def _points(self) -> Iterator[Outcome]:
-        forms, n = np.einsum("aaij->aij", self._forms), self._run.n
-        yield from zip(self._partner_chances.T * (n - 1), self._gradient(forms), strict=True)
-        if self._swap is not None:
-            old, new = forms[self._swap[0]], forms[self._swap[1]]
-            yield 1 / self._numerics.number(n), self._gradient(old, new - old)
+        full = self._full_gradient
+        chances = np.concatenate([chances / batch, np.full((1, len(full)), (batch - 1) / batch)])
+        return chances, np.concatenate([gradients.repeat(len(full), axis=1), full[None]])
 
 
-def _add(blocks: Numbers, terms: Terms, gradients: dict[int, Numbers], number: Any) -> None:
-    """Add the terms in these gradients, whose matrices may leave out their last columns."""
-    for index, gradient in gradients.items():
-        if index in terms:
-            blocks[..., : gradient.shape[-1]] += gradient * number(terms[index])
+@cache
+def _identity(size: int, dtype: Any) -> Numbers:
+    return np.eye(size, dtype=dtype)
 
 
-def _mix(chances: Numbers, forms: Numbers) -> Numbers:
-    """For each sample, the sum of the forms times their chances."""
-    chances, size = chances.reshape(len(chances), -1), forms.shape[-1]
-    return np.asarray(np.dot(chances, forms.reshape(-1, size**2)).reshape(-1, size, size))
-
-
-def _pad(values: Numbers, *extra: int) -> Numbers:
-    """Zeros at the end of each axis. Those of `np.pad` are of a type that no ball accepts."""
-    padded = np.zeros(tuple(map(add, values.shape, extra)), values.dtype)
-    padded[tuple(map(slice, values.shape))] = values
-    return padded
+@cache
+def _unit(rows: int, columns: int, place: int) -> Numbers:
+    return np.outer(np.arange(rows) == place, np.arange(columns) == place).astype(int)
 
 
 @cache
 def _triangle(size: int) -> tuple[NDArray[np.intp], ...]:
-    return np.triu_indices(size)
+    """The rows and the columns of a packed upper triangle, which begins with the diagonal."""
+    return tuple(np.append(np.arange(size), x) for x in np.triu_indices(size, 1))
 
 
 @cache
@@ -302,9 +239,12 @@ def _places(size: int) -> NDArray[np.intp]:
     return places
 
 
-def _fold(coefficients: Numbers) -> Numbers:
-    """Coefficients of all the entries of a symmetric matrix, as those of its upper triangle."""
-    size = coefficients.shape[-1]
-    (rows, columns), flat = _triangle(size), coefficients.reshape(*coefficients.shape[:-2], size**2)
-    upper, lower = flat.take(rows * size + columns, -1), flat.take(columns * size + rows, -1)
-    return np.asarray(np.add(upper, lower, out=upper, where=rows != columns))
+@cache
+def _packing(size: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """X_km adds left_ik right_jm to entry ij, and off the diagonal left_im right_jk too.
+
+    These are the places of the two, among all the products left_ab right_cd.
+    """
+    k, m = _triangle(size)
+    i, j, places = k[:, None], m[:, None], np.arange(size**4).reshape((size,) * 4)
+    return places[i, k, j, m], places[i, m[size:], j, k[size:]]

@@ -5,19 +5,21 @@ it is drawn. Within a piece of curvature a, each move is 1 - eta a times the one
 """
 
 import math
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from functools import reduce
-from itertools import product
+from itertools import chain, cycle
 from typing import Any
 
 import numpy as np
 from flint import arb, ctx, fmpq
 
-from boundkit.engine.exact.arithmetic import Numbers
+from boundkit.engine.exact.arithmetic import Numbers, shortened, unions
 from boundkit.engine.exact.counts import TooLarge, likely_updates
 from boundkit.engine.exact.moments import ExactRun
-from boundkit.engine.exact.paths import MOST_ENTRIES, MOST_STEPS, Samples
-from boundkit.engine.exact.table import Law, mixed, shortened
+from boundkit.engine.exact.paths import MOST_ENTRIES, MOST_STEPS
+from boundkit.engine.exact.problem import mixed
+from boundkit.engine.exact.samples import Samples
+from boundkit.engine.exact.table import Law, LossTable
 
 # A leg of an orbit: its first update and point, its first move, eta a, and its number of updates.
 Leg = tuple[int, Any, Any, Any, int]
@@ -31,33 +33,31 @@ def has_orbits(run: ExactRun, dimension: int) -> bool:
 
 
 class Orbits:
-    """With `monotone` orbits, nearby numbers of updates may be taken together, as one ball.
+    """Numbers of updates whose chance is below exp(-depth) are left out.
 
-    Those whose chance is below exp(-depth) are left out.
+    If the orbits are monotone, a block of nearby numbers may be taken together, as one ball. That
+    would hide how little coupled runs differ, so they take no blocks.
     """
 
-    def __init__(
-        self, samples: Samples, run: ExactRun, dimension: int, monotone: bool, depth: float
-    ) -> None:
-        self._samples, self._table, self._run = samples, samples.table, run
-        self._monotone, self._depth = monotone, depth
-        self._chance = fmpq(1, 1 if run.update.calls[0].along is None else dimension)
-        table = self._table
-        self._eta = table.number(run.update.plain_size or 0)
-        sums: Any = _BALL_SUMS if table.balls else (_float_once, _float_twice)
+    def __init__(self, table: LossTable, samples: Samples, run: ExactRun, depth: float) -> None:
+        self._table, self._empirical, self._run, self._depth = table, samples.empirical, run, depth
+        problem, numerics, eta = table.problem, table.numerics, run.update.plain_size or 0
+        self._numerics, self._balls, self._eta = numerics, numerics.balls, numerics.number(eta)
+        L = problem.constants.get("L")
+        self._blocks = L is not None and L * eta <= 1 and not samples.own
+        self._chance = fmpq(1, 1 if run.update.calls[0].along is None else problem.dimension)
+        sums: Any = _BALL_SUMS if self._balls else (_float_once, _float_twice)
         self._once, self._twice = sums
-        pieces = mixed(samples.empirical, table.pieces[..., :2])
+        pieces = mixed(self._empirical, numerics.lift(problem.pieces[..., :2]))
         self._shape = pieces.shape[:3]
-        knots, start = table.knots.tolist(), table.start.tolist()
-        orbits = [
-            self._orbit(knots[j], pieces[row, side, j].tolist(), start[j])
-            for row, side, j in product(*map(range, self._shape))
-        ]
+        knots, curves = table.knots.tolist(), pieces.reshape(-1, *pieces.shape[3:]).tolist()
+        orbits = [self._orbit(knots, *x) for x in zip(curves, cycle(table.start.tolist()))]
         most = max(map(len, orbits))
         padded = [x + [(run.steps + 1, *x[-1][1:4], 0)] * (most - len(x)) for x in orbits]
-        legs = np.array(padded, dtype=object).T.reshape(5, most, *self._shape)
-        self._firsts, self._lengths = legs[[0, 4]].astype(np.int64)
-        self._points, self._moves, self._rates = table.lift(legs[1:4])
+        fields = list(zip(*chain.from_iterable(zip(*padded, strict=True)), strict=True))
+        shape = (-1, most, *self._shape)
+        self._firsts, self._lengths = np.array(fields[::4], dtype=np.int64).reshape(shape)
+        self._points, self._moves, self._rates = numerics.lift(fields[1:4]).reshape(shape)
 
     def law(self, steps: int) -> Law:
         """That of the iterate after so many updates."""
@@ -69,19 +69,18 @@ class Orbits:
             return self.law(steps)
         sums = self._points * self._count(self._lengths)
         sums = sums + self._moves * self._twice(self._rates, self._lengths)
-        return Law(self._table.lift([[1]]), sums.sum(axis=0, keepdims=True) / steps)
+        return Law(self._numerics.lift([[1]]), sums.sum(axis=0, keepdims=True) / steps)
 
     def risk_sums(self) -> Law:
         """The law of something whose mean is each coordinate's part of the sum of the risks.
 
         A coordinate waits 1/chance updates at each point, on average, until its last move.
         """
-        table, empirical = self._table, self._samples.empirical
-        rises = table.rises(empirical, self._points)
+        rises = self._table.rise(self._empirical)(self._points)
         # Within a leg, each fall of the risk is (1 - rate)^2 times the one before.
         falls = self._moves * self._moves * (2 - self._rates) / (2 * self._eta)
         rates = self._rates * (2 - self._rates)
-        at_best = empirical @ table.curves_at_best
+        at_best = self._empirical @ self._table.at_best
 
         def total(legs: Any, updates: Numbers) -> Numbers:
             heights = (rises + at_best)[legs] * self._count(updates)
@@ -89,7 +88,7 @@ class Orbits:
 
         whole = total(..., self._lengths)
         earlier = np.concatenate([0 * whole[:1], whole[:-1].cumsum(axis=0)])
-        wait = table.number(1 / self._chance)
+        wait = self._numerics.number(1 / self._chance)
         return self._over_updates(
             self._run.steps, lambda legs, updates: (earlier[legs] + total(legs, updates)) * wait
         )
@@ -100,9 +99,8 @@ class Orbits:
 
     def _over_updates(self, steps: int, function: Any) -> Law:
         """The law of a function of the leg that a coordinate is on, and of its updates there."""
-        balls = self._table.balls
         most = MOST_ENTRIES // (4 * self._firsts[0].size)
-        found = likely_updates(steps, self._chance, self._depth, most, balls, self._monotone)
+        found = likely_updates(steps, self._chance, self._depth, most, self._balls, self._blocks)
 
         def at(counts: list[int]) -> Numbers:
             column = np.array(counts, dtype=np.int64)[:, None, None, None]
@@ -112,13 +110,15 @@ class Orbits:
 
         values = at(found.firsts)
         if found.lasts != found.firsts:
-            values = _unions(values, at(found.lasts))
-        return Law(self._table.lift(found.chances)[:, None], values, found.missing)
+            values = unions(values, at(found.lasts))
+        return Law(self._numerics.lift(found.chances)[:, None], values, found.missing)
 
     def _count(self, updates: Numbers) -> Numbers:
-        return updates.astype(self._table.dtype)
+        return updates.astype(self._numerics.dtype)
 
     def _orbit(self, knots: list[Any], pieces: list[list[Any]], x: Any) -> list[Leg]:
+        own = [k for k in range(len(knots)) if pieces[k] != pieces[k + 1]]
+        knots, pieces = [knots[k] for k in own], [*(pieces[k] for k in own), pieces[-1]]
         legs: list[Leg] = []
         done, steps = 0, self._run.steps
         while done < steps:
@@ -131,17 +131,16 @@ class Orbits:
             legs.append((done, x, move, rate, length))
             done += length
             if done < steps:
-                after = x + move * (self._once(rate, length) if length > 1 else 1)
-                if self._table.balls:
-                    x = shortened(after)
+                if self._balls:
+                    x = shortened(x + move * _ball_once(rate, length))
                 else:  # a move may be too small to show
-                    x = float(after) if after != x else math.nextafter(x, move * math.inf)
+                    after = x + move * _float_moves(rate, length)
+                    x = after if after != x else math.nextafter(x, move * math.inf)
         return legs
 
     def _leg(self, knots: list[Any], pieces: list[list[Any]], x: Any, left: int) -> tuple[Any, ...]:
         """The move from x, the rate, and for how many of the updates that are left they hold."""
-        low = bisect_left(knots, True, key=lambda knot: not knot < x)
-        high = bisect_left(knots, True, key=lambda knot: knot > x)
+        low, high = bisect_left(knots, x), bisect_right(knots, x)
         a, b = pieces[low]
         if low < high:
             slopes = [bend * x + offset for bend, offset in pieces[low : high + 1]]
@@ -151,35 +150,39 @@ class Orbits:
         else:
             slope = a * x + b
         move, rate = -self._eta * slope, self._eta * a
-        if slope == 0 or (not self._table.balls and abs(slope) < 1e-15 * abs(b)):
+        if slope == 0 or (not self._balls and abs(slope) < 1e-15 * abs(b)):
             return 0 * move, 0 * rate, left
         if low < high:
             return move, 0 * rate, 1
-        ends = knots[max(low - 1, 0) : low], knots[low : low + 1]  # either may be empty
+        below = knots[low - 1] if low else None
+        above = knots[low] if low < len(knots) else None
 
         def inside(y: Any) -> bool:
-            return all(end < y for end in ends[0]) and all(y < end for end in ends[1])
+            return (below is None or below < y) and (above is None or y < above)
 
         if rate > 1:  # it swings, and if it does not diverge, the first swing is the widest
             return move, rate, left if not knots or (rate <= 2 and inside(x + move)) else 1
-        if rate > 0 and (inside(-b / a) or (rate < 1 and -b / a in ends[0] + ends[1])):
+        if rate > 0 and (inside(-b / a) or (rate < 1 and -b / a in (below, above))):
             return move, rate, left
-        ahead = ends[1] if move > 0 else ends[0] if move < 0 else []
-        if not ahead or rate == 1:
+        ahead = above if move > 0 else below if move < 0 else None
+        if ahead is None or rate == 1:
             return move, rate, 1
-        needed, u = float((ahead[0] - x) / move), float(rate)
+        needed, u = float((ahead - x) / move), float(rate)
         if u:
             needed = math.log1p(-min(u * needed, 1 - 1e-12)) / math.log1p(-min(u, 1 - 1e-12))
         length = max(1, min(left, math.ceil(min(2.0 * left, needed * (1 - 1e-9)))))
-        while (
-            self._table.balls and length > 1 and not inside(x + move * self._once(rate, length - 1))
-        ):
+        while self._balls and length > 1 and not inside(x + move * _ball_once(rate, length - 1)):
             length //= 2
         return move, rate, length
 
 
+def _float_moves(u: float, k: int) -> float:
+    """1 + (1 - u) + ... + (1 - u)^(k-1), for a leg that ends within reach of floats."""
+    return k if k == 1 or u == 0 else -math.expm1(k * math.log1p(-u)) / u
+
+
 def _float_once(u: Any, k: Any) -> Any:
-    """1 + (1 - u) + ... + (1 - u)^(k-1)."""
+    """The same for any legs, in arrays."""
     gone = np.where(u < 1, -np.expm1(k * np.log1p(-u)), 1 - np.power(1 - u, k))
     return np.where(u == 0, k, gone / u)
 
@@ -206,4 +209,3 @@ def _ball_twice(u: fmpq, k: int) -> Any:
 
 
 _BALL_SUMS = np.frompyfunc(_ball_once, 2, 1), np.frompyfunc(_ball_twice, 2, 1)
-_unions = np.frompyfunc(lambda x, y: arb(x).union(y), 2, 1)

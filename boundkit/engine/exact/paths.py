@@ -10,11 +10,12 @@ import numpy as np
 from flint import arb
 
 from boundkit.algorithms import Coordinate, Pick, Points
-from boundkit.engine.exact.arithmetic import Numbers
+from boundkit.engine.exact.arithmetic import Numbers, shortened
 from boundkit.engine.exact.counts import TooLarge
-from boundkit.engine.exact.linear import LinearStep, Terms
+from boundkit.engine.exact.linear import LinearStep, combination
 from boundkit.engine.exact.moments import ExactRun
-from boundkit.engine.exact.table import Law, LossTable, shortened
+from boundkit.engine.exact.samples import Samples
+from boundkit.engine.exact.table import Law, LossTable
 
 MOST_STEPS = 2000
 MOST_ENTRIES = 4_000_000  # about a second in floats, and a minute in balls
@@ -27,111 +28,85 @@ Outcome = tuple[Numbers, Numbers]
 _shortened = np.frompyfunc(shortened, 1, 1)
 
 
-class Samples:
-    """Coupled runs share the points that `rows` count, and each has one more: one of `own`.
-
-    With no `own`, there is one run, and the rows count all its points.
-    """
-
-    def __init__(self, table: LossTable, rows: Any, own: tuple[int, ...] = ()) -> None:
-        self.table, self.own, self.rows = table, own, np.array(rows, dtype=np.int64)
-        extra = np.eye(self.rows.shape[1], dtype=np.int64)[list(own)] if own else 0
-        self.empirical = table.empirical(self.rows[:, None] + extra)
-
-    def draws(self, pointwise: bool, n: int) -> list[Outcome]:
-        """One drawn pair or point. Draws that give each run the same loss count as one."""
-        table, runs = self.table, max(len(self.own), 1)
-        counts = list(table.lift(self.rows).T)
-        points = [(a,) * runs for a in range(len(counts))]
-        if self.own:
-            counts, points = [*counts, 0 * counts[0] + 1], [*points, self.own]
-        found: dict[tuple[int, ...], Numbers] = {}
-        for a, b in product(range(len(points)), repeat=2):
-            ways = counts[a] * (int(a == b) * (n - 1) if pointwise else counts[b] - int(a == b))
-            if ways.any():
-                kinds = tuple(table.kinds[points[a], points[b]])
-                found[kinds] = found.get(kinds, 0) + ways / table.number(n * (n - 1))
-        return [(chance, table.alone[list(kinds)]) for kinds, chance in found.items()]
-
-
 class DrawPaths:
     """Unless `joint`, a drawn coordinate stands for all at once, with the chance that it has.
 
     Each coordinate then moves by its true law, which is all that a sum over them depends on.
     """
 
-    def __init__(self, samples: Samples, run: ExactRun, dimension: int, joint: bool) -> None:
-        self._samples, self._table, self._run = samples, samples.table, run
-        self._dimension, self._joint = dimension, joint
+    def __init__(self, table: LossTable, samples: Samples, run: ExactRun, joint: bool) -> None:
+        self._table, self._samples, self._run, self._numerics = table, samples, run, table.numerics
+        self._joint = joint
         each = [self._outcomes(pick) for pick in run.algorithm.picks]
         self._require(math.prod(map(len, each)) <= _MOST_OUTCOMES and run.steps <= MOST_STEPS)
-        drawn, one = list(product(*each)), self._table.lift([1] * len(samples.rows))
+        drawn, one = list(product(*each)), self._numerics.lift([1] * len(samples))
         self._chances = np.array([math.prod((x for x, _ in parts), start=one) for parts in drawn])
         self._drawn = [np.array([parts[k][1] for parts in drawn]) for k in range(len(each))]
-        self._gradients: dict[int | None, Any] = {None: self._table.gradient(samples.empirical)}
-        for k, pick in enumerate(run.algorithm.picks):
-            if not isinstance(pick, Coordinate):
-                self._gradients[k] = self._table.gradient(self._drawn[k][:, None])
+        self._gradients = {
+            on: table.gradient(samples.empirical if on is None else self._drawn[on][:, None])
+            for on in {call.on for step in run.updates for call in step.calls}
+        }
 
     def __iter__(self) -> Iterator[Law]:
         """The laws of w_1 .. w_{T+1}, and then that of the output."""
-        table, run = self._table, self._run
-        first = np.tile(table.start, (1, 1, self._samples.empirical.shape[1], 1))
-        state = [first * table.number(multiple) for multiple in run.update.start]
+        numerics, run, start = self._numerics, self._run, self._table.start
+        first = start + np.zeros((1, 1, len(self._samples.own) or 1, 1), numerics.dtype)
+        state = [first * numerics.number(multiple) for multiple in run.update.start]
         state += [0 * first] * run.algorithm.averages  # the sum of the iterates
-        chances, entries = table.lift([[1]]), 0
+        chances, entries = numerics.lift([[1]]), 0
         for t in range(run.steps):
             yield Law(chances, state[0])
-            entries += len(chances) * self._chances.size * len(table.start)
+            entries += len(chances) * self._chances.size * len(start)
             self._require(entries <= MOST_ENTRIES)
-            state = self._step(run.updates[t if run.schedule else 0], [x[:, None] for x in state])
-            if len(self._chances) > 1:
-                chances = (chances[:, None] * self._chances).reshape(len(state[0]), -1)
-                if table.balls or len(chances) > _FEW:
-                    chances, state = _merged(chances, state, table.balls)
+            step = run.updates[t if run.schedule else 0]
+            if len(self._chances) == 1:
+                state = self._step(step, state)
+                continue
+            # Each outcome makes a new path.
+            chances = (chances[:, None] * self._chances).reshape(-1, len(self._samples))
+            state = [self._branched(x) for x in self._step(step, [x[:, None] for x in state])]
+            if t + 1 < run.steps and (numerics.balls or len(chances) > _FEW):
+                chances, state = _merged(chances, state, numerics.balls)
         yield Law(chances, state[0])
         yield Law(chances, state[-1] / run.steps if run.algorithm.averages else state[0])
 
     def _step(self, step: LinearStep, before: list[Numbers]) -> list[Numbers]:
-        """Each vector is [path, 1, sample, run, coordinate], and each outcome makes a new path."""
-        table, vectors = self._table, before[: len(step.start)]
-
-        def combination(terms: Terms) -> Numbers:
-            parts = [
-                vectors[k] if c == 1 else vectors[k] * table.number(c) for k, c in terms.items()
-            ]
-            return sum(parts[1:], parts[0]) if parts else 0 * vectors[0]
-
+        """The last axes of each vector are the outcome, the sample, the run and the coordinate."""
+        vectors, number = before[: len(step.start)], self._numerics.number
         for call in step.calls:
-            gradient = self._gradients[call.on](combination(call.at))
+            gradient = self._gradients[call.on](combination(call.at, vectors, number))
             if call.along is not None:
                 gradient = gradient * self._drawn[call.along][:, None, None]
             vectors.append(gradient)
-        after = list(map(combination, step.state))
+        after = [combination(terms, vectors, number) for terms in step.state]
         if self._run.algorithm.averages:
             after.append(before[-1] + before[0])
-        paths, outcomes = len(before[0]), len(self._chances)
-        after = [x if x.shape[1] == outcomes else x.repeat(outcomes, 1) for x in after]
-        after = [x.reshape(paths * outcomes, *x.shape[2:]) for x in after]
-        return list(map(_shortened, after)) if table.balls else after
+        return list(map(_shortened, after)) if self._numerics.balls else after
+
+    def _branched(self, vector: Numbers) -> Numbers:
+        if vector.shape[1] == 1:  # it is the same for every outcome
+            vector = vector.repeat(len(self._chances), axis=1)
+        return vector.reshape(-1, *vector.shape[2:])
 
     def _outcomes(self, pick: Pick) -> list[Outcome]:
-        table, d, moving = self._table, self._dimension, len(self._table.start)
+        samples, number = self._samples, self._numerics.number
         if isinstance(pick, Coordinate):
+            d, moving = self._table.problem.dimension, len(self._table.start)
             masks = np.eye(moving, dtype=int) if self._joint else np.ones((1, moving), dtype=int)
             ways = [*((1, mask) for mask in masks), (d - len(masks), 0 * masks[0])]
-            return [(table.number(k) / d, table.lift(mask)) for k, mask in ways if k]
-        single, batch = self._samples.draws(isinstance(pick, Points), self._run.n), pick.width // 2
+            return [(number(k) / d, self._numerics.lift(mask)) for k, mask in ways if k]
+        chances, kinds = samples.points if isinstance(pick, Points) else samples.pairs
+        possible, batch = chances.any(axis=1), pick.width // 2
+        single = list(zip(chances[possible], samples.mixtures(kinds[possible]), strict=True))
         if batch == 1:
             return single
         self._require(math.comb(len(single) + batch - 1, batch) <= _MOST_OUTCOMES and batch <= 100)
         batches = []
         for drawn in combinations_with_replacement(range(len(single)), batch):
-            orders = math.factorial(batch) // math.prod(
-                map(math.factorial, Counter(drawn).values())
-            )
-            chance = math.prod((single[k][0] for k in drawn), start=table.number(orders))
-            batches.append((chance, sum(single[k][1] for k in drawn) / table.number(batch)))
+            repeats = math.prod(map(math.factorial, Counter(drawn).values()))
+            orders = number(math.factorial(batch) // repeats)
+            chance = math.prod((single[k][0] for k in drawn), start=orders)
+            batches.append((chance, sum(single[k][1] for k in drawn) / number(batch)))
         return batches
 
     def _require(self, within_reach: bool) -> None:

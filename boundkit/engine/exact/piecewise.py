@@ -2,23 +2,24 @@
 
 import math
 from collections import deque
-from collections.abc import Callable, Sequence
-from functools import reduce
-from itertools import combinations, combinations_with_replacement, islice
+from collections.abc import Sequence
+from functools import cached_property, reduce
+from itertools import combinations_with_replacement, islice
 from typing import Any
 
 import numpy as np
 from flint import arb
 
 from boundkit.engine.exact.arithmetic import Numbers, precision
-from boundkit.engine.exact.expectations import ALWAYS, OF_THE_OUTPUT, Means, Rows
+from boundkit.engine.exact.counts import Rows
+from boundkit.engine.exact.expectations import OF_THE_OUTPUT, POWERS, Means
 from boundkit.engine.exact.moments import ExactRun
 from boundkit.engine.exact.orbits import Orbits, has_orbits
-from boundkit.engine.exact.paths import MOST_STEPS, DrawPaths, Samples
-from boundkit.engine.exact.reach import reach
+from boundkit.engine.exact.paths import MOST_STEPS, DrawPaths
+from boundkit.engine.exact.samples import Samples, Swap
 from boundkit.engine.exact.separable import SeparableProblem
-from boundkit.engine.exact.table import Law, LossTable
-from boundkit.terms import Assumption, InputError, Quantity
+from boundkit.engine.exact.table import Function, Law, LossTable
+from boundkit.terms import Assumption, Quantity
 
 _MOST_SAMPLES = 200  # of which uniform stability takes the worst
 _SHORT = {False: 16, True: 200}  # updates that are quicker one by one, without kinks and with
@@ -27,101 +28,100 @@ _NEVER_THINNED = 10_000  # points. Thinning misjudges terms that jump with the c
 _ball_roots = np.frompyfunc(lambda x: arb(x).nonnegative_part().sqrt(), 1, 1)
 
 
-class PiecewiseExpectations(Means):
+class PiecewiseExpectations(Means[SeparableProblem]):
     """Uniform stability is the largest E|A(S) - A(S')| over samples that differ in one point.
 
     If they are too many to try, it is the largest over some, and is among the `lower_bounds`.
     """
 
+    offered = Means.offered | {Quantity.STABILITY_L1, Quantity.UNIFORM_STABILITY}
+
     def __init__(
         self, problem: SeparableProblem, run: ExactRun, *, balls: bool = False, extra_bits: int = 0
     ) -> None:
         super().__init__(problem, run, balls, extra_bits)
-        self.problem, self._table = problem, LossTable(problem, balls)
-        short = run.steps <= _SHORT[self._table.kinked]
-        self._by_orbits = not short and has_orbits(run, problem.dimension)
+        self._by_orbits = run.steps > _SHORT[problem.kinked] and has_orbits(run, problem.dimension)
         # A ball may grow fourfold at each step that is taken alone.
         self.bits += 2 * min(run.steps, 32 if self._by_orbits else MOST_STEPS)
         if _sample_count(run.n - 1, len(problem.chances)) > _MOST_SAMPLES:
             self.lower_bounds = frozenset({Quantity.UNIFORM_STABILITY})
-        with precision(self.bits):
-            self._distance, self._loss = reach(problem, run)
+        gentle = {Assumption.SMOOTH, Assumption.CONVEX} <= problem.assumptions
+        self._thins &= gentle or run.n > _NEVER_THINNED
         self._depth = 50 + 2 * math.log(run.steps) + extra_bits if balls else 40
-        self._path_risks: Numbers | None = None
 
     @property
-    def quantities(self) -> frozenset[str]:
-        offered = frozenset({*ALWAYS, Quantity.STABILITY_L1, Quantity.UNIFORM_STABILITY})
-        strong = Assumption.STRONGLY_CONVEX in self.problem.assumptions
-        return offered | {Quantity.RISK_LEAST} if strong else offered
-
-    @property
-    def path_risks(self) -> Numbers:
+    def path_risks(self) -> Any:
         """E F_S(w_j) for j = 1 .. T + 1."""
 
-        def terms(rows: Rows) -> list[Numbers]:
-            samples = Samples(self._table, rows)
-            laws = islice(self._paths(samples), self.run.steps + 1)
-            return [self._risk(samples.empirical, law) for law in laws]
+        def terms(rows: Rows) -> Numbers:
+            samples = self._samples(rows)
+            rise, laws = self._table.rise(samples.empirical), self._paths(samples)
+            rises = [self._rise(rise, law) for law in islice(laws, self.run.steps + 1)]
+            return np.array(rises) + self._at_best(samples.empirical[:, 0])
 
-        if self._path_risks is None:
+        def compute() -> Any:
             with precision(self.bits + 2 * min(self.run.steps, MOST_STEPS) * self._by_orbits):
-                self._path_risks = self._average(terms, self.run.n, self._loss)
-        return self._path_risks
+                return self._over_samples(terms, Quantity.RISK_BEFORE)
 
-    def weighted_risk_sum(self, weights: Sequence[Any]) -> Any:
-        """The sum of weights[j - 1] E F_S(w_j) over j = 1 .. T."""
-        if len(weights) != self.run.steps:
-            raise InputError(f"there are {len(weights)} weights, but {self.run.steps} updates")
-        with precision(self.bits):
-            return self._numerics.lift(weights) @ self.path_risks[:-1]
+        return self._once("path", compute)
 
     def discounted_risk_sum(self, rate: Any) -> Any:
         if rate == 0:
             return self[Quantity.RISK_SUM]
         with precision(self.bits):
-            kept = 1 - self._numerics.number(rate)
+            kept = 1 - (arb(rate) if self.balls else float(rate))
             return reduce(lambda total, risk: total * kept + risk, self.path_risks[:-1])
 
-    def _compute(self, quantity: str) -> dict[str, Any]:
-        n, far = self.run.n, 2 * self._distance
-        if quantity in OF_THE_OUTPUT:
-            return dict(zip(OF_THE_OUTPUT, self._average(self._risks, n, self._loss), strict=True))
-        if quantity == Quantity.UNIFORM_STABILITY:
-            rows = _spread(n - 1, self.problem.chances)
-            each = [x for swap in self._swaps for x in self._apart(rows, swap, 1)]
-            largest = reduce(arb.max, map(arb, each), arb(0))
-            return {quantity: self._numerics.number(largest)}
+    @cached_property
+    def _table(self) -> LossTable:
+        return LossTable(self.problem, self._numerics)
+
+    def _compute(self, quantity: Quantity) -> Any:
+        if quantity is Quantity.UNIFORM_STABILITY:
+            rows = _spread(self.run.n - 1, self.problem.chances)
+            each = [self._apart(rows, swap, Quantity.STABILITY_L1) for swap in self._swaps]
+            if self.balls:
+                return reduce(arb.max, map(arb, np.ravel(each)), arb(0))
+            return np.max(each, initial=0)
         if quantity in (Quantity.RISK_SUM, Quantity.RISK_BEFORE) and not self._by_orbits:
             risks = self.path_risks
-            return {Quantity.RISK_SUM: risks[:-1].sum(), Quantity.RISK_BEFORE: risks[-2]}
-        options: dict[str, tuple[Callable[[Rows], Numbers], int, arb]] = {
-            Quantity.STABILITY: (lambda rows: self._stability(rows, 2), n - 1, far * far),
-            Quantity.STABILITY_L1: (lambda rows: self._stability(rows, 1), n - 1, far),
-            Quantity.RISK_SUM: (self._risk_sum, n, self._loss * self.run.steps),
-            Quantity.RISK_BEFORE: (self._risk_before, n, self._loss),
-            Quantity.RISK_LEAST: (self._risk_least, n, self._loss),
-        }
-        terms, size, largest = options[quantity]
-        return {quantity: self._average(lambda rows: [terms(rows)], size, largest)[0]}
+            return risks[:-1].sum() if quantity is Quantity.RISK_SUM else risks[-2]
+        return super()._compute(quantity)
 
-    def _average(self, terms: Callable[[Rows], list[Numbers]], size: int, largest: arb) -> Numbers:
-        gentle = {Assumption.SMOOTH, Assumption.CONVEX} <= self.problem.assumptions
-        thin = not self.balls and (gentle or size > _NEVER_THINNED)
+    def _risk(self, quantity: Quantity, rows: Rows) -> Numbers:
+        if quantity in OF_THE_OUTPUT:
+            together = self._once(rows, lambda: self._of_the_output(rows))
+            return np.asarray(together[OF_THE_OUTPUT.index(quantity)])
+        samples = self._samples(rows)
+        if quantity is Quantity.RISK_LEAST:
+            return self._table.least(samples.empirical[:, 0])
+        if quantity is Quantity.RISK_SUM:
+            law = self._orbits(samples).risk_sums()
+            return self._mean(law, law.points.sum(axis=(2, 3)), quantity, self.problem.dimension)
+        assert quantity is Quantity.RISK_BEFORE
+        return self._empirical_risk(samples, self._orbits(samples).law(self.run.steps - 1))
 
-        def of_each_sample(rows: Rows) -> list[Numbers]:
-            return [np.broadcast_to(x, len(rows)) for x in terms(rows)]
+    def _of_the_output(self, rows: Rows) -> list[Numbers]:
+        samples, population = self._samples(rows), self._numerics.lift(self.problem.weights)
+        law = self._output(samples)
+        risk = self._empirical_risk(samples, law)
+        excess = self._rise(self._table.rise(population), law) + np.zeros(len(rows), risk.dtype)
+        return [risk, self._at_best(population) + excess - risk, excess]
 
-        return self._over_samples(of_each_sample, size, largest, thin)
+    def _apart(self, rows: Rows, swap: Swap, quantity: Quantity) -> Numbers:
+        power = POWERS[quantity]
+        law = self._output(self._samples(rows, swap), joint=power == 1)
+        between = law.points[:, :, 0] - law.points[:, :, 1]
+        values = (between * between).sum(axis=-1)
+        if power == 1:
+            values = _ball_roots(values) if self.balls else np.sqrt(values)
+        return self._mean(law, values, quantity)
 
     def _paths(self, samples: Samples, joint: bool = False) -> DrawPaths:
-        return DrawPaths(samples, self.run, self.problem.dimension, joint)
+        return DrawPaths(self._table, samples, self.run, joint)
 
     def _orbits(self, samples: Samples) -> Orbits:
-        """Coupled runs take no blocks of updates, which would hide how little they differ."""
-        L, eta = self.problem.constants.get("L"), self.run.update.plain_size or 0
-        monotone = L is not None and L * eta <= 1 and not samples.own
-        return Orbits(samples, self.run, self.problem.dimension, monotone, self._depth)
+        return Orbits(self._table, samples, self.run, self._depth)
 
     def _output(self, samples: Samples, joint: bool = False) -> Law:
         drawn = any(call.along is not None for call in self.run.update.calls)
@@ -129,51 +129,28 @@ class PiecewiseExpectations(Means):
             return self._orbits(samples).output()
         return deque(self._paths(samples, joint), maxlen=1)[0]
 
-    def _rise(self, mixture: Numbers, law: Law) -> Numbers:
-        """By how much this loss is larger than at w*, on average."""
-        rises = self._table.rises(mixture, law.points).sum(axis=(2, 3))
-        return law.mean(rises, self._loss + self._table.loss_at_best.max())
+    def _at_best(self, mixture: Numbers) -> Any:
+        return mixture @ self._table.at_best.sum(axis=1)
 
-    def _risk(self, empirical: Numbers, law: Law) -> Numbers:
-        return np.asarray(empirical[:, 0] @ self._table.loss_at_best + self._rise(empirical, law))
+    def _rise(self, rise: Function, law: Law) -> Numbers:
+        return self._mean(law, rise(law.points).sum(axis=(2, 3)), Quantity.RISK)
 
-    def _risks(self, rows: Rows) -> list[Numbers]:
-        samples = Samples(self._table, rows)
-        law, population = self._output(samples), self._table.population
-        risk, excess = self._risk(samples.empirical, law), self._rise(population, law)
-        return [risk, population @ self._table.loss_at_best + excess - risk, excess]
+    def _empirical_risk(self, samples: Samples, law: Law) -> Numbers:
+        rise = self._rise(self._table.rise(samples.empirical), law)
+        return np.asarray(self._at_best(samples.empirical[:, 0]) + rise)
 
-    def _risk_sum(self, rows: Rows) -> Numbers:
-        law = self._orbits(Samples(self._table, rows)).risk_sums()
-        largest = self._loss * self.run.steps * self.problem.dimension
-        return law.mean(law.points.sum(axis=(2, 3)), largest)
+    def _mean(self, law: Law, values: Numbers, quantity: Quantity, factor: int = 1) -> Numbers:
+        """For each sample, of `values`[outcome, sample].
 
-    def _risk_before(self, rows: Rows) -> Numbers:
-        samples = Samples(self._table, rows)
-        return self._risk(samples.empirical, self._orbits(samples).law(self.run.steps - 1))
-
-    def _risk_least(self, rows: Rows) -> Numbers:
-        return self._table.least(Samples(self._table, rows).empirical[:, 0])
-
-    @property
-    def _swaps(self) -> list[tuple[int, int]]:
-        return list(combinations(range(len(self.problem.chances)), 2))
-
-    def _stability(self, rows: Rows, power: int) -> Any:
-        chances, number = self.problem.chances, self._table.number
-        return sum(
-            self._apart(rows, (old, new), power) * number(2 * chances[old] * chances[new])
-            for old, new in self._swaps
-        )
-
-    def _apart(self, rows: Rows, swap: tuple[int, int], power: int) -> Numbers:
-        """E|A(S) - A(S')|^power, for the power 1 or 2."""
-        law = self._output(Samples(self._table, rows, swap), joint=power == 1)
-        between, far = law.points[:, :, 0] - law.points[:, :, 1], 2 * self._distance
-        squares = (between * between).sum(axis=-1)
-        if power == 2:
-            return law.mean(squares, far * far)
-        return law.mean(_ball_roots(squares) if self.balls else np.sqrt(squares), far)
+        No two, left out or not, are further apart than twice `factor` times the `_largest`.
+        """
+        if law.missing is None:
+            return np.asarray((law.chances * values).sum(axis=0))
+        # The chances may be wide balls. They add up to 1, so only the spread of the values counts.
+        middle = values[len(values) // 2]
+        spread = (law.chances * (values - middle)).sum(axis=0)
+        left_out = 2 * law.missing * factor * self._largest(quantity)
+        return np.asarray(middle + spread + arb(0, left_out.abs_upper()))
 
 
 def _sample_count(size: int, points: int) -> int:

@@ -1,17 +1,18 @@
-"""A pairwise problem with quadratic losses and rational data, and its own constants."""
+"""A pairwise problem on a few points, with rational data, and its own constants."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence, Sized
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
-from functools import cached_property, reduce
-from itertools import combinations_with_replacement
-from typing import Any
+from functools import cached_property, lru_cache, reduce
+from itertools import permutations, product
+from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 from flint import arb, fmpq, fmpq_mat
 from numpy.typing import NDArray
 
-from boundkit.engine.exact.arithmetic import precision
+from boundkit.engine.exact.arithmetic import Numbers, precision
 from boundkit.terms import Assumption, InputError, whole
 
 MAX_SUPPORT = 8
@@ -21,15 +22,19 @@ MAX_DIMENSION = 10**12
 Vector = tuple[fmpq, ...]
 Rationals = NDArray[np.object_]
 Constant = fmpq | arb  # a ball only where the value is irrational
+Loss = TypeVar("Loss", bound=Sized)  # its length is its number of coordinates
 
-CONSTANT_BITS = 512
+_CONSTANT_BITS = 512
 
 
 def rational(value: Any) -> fmpq:
     """A float counts as the decimal that it prints as, so 0.1 is 1/10."""
-    if isinstance(value, fmpq | int):
-        return fmpq(value)
-    return fmpq(*Decimal(str(value)).as_integer_ratio())
+    return value if isinstance(value, fmpq) else _decimal(value)
+
+
+@lru_cache(maxsize=1024, typed=True)
+def _decimal(value: Any) -> fmpq:
+    return fmpq(value) if isinstance(value, int) else fmpq(*Decimal(str(value)).as_integer_ratio())
 
 
 def vector(values: Iterable[Any]) -> Vector:
@@ -45,11 +50,108 @@ def require_small(points: int = 1, coordinates: int = 1) -> None:
             raise InputError(f"the exact engine takes 1 to {most} {what}, got {count}")
 
 
-def require_whole(chances: Vector, start: Vector, losses: Iterable[Sized]) -> None:
-    if min(chances) <= 0 or sum(chances) != 1:
-        raise InputError("the chances of the points must be positive, and add up to 1")
-    if any(len(loss) != len(start) for loss in losses):
-        raise InputError("the start and every loss must have the same number of coordinates")
+@dataclass(frozen=True)
+class FiniteProblem(ABC, Generic[Loss]):
+    """z is a with chance `chances[a]`, and f(w; a, b) is `losses[a][b]`. Runs begin at `start`.
+
+    There are `idle` further coordinates, which start at 0 and each add `idle_curvature` w_j^2/2
+    to every loss. They never move, so they raise d at no cost and leave the constants as they are.
+
+    The `constants` are the least L, the greatest sigma and so on for which the `assumptions` hold.
+    Some of those speak of every sample. Each F_S is a mean of two-point empirical risks, so
+    two-point samples, a repeated point among them, are the worst.
+    """
+
+    chances: Vector
+    losses: tuple[tuple[Loss, ...], ...]
+    start: Vector
+    idle: int = 0
+    constants: dict[str, Constant] = field(init=False, repr=False, compare=False)
+    assumptions: frozenset[Assumption] = field(init=False, repr=False, compare=False)
+
+    @classmethod
+    def of(
+        cls,
+        chances: Iterable[Any],
+        loss: Callable[[int, int], Loss],
+        start: Iterable[Any],
+        idle: int = 0,
+    ) -> Self:
+        exact, first = vector(chances), vector(start)
+        require_small(len(exact), len(first))
+        points = range(len(exact))
+        losses = tuple(tuple(loss(a, b) for b in points) for a in points)
+        return cls(exact, losses, first, whole("idle", idle, most=MAX_DIMENSION))
+
+    def __post_init__(self) -> None:
+        if min(self.chances) <= 0 or sum(self.chances) != 1:
+            raise InputError("the chances of the points must be positive, and add up to 1")
+        if any(len(loss) != len(self.start) for loss in self.distinct):
+            raise InputError("the start and every loss must have the same number of coordinates")
+        with precision(_CONSTANT_BITS):
+            constants, met = self._properties()
+        met |= {
+            Assumption.SMOOTH: constants.get("L", 0) > 0,
+            Assumption.COORDINATE_SMOOTH: constants.get("L_coordinate", 0) > 0,
+            Assumption.STRONGLY_CONVEX: constants["sigma"] > 0,
+        }
+        object.__setattr__(self, "constants", {"d": fmpq(self.dimension), **constants})
+        object.__setattr__(self, "assumptions", frozenset(x for x in met if met[x]))
+
+    @abstractmethod
+    def _properties(self) -> tuple[dict[str, Constant], dict[Assumption, bool]]:
+        """Its constants, and whether each assumption holds that is more than a constant's sign."""
+
+    @abstractmethod
+    def growth(self) -> tuple[arb, Constant, arb]:
+        """The largest loss at w_1; and L and s with |gradient at w| <= s + L |w - w_1|."""
+
+    @property
+    def dimension(self) -> int:
+        return len(self.start) + self.idle
+
+    @cached_property
+    def distinct(self) -> list[Loss]:
+        """The losses, without repeats."""
+        every = [loss for row in self.losses for loss in row]
+        return [loss for i, loss in enumerate(every) if every.index(loss) == i]
+
+    @cached_property
+    def kinds(self) -> tuple[tuple[int, ...], ...]:
+        """Which of those each pair has."""
+        return tuple(tuple(map(self.distinct.index, row)) for row in self.losses)
+
+    @cached_property
+    def weights(self) -> Rationals:
+        """The weight of each of them in F."""
+        weights = [fmpq(0)] * len(self.distinct)
+        for (a, p), (b, q) in product(enumerate(self.chances), repeat=2):
+            weights[self.kinds[a][b]] += p * q
+        return np.array(weights, dtype=object)
+
+    # These take coefficients in which a loss is linear: those of each distinct loss in turn.
+
+    def _two_point(self, coefficients: Rationals) -> Rationals:
+        """Those of F_S, on the samples of two points."""
+        kinds = self.kinds
+        pairs = {(k, kinds[b][a]) for a, row in enumerate(kinds) for b, k in enumerate(row)}
+        parts = ((coefficients[k], coefficients[m], k == m) for k, m in sorted(pairs) if k <= m)
+        return np.array([x if same else (x + y) / 2 for x, y, same in parts])
+
+    def _is_pointwise(self, coefficients: Rationals) -> bool:
+        kinds = self.kinds
+        pairs = permutations(range(len(kinds)), 2)
+        triples = {(kinds[a][b], *sorted((kinds[a][a], kinds[b][b]))) for a, b in pairs}
+        return all(
+            (2 * coefficients[pair] == coefficients[first] + coefficients[second]).all()
+            for pair, first, second in triples
+        )
+
+
+def mixed(mixture: Numbers, parts: Numbers) -> Numbers:
+    """The sum of the `parts` times their weights, which are on the last axis of `mixture`."""
+    flat = mixture.reshape(-1, len(parts)) @ parts.reshape(len(parts), -1)
+    return np.asarray(flat.reshape(*mixture.shape[:-1], *parts.shape[1:]))
 
 
 @dataclass(frozen=True)
@@ -82,6 +184,9 @@ class Quadratic:
         if self.floor < 0 or any((-1) ** power * x < 0 for power, x in signs):
             raise InputError("a loss must be nonnegative, but its Hessian or its floor is not")
 
+    def __len__(self) -> int:
+        return len(self.centre)
+
     def form(self, origin: Rationals) -> Rationals:
         """The matrix Q for which the loss at w is x'Qx/2, where x = (w - origin, 1)."""
         size = len(origin)
@@ -93,40 +198,7 @@ class Quadratic:
         return form
 
 
-@dataclass(frozen=True)
-class QuadraticProblem:
-    """z is a with chance `chances[a]`, and f(w; a, b) is `losses[a][b]`. Runs begin at `start`.
-
-    There are `idle` further coordinates, which start at 0 and each add `idle_curvature` w_j^2/2
-    to every loss. They never move, so they raise d at no cost and leave the constants as they are.
-    """
-
-    chances: Vector
-    losses: tuple[tuple[Quadratic, ...], ...]
-    start: Vector
-    idle: int = 0
-
-    @classmethod
-    def of(
-        cls,
-        chances: Iterable[Any],
-        loss: Callable[[int, int], Quadratic],
-        start: Iterable[Any],
-        idle: int = 0,
-    ) -> "QuadraticProblem":
-        exact = vector(chances)
-        require_small(points=len(exact))
-        points = range(len(exact))
-        losses = tuple(tuple(loss(a, b) for b in points) for a in points)
-        return cls(exact, losses, vector(start), whole("idle", idle, most=MAX_DIMENSION))
-
-    def __post_init__(self) -> None:
-        require_whole(self.chances, self.start, (x.centre for row in self.losses for x in row))
-
-    @property
-    def dimension(self) -> int:
-        return len(self.start) + self.idle
-
+class QuadraticProblem(FiniteProblem[Quadratic]):
     @property
     def idle_curvature(self) -> fmpq:
         """A diagonal entry of a two-point sample's Hessian, and so between sigma and L~."""
@@ -136,7 +208,7 @@ class QuadraticProblem:
     def best(self) -> Rationals:
         """w*, the minimiser of F that is nearest to the start."""
         start = _array(self.start)
-        return np.asarray(start + _shortest_minimiser(self._mean(self._forms(start))))
+        return np.asarray(start + _shortest_minimiser(mixed(self.weights, self._forms(start))))
 
     @property
     def has_one_minimiser(self) -> bool:
@@ -145,73 +217,46 @@ class QuadraticProblem:
 
     @cached_property
     def forms(self) -> Rationals:
-        """Each pair's `Quadratic.form` about w*, so that a small excess risk is no difference."""
+        """Each distinct loss's form about w*, so that a small excess risk is no difference."""
         return self._forms(self.best)
 
     @cached_property
     def population_form(self) -> Rationals:
-        return self._mean(self.forms)
+        return mixed(self.weights, self.forms)
 
     @cached_property
     def first_state(self) -> Rationals:
         """(w_1 - w*, 1)."""
         return _array([*(_array(self.start) - self.best), fmpq(1)])
 
-    @property
-    def constants(self) -> dict[str, Constant]:
-        """The least L, the greatest sigma and so on for which the assumptions hold, by name.
-
-        Assumptions 3-5 speak of every sample. Each F_S is a mean of two-point empirical risks,
-        so two-point samples, a repeated point among them, are the worst.
-        """
-        # Python 3.11 locks a cached_property, so the precision's lock must always be taken first.
-        with precision(CONSTANT_BITS):
-            return self._constants
+    def growth(self) -> tuple[arb, Constant, arb]:
+        """The gradient of a smooth nonnegative loss f is no longer than sqrt(2 L f)."""
+        largest, L = arb(self._losses_at_start.max()), self.constants["L"]
+        return largest, L, (2 * L * largest).sqrt()
 
     @cached_property
-    def _constants(self) -> dict[str, Constant]:
-        hessians = self.forms[:, :, :-1, :-1]
-        pairs = list(combinations_with_replacement(range(len(self.chances)), 2))
-        two_point = [(hessians[a, b] + hessians[b, a]) / 2 for a, b in pairs]
-        matrices = [x.tolist() for x in (*two_point, *hessians.reshape(-1, *hessians.shape[2:]))]
-        firsts = list(map(matrices.index, matrices))  # most are repeats
-        roots = {k: _eigenvalues(matrices[k]) for k in set(firsts)}
-        state, offset = self.first_state, self.first_state[:-1]
-        return {
-            "d": fmpq(self.dimension),
-            "L": extreme(max, [x for k in firsts[len(pairs) :] for x in roots[k]]),
-            "L_coordinate": max(max(hessian.diagonal()) for hessian in two_point),
-            "sigma": extreme(min, [x for k in firsts[: len(pairs)] for x in roots[k]]),
-            "risk_start": state @ self.population_form @ state / 2,
+    def _losses_at_start(self) -> Rationals:
+        return np.asarray(self.forms @ self.first_state @ self.first_state / 2)
+
+    def _properties(self) -> tuple[dict[str, Constant], dict[Assumption, bool]]:
+        """A nonnegative quadratic is convex, and Lipschitz only if constant."""
+        hessians, offset = self.forms[:, :-1, :-1], self.first_state[:-1]
+        each, two_point = hessians.tolist(), self._two_point(hessians).tolist()
+        roots = list(map(_eigenvalues, each))
+        least = (roots[each.index(x)] if x in each else _eigenvalues(x) for x in two_point)
+        constants = {
+            "L": extreme(max, [x for found in roots for x in found]),
+            "L_coordinate": max(row[j] for x in two_point for j, row in enumerate(x)),
+            "sigma": extreme(min, [x for found in least for x in found]),
+            "risk_start": self.weights @ self._losses_at_start,
             "risk_best": self.population_form[-1, -1] / 2,
             "radius": square_root(offset @ offset),
         }
-
-    @property
-    def assumptions(self) -> frozenset[Assumption]:
-        """Those that hold. A nonnegative quadratic is convex, and Lipschitz only if constant."""
-        constants = self.constants
-        met = {
-            Assumption.SMOOTH: constants["L"] > 0,
-            Assumption.COORDINATE_SMOOTH: constants["L_coordinate"] > 0,
-            Assumption.CONVEX: True,
-            Assumption.EACH_CONVEX: True,
-            Assumption.STRONGLY_CONVEX: constants["sigma"] > 0,
-            Assumption.POINTWISE: self._is_pointwise,
-        }
-        return frozenset(assumption for assumption, holds in met.items() if holds)
-
-    @cached_property
-    def _is_pointwise(self) -> bool:
-        alone = np.einsum("aaij->aij", self.forms)
-        return bool(np.all(2 * self.forms == alone + alone[:, None]))
+        convex = dict.fromkeys((Assumption.CONVEX, Assumption.EACH_CONVEX), True)
+        return constants, convex | {Assumption.POINTWISE: self._is_pointwise(self.forms)}
 
     def _forms(self, origin: Rationals) -> Rationals:
-        return np.array([[loss.form(origin) for loss in row] for row in self.losses])
-
-    def _mean(self, forms: Rationals) -> Rationals:
-        chances = _array(self.chances)
-        return np.asarray(np.einsum("a,b,abij->ij", chances, chances, forms))
+        return np.array([loss.form(origin) for loss in self.distinct])
 
 
 def _array(values: Sequence[Any]) -> Rationals:
@@ -232,6 +277,11 @@ def _shortest_minimiser(form: Rationals) -> Rationals:
 def _eigenvalues(matrix: Any) -> list[Constant]:
     if len(matrix) == 1:
         return list(matrix[0])
+    if len(matrix) == 2:
+        (a, b), (_, c) = matrix
+        larger = (a + c + square_root((a - c) ** 2 + 4 * b * b)) / 2
+        determinant = a * c - b * b
+        return [larger, determinant / larger if determinant else determinant]
     found: list[Constant] = []
     for factor, _ in fmpq_mat(matrix).charpoly().factor()[1]:
         if factor.degree() == 1:

@@ -1,27 +1,22 @@
 """How far any run can go, whatever its sample and draws. This bounds the tails that are cut."""
 
+from typing import Any
+
 from flint import arb, fmpq
 
 from boundkit.engine.exact.linear import LinearStep, Terms
 from boundkit.engine.exact.moments import ExactRun
-from boundkit.engine.exact.problem import Constant, QuadraticProblem, Vector
-from boundkit.engine.exact.separable import SeparableProblem
+from boundkit.engine.exact.problem import Constant, FiniteProblem, Vector
 from boundkit.terms import Assumption
 
 
-def reach(problem: QuadraticProblem | SeparableProblem, run: ExactRun) -> tuple[arb, arb]:
+def reach(problem: FiniteProblem[Any], run: ExactRun) -> tuple[arb, arb]:
     """Upper bounds on |w_t - w_1| and on any loss at w_t, for t up to T + 1.
 
-    A gradient at w is no longer than `steep` + L |w - w_1|. For smooth losses, `steep` is
-    sqrt(2 L f), where f is the largest loss at w_1.
+    A gradient at w is no longer than `steep` + L |w - w_1|.
     """
-    if isinstance(problem, QuadraticProblem):
-        first, L = problem.first_state, problem.constants["L"]
-        largest = arb((problem.forms @ first @ first).max() / 2)
-        steep, convex = (2 * L * largest).sqrt(), True
-    else:
-        largest, L, steep = problem.growth()
-        convex = Assumption.EACH_CONVEX in problem.assumptions
+    largest, L, steep = problem.growth()
+    convex = Assumption.EACH_CONVEX in problem.assumptions
     stretch, push = arb(1), arb(0)
     for step in run.updates:
         own_stretch, own_push = _one_step(step, problem.start, arb(L), steep)

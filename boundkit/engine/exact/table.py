@@ -3,24 +3,26 @@
 In balls, a state is a rational number for as long as that is short, so a run can sit on a kink.
 """
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable
-from dataclasses import dataclass
-from itertools import pairwise
-from typing import Any
+from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
-from flint import arb, ctx, fmpq
+from flint import arb
+from numpy.typing import NDArray
 
-from boundkit.engine.exact.arithmetic import Numbers
-from boundkit.engine.exact.curve import Curve, clip, common_knots
+from boundkit.engine.exact.arithmetic import Numbers, Numerics, unions
+from boundkit.engine.exact.problem import mixed
 from boundkit.engine.exact.separable import SeparableProblem
 
-_ONE = fmpq(1)
-_ON_A_KINK = 1e-12  # floats this near, relative to the start and the knots, stand for a tie
+_ON_A_KINK = 1e-12  # floats this near, relative to the start and the knot, stand for a tie
+
+Function = Callable[[Numbers], Numbers]
+_OnPiece = Callable[[Numbers, NDArray[np.intp]], Numbers]
 
 
-@dataclass(frozen=True)
-class Law:
+class Law(NamedTuple):
     """`points`[outcome, sample, run, coordinate], with `chances`[outcome, sample].
 
     An axis along which nothing changes may have length 1. The outcomes left out have a chance of
@@ -31,150 +33,104 @@ class Law:
     points: Numbers
     missing: arb | None = None
 
-    def mean(self, values: Numbers, largest: arb) -> Numbers:
-        """For each sample, of `values`[outcome, sample]. None, left out or not, is larger."""
-        if self.missing is None:
-            return np.asarray((self.chances * values).sum(axis=0))
-        # The chances may be wide balls. They add up to 1, so only the spread of the values counts.
-        middle = values[len(values) // 2]
-        spread = (self.chances * (values - middle)).sum(axis=0)
-        return np.asarray(middle + spread + arb(0, (2 * self.missing * largest).abs_upper()))
-
 
 class LossTable:
     """A loss is a mixture: an array whose last axis has a weight for each distinct loss.
 
-    With x_i the signed length of piece i that lies between w* and w, a curve is linear in the x_i
-    and their squares, and its subgradient in the x_i and the signs of w less each knot.
+    Each piece is expanded about its anchor, its nearest point to w*, and a loss is measured by its
+    rise from w*. So a small excess risk is no difference.
     """
 
-    def __init__(self, problem: SeparableProblem, balls: bool) -> None:
-        self.balls, self.dtype = balls, object if balls else float
-        axes = list(zip(*problem.distinct, strict=True))
-        own = list(map(common_knots, axes))
-        most = max(map(len, own))
-        # A repeated knot adds an empty piece, so that all coordinates have as many.
-        knots = [x + (x[-1:] or (fmpq(0),)) * (most - len(x)) for x in own]
-        anchors = [
-            [clip(w, *ends) for ends in pairwise([None, *x, None])]
-            for w, x in zip(problem.best, knots, strict=True)
-        ]
-        exact = np.array([[*map(Curve.over, loss, knots)] for loss in problem.distinct])
-        a, b, _ = np.moveaxis(exact, -1, 0)
-        edges = np.array(knots, dtype=object).reshape(len(axes), most)
-        jumps = np.diff(a) * edges + np.diff(b)
-        slopes = a * np.array(anchors) + b
-        best = np.array(problem.best)
-        below, above = edges < best[:, None], edges > best[:, None]
-        left, right = below.sum(axis=1), most - above.sum(axis=1)
-        each = np.arange(len(axes))
+    def __init__(self, problem: SeparableProblem, numerics: Numerics) -> None:
+        self.problem, self.numerics, lift = problem, numerics, numerics.lift
+        self.knots, self.start = lift(problem.knots), lift(problem.start)
+        anchors = np.array([[w] * (len(self.knots) + 1) for w in problem.best])
+        self._exact_anchors = _clipped(anchors, np.array(problem.knots))
+        a, b = problem.pieces[..., 0], problem.pieces[..., 1]
+        self._exact_slopes = a * self._exact_anchors + b
+        self._anchors, self._slopes = lift(self._exact_anchors), lift(self._exact_slopes)
+        self.curvatures = lift(a)
 
-        self.pieces, self.knots, self.start = (
-            self.lift(exact),
-            self.lift(edges),
-            self.lift(problem.start),
-        )
-        self.kinked = bool(jumps.any())
-        self._anchors, self._curvatures, self._slopes = map(self.lift, (anchors, a, slopes))
-        self._half_jumps = self.lift(jumps / 2)
-        self._signs_at_best = self.lift(below.astype(int) - above)
-        self._slope_at_best = self.lift((slopes[:, each, left] + slopes[:, each, right]) / 2)
-        at_best = [[x(w) for x, w in zip(loss, best, strict=True)] for loss in problem.distinct]
-        self.curves_at_best = self.lift(at_best)
-        self.loss_at_best = self.curves_at_best.sum(axis=1)
-        beyond = np.full((len(axes), 1), None if balls else np.inf, dtype=self.dtype)
-        self._lows = np.hstack([beyond if balls else -beyond, self.knots])
-        self._highs = np.hstack([self.knots, beyond])
-        self._tie = 0 if balls else _ON_A_KINK * (abs(self.knots) + abs(self.start)[:, None])
+    @cached_property
+    def at_best(self) -> Numbers:
+        """The value of each curve at w*, by distinct loss and coordinate."""
+        return self.numerics.lift(self.problem.at_best)
 
-        self.kinds = np.array([[*map(problem.distinct.index, row)] for row in problem.losses])
-        self.alone = np.eye(len(problem.distinct), dtype=int).astype(self.dtype)
-        chances = self.lift(problem.chances)
-        self.population = self.of_pairs(np.outer(chances, chances))
+    @cached_property
+    def _heights(self) -> Numbers:
+        """The rise at each anchor."""
+        b, c = self.problem.pieces[..., 1], self.problem.pieces[..., 2]
+        values = (self._exact_slopes + b) * self._exact_anchors / 2 + c
+        return self.numerics.lift(values - self.problem.at_best[..., None])
 
-    def lift(self, values: Any) -> Numbers:
-        """Whole or rational numbers, as floats or as they are."""
-        return np.asarray(values, dtype=self.dtype)
-
-    def number(self, value: Any) -> Any:
-        return _ONE * value if self.balls else float(value)
-
-    def of_pairs(self, weights: Numbers) -> Numbers:
-        """The mixture with these weights for the ordered pairs of points, on the last two axes."""
-        return np.asarray(weights.reshape(*weights.shape[:-2], -1) @ self.alone[self.kinds.ravel()])
-
-    def empirical(self, counts: Numbers) -> Numbers:
-        """F_S, where the last axis holds how often each point occurs in S."""
-        n, counts = int(counts.reshape(-1, counts.shape[-1])[0].sum()), self.lift(counts)
-        others = counts[..., None, :] - self.lift(np.eye(counts.shape[-1], dtype=int))
-        return np.asarray(self.of_pairs(counts[..., None] * others) / self.number(n * (n - 1)))
-
-    def gradient(self, mixture: Numbers) -> Callable[[Numbers], Numbers]:
+    def gradient(self, mixture: Numbers) -> Function:
         """The function w -> its subgradient, for arrays of w that broadcast with the mixture."""
-        curvatures, at_best = mixed(mixture, self._curvatures), mixed(mixture, self._slope_at_best)
-        jumps = mixed(mixture, self._half_jumps) if self.kinked else None
+        slope = self._polynomial(mixture, self.curvatures, self._slopes)
+        if self.numerics.balls:
+            return partial(self._enclosed, slope)
+        if not self.problem.kinked:
+            return lambda w: slope(w, self.knots.searchsorted(w))
+        tie = _ON_A_KINK * (abs(self.knots) + abs(self.start).max())
+        after, before = self.knots + tie, self.knots - tie
 
         def at(w: Numbers) -> Numbers:
-            slopes = (curvatures * self._lengths(w)).sum(axis=-1) + at_best
-            if jumps is not None:
-                slopes = slopes + (jumps * self._crossings(w)).sum(axis=-1)
-            return np.asarray(slopes)
+            low, high = after.searchsorted(w), before.searchsorted(w, "right")
+            if np.count_nonzero(high - low):
+                return (slope(w, low) + slope(w, high)) / 2
+            return slope(w, low)
 
         return at
 
-    def rises(self, mixture: Numbers, w: Numbers) -> Numbers:
-        """By how much each coordinate's part of the loss is larger at w than at w*."""
-        return self._rises(mixture, self._lengths(w))
+    def rise(self, mixture: Numbers) -> Function:
+        """The function w -> by how much each coordinate's part of the loss is larger than at w*."""
+        rise = self._polynomial(mixture, self.curvatures / 2, self._slopes, self._heights)
+        if self.numerics.balls:
+            return partial(self._enclosed, rise)
+        return lambda w: rise(w, self.knots.searchsorted(w))
 
     def least(self, mixture: Numbers) -> Numbers:
-        """The least value of a strongly convex loss. Each piece adds what it can take off."""
-        bottoms = self._anchors - mixed(mixture, self._slopes) / mixed(mixture, self._curvatures)
-        falls = self._rises(mixture, self._clip(bottoms) - self._anchors)
-        return np.asarray(mixture @ self.loss_at_best + falls.sum(axis=-1))
+        """The least value of a strongly convex loss: along each coordinate, at a piece's bottom."""
+        bottoms = self._anchors - mixed(mixture, self._slopes) / mixed(mixture, self.curvatures)
+        rises = self.rise(mixture)(np.moveaxis(_clipped(bottoms, self.knots), -1, 0))
+        return np.asarray((mixed(mixture, self.at_best) + rises.min(axis=0)).sum(axis=-1))
 
-    def _rises(self, mixture: Numbers, lengths: Numbers) -> Numbers:
-        halves, slopes = mixed(mixture, self._curvatures / 2), mixed(mixture, self._slopes)
-        return np.asarray((lengths * (slopes + halves * lengths)).sum(axis=-1))
+    def _polynomial(self, mixture: Numbers, *coefficients: Numbers) -> _OnPiece:
+        """In the distance from a piece's anchor, with the highest power first."""
+        highest, *others = (mixed(mixture, x) for x in coefficients)
+        anchors = np.empty_like(highest)
+        anchors[...] = self._anchors
+        firsts = np.arange(0, highest.size, highest.shape[-1]).reshape(highest.shape[:-1])
 
-    def _lengths(self, w: Numbers) -> Numbers:
-        return np.asarray(self._clip(w[..., None]) - self._anchors)
+        def on_piece(w: Numbers, piece: NDArray[np.intp]) -> Numbers:
+            places = firsts + piece
+            length, total = w - anchors.take(places), highest.take(places)
+            for coefficient in others:
+                total = total * length + coefficient.take(places)
+            return np.asarray(total)
 
-    def _clip(self, w: Numbers) -> Numbers:
-        if self.balls:
-            return np.asarray(_clip_balls(w, self._lows, self._highs))
-        return np.asarray(np.minimum(np.maximum(w, self._lows), self._highs))
+        return on_piece
 
-    def _crossings(self, w: Numbers) -> Numbers:
-        past = w[..., None] - self.knots
-        signs = _ball_signs(past) if self.balls else np.sign(past) * (abs(past) > self._tie)
-        return np.asarray(signs - self._signs_at_best)
+    def _enclosed(self, on_piece: _OnPiece, w: Numbers) -> Numbers:
+        """On a knot, the mean of its two sides. A ball that straddles knots takes every piece."""
+        knots = self.problem.knots
+        # Comparisons of balls are true only when certain, so w lies on a piece from low to high.
+        low, high = (
+            np.array([find(knots, x) for x in w.flat]).reshape(w.shape)
+            for find in (bisect_left, bisect_right)
+        )
+        values = on_piece(w, low)
+        if (low == high).all():
+            return values
+        on_a_knot = w == self.knots.take(low, mode="clip")
+        values = np.where(on_a_knot, (values + on_piece(w, high)) / 2, values)
+        for further in range(1, ((high - low) * ~on_a_knot).max() + 1):
+            piece = np.minimum(low + further, high)
+            values = np.where(on_a_knot | (low == high), values, unions(values, on_piece(w, piece)))
+        return values
 
 
-def mixed(mixture: Numbers, parts: Numbers) -> Numbers:
-    """The sum of the `parts`, one for each distinct loss, times their weights."""
-    flat = mixture @ parts.reshape(len(parts), -1)
-    return np.asarray(flat.reshape(*mixture.shape[:-1], *parts.shape[1:]))
-
-
-def shortened(x: Any) -> Any:
-    """A rational number as a ball, once it has grown long."""
-    return arb(x) if isinstance(x, fmpq) and x.height_bits() > 4 * ctx.prec else x
-
-
-def _clip_ball(w: Any, low: fmpq | None, high: fmpq | None) -> Any:
-    """A ball that straddles an end is its own enclosure, once it is widened to that end."""
-    if low is not None and not w > low:
-        if w <= low:
-            return low
-        w = w.union(low)
-    if high is not None and not w < high:
-        if w >= high:
-            return high
-        w = w.union(high)
+def _clipped(w: Numbers, knots: Numbers) -> Numbers:
+    """Each of w[..., piece] is moved to the nearest point of that piece."""
+    w[..., 1:] = np.maximum(w[..., 1:], knots)
+    w[..., :-1] = np.minimum(w[..., :-1], knots)
     return w
-
-
-_clip_balls = np.frompyfunc(_clip_ball, 3, 1)
-_ball_signs = np.frompyfunc(
-    lambda x: 1 if x > 0 else -1 if x < 0 else 0 if x == 0 else arb(0, 1), 1, 1
-)

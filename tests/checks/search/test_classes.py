@@ -205,7 +205,7 @@ def test_G_is_that_of_the_whole_loss_unless_the_statement_assumes_a_ridge():
     lipschitz = boundkit.Statement(
         "mine", "", "", s.risk_start - s.risk_best, s.G * s.radius, algorithms=(GD(),)
     )
-    loss = Curve.quadratic(1) + Curve.kink(0.125)
+    loss = Curve.of([0], [1, 1], slope=-0.125, jumps=[0.25])
     case = SeparableProblem.of([0.5, 0.5], lambda *_: [loss], [4]), ExactRun.of(GD(), 2, 1, 1)
     assert "G-Lipschitz" in judge(lipschitz, *case).doubt
     ridged = replace(lipschitz, assumptions=(Assumption.LIPSCHITZ_PLUS_RIDGE,))

@@ -14,21 +14,31 @@ from flint import arb, fmpq
 from boundkit.algorithms import GD, RCD, SGD, Algorithm, Coordinate, Pairs, PointwiseSGD
 from boundkit.checks.exact.record import ProblemRecord, from_record, to_record
 from boundkit.engine.exact import piecewise
-from boundkit.engine.exact.arithmetic import precision
+from boundkit.engine.exact.arithmetic import BALLS, precision
 from boundkit.engine.exact.counts import TooLarge
 from boundkit.engine.exact.curve import Curve
 from boundkit.engine.exact.expectations import Expectations
 from boundkit.engine.exact.moments import ExactRun
 from boundkit.engine.exact.piecewise import PiecewiseExpectations
-from boundkit.engine.exact.problem import Quadratic, QuadraticProblem
+from boundkit.engine.exact.problem import Quadratic, QuadraticProblem, rational
 from boundkit.engine.exact.reach import reach
 from boundkit.engine.exact.separable import SeparableProblem
 from boundkit.engine.exact.table import LossTable
 from boundkit.terms import Assumption, InputError
 
+
+def huber(curvature, slope, centre=0, floor=0):
+    width, middle = rational(slope) / rational(curvature), rational(centre)
+    return Curve.of([middle - width, middle + width], [0, curvature, 0], -slope, floor=floor)
+
+
+def kink(slope, centre=0, floor=0):
+    return Curve.of([centre], [0, 0], -slope, [2 * slope], floor)
+
+
 WELLS = Curve.of([-0.5, 0.5], [1, -1, 1], slope=0.5)
-HUBERS = [Curve.huber(1, 0.25, 1), Curve.huber(0.5, 0.5, -1, 0.125), Curve.quadratic(1, 0.5)]
-KINKS = [Curve.kink(1), Curve.kink(0.5, 0.5), Curve.kink(0.25, -1) + Curve.quadratic(0.5)]
+HUBERS = [huber(1, 0.25, 1), huber(0.5, 0.5, -1, 0.125), Curve.quadratic(1, 0.5)]
+KINKS = [kink(1), kink(0.5, 0.5), Curve.of([-1], [0.5, 0.5], -0.75, [0.5], 3 / 16)]
 PROBLEMS = {
     "huber": SeparableProblem.of(
         [0.25, 0.75], lambda a, b: [HUBERS[a + b], HUBERS[2 * a]], [-2, 0.25], idle=1
@@ -136,7 +146,6 @@ def test_it_agrees_with_plain_enumeration(name, algorithm, n, etas):
         assert not means.lower_bounds
         assert {q: float(means[q]) for q in expected} == pytest.approx(expected, rel=1e-10)
         assert list(map(float, means.path_risks)) == pytest.approx(list(path))
-        assert float(means.weighted_risk_sum(etas)) == pytest.approx(path[:-1] @ etas)
     assert all(means[q].rad() < 1e-15 for q in expected)
 
 
@@ -222,23 +231,23 @@ def test_blocks_of_a_wide_binomial_enclose_the_exact_value():
 
 def test_gradient_descent_on_a_huber_loss_reaches_its_known_worst_case():
     steps = 10**12
-    problem = SeparableProblem.of([1], lambda a, b: [Curve.huber(1, fmpq(1, 2 * steps + 1))], [1])
+    problem = SeparableProblem.of([1], lambda a, b: [huber(1, fmpq(1, 2 * steps + 1))], [1])
     means = PiecewiseExpectations(problem, ExactRun.of("gd", 2, steps, 1), balls=True)
     assert (means["excess_risk"] * (4 * steps + 2) - 1).abs_upper() < 1e-12
 
 
 def test_a_ball_across_a_kink_encloses_each_subgradient():
-    table = LossTable(SeparableProblem.of([1], lambda a, b: [KINKS[2]], [0]), balls=True)
+    table = LossTable(SeparableProblem.of([1], lambda a, b: [KINKS[2]], [0]), BALLS)
     with precision(80):
-        gradient, ball = table.gradient(table.population), np.array([arb(-1, 0.25)])
+        gradient, ball = table.gradient(np.array([1])), np.array([arb(-1, 0.25)])
         for w in (-1.25, -1.001, -1, -0.999, -0.75):
             assert gradient(ball)[0].contains(subgradient(KINKS[2], w))
             rise = KINKS[2](fmpq(*w.as_integer_ratio())) - KINKS[2].least
-            assert table.rises(table.population, ball)[0].contains(rise)
+            assert table.rise(np.array([1]))(ball)[0].contains(rise)
 
 
 def test_uniform_stability_on_large_samples_is_a_marked_lower_bound():
-    lines = [Curve.huber(1, 1, 10**6), Curve.huber(1, 1, -(10**6))]
+    lines = [huber(1, 1, 10**6), huber(1, 1, -(10**6))]
     problem = SeparableProblem.pointwise([0.5, 0.5], lambda a: [lines[a]], [0])
     run = ExactRun.of(PointwiseSGD(output="last"), 10**6, 12, 0.5)
     means = PiecewiseExpectations(problem, run, balls=True)
@@ -247,16 +256,16 @@ def test_uniform_stability_on_large_samples_is_a_marked_lower_bound():
 
 
 def test_the_constants_are_the_problems_own():
-    huber = SeparableProblem.pointwise(
-        [0.5, 0.5], lambda a: [Curve.huber(2, 3, 4 * a), Curve.huber(1, 4)], [0, 0]
+    problem = SeparableProblem.pointwise(
+        [0.5, 0.5], lambda a: [huber(2, 3, 4 * a), huber(1, 4)], [0, 0]
     )
-    assert huber.constants == {
+    assert problem.constants == {
         **{"d": 2, "L": 2, "L_coordinate": 2, "sigma": 0, "G": 5},
         **{"risk_start": fmpq(39, 8), "risk_best": fmpq(15, 4), "radius": fmpq(3, 2)},
     }
-    assert huber.assumptions >= {"lipschitz", "smooth", "convex", "each-convex", "pointwise"}
-    assert Assumption.STRONGLY_CONVEX not in huber.assumptions
-    assert not huber.has_one_minimiser
+    assert problem.assumptions >= {"lipschitz", "smooth", "convex", "each-convex", "pointwise"}
+    assert Assumption.STRONGLY_CONVEX not in problem.assumptions
+    assert not problem.has_one_minimiser
     wells = SeparableProblem.of([1], lambda a, b: [WELLS], [0.25])
     assert wells.best == (1,) and not wells.has_one_minimiser and wells.constants["sigma"] == 0
     assert wells.assumptions == {"smooth", "coordinate-smooth", "pointwise"}
@@ -264,6 +273,12 @@ def test_the_constants_are_the_problems_own():
     assert ridge.best == (fmpq(-1, 2),) and ridge.has_one_minimiser
     assert ridge.constants["sigma"] == fmpq(1, 2) and not {"L", "G"} & {*ridge.constants}
     assert float(PiecewiseExpectations(ridge, ExactRun.of("gd", 2, 1, 1))["risk_least"]) == 3 / 16
+
+
+def test_a_quadratic_less_its_ridge_keeps_its_slope():
+    """(w - 3)^2 is w^2 - 6 w + 9, where w^2 is the ridge."""
+    problem = SeparableProblem.of([1], lambda a, b: [Curve.quadratic(2, 3)], [0])
+    assert (problem.constants["sigma"], problem.constants["G"]) == (2, 6)
 
 
 @pytest.mark.parametrize("name", PROBLEMS)
@@ -295,7 +310,7 @@ def test_what_is_too_large_is_refused(algorithm, steps, reason):
     [
         (lambda: Curve.of([0], [1, -1]), "falls without end"),
         (lambda: Curve.of([1, 0], [1, 0, 1]), "rising order"),
-        (lambda: Curve.kink(1, floor=-1), "nonnegative"),
+        (lambda: kink(1, floor=-1), "nonnegative"),
         (lambda: Curve.from_pieces((fmpq(0),), [(0, 0, 0), (0, 0, 1)]), "continuous"),
         (lambda: ExactRun.of("gd", 2, 3, [1, 0.5]), "2 steps"),
     ],
