@@ -1,4 +1,4 @@
-"""A rate as a paper prints it, O(.), beside the one that sympy derives from an explicit bound."""
+"""A rate as a paper prints it, O(.), beside the one that is derived from an explicit bound."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,10 +1,12 @@
 from dataclasses import replace
 
 import pytest
-from sympy import Float, sqrt
+from sympy import Float, cbrt, limit, log, oo, simplify, sqrt
 
 from boundkit.api.papers import BUILT_IN
 from boundkit.theory import symbols as sym
+from boundkit.theory.leading import leading, minimum
+from boundkit.theory.rewrites import Unsupported
 
 RATES = BUILT_IN.rates
 
@@ -30,3 +32,30 @@ def test_a_wrong_order_does_not_agree():
     assert not replace(rate, printed=1 / sym.n).agrees_in_n
     assert not replace(rate, printed=1 / sqrt(sym.n)).agrees_in_n
     assert not replace(rate, printed_updates=sym.n).agrees_in_n
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        (sym.n - 2) / sym.n + sqrt(sym.L * sym.n + 1),
+        sqrt(sym.n**2 + sym.L) / (sym.n + sym.d) + sym.L,
+        cbrt(sym.L / sym.n + sym.d / sym.n**2) - sym.d / cbrt(sym.n),
+    ],
+    ids=str,
+)
+def test_a_leading_term_against_a_limit(expression):
+    assert simplify(limit(expression / leading(expression, sym.n, {}), sym.n, oo)) == 1
+
+
+@pytest.mark.parametrize("expression", [sqrt(sym.n + 1) - sqrt(sym.n), log(sym.n), 2**sym.n])
+def test_a_leading_term_is_not_guessed(expression):
+    with pytest.raises(Unsupported):
+        leading(expression, sym.n, {})
+
+
+def test_two_powers_are_balanced_and_nothing_else_is():
+    x = sym.gamma
+    assert minimum(4 / x + sqrt(x) + sym.L, x) == (4, 3 + sym.L)
+    for wrong in 1 / x + x + x**2, 1 / x - x, x + x**2, 1 / x + x + log(x), 1 / x + sym.G * x:
+        with pytest.raises(Unsupported):
+            minimum(wrong, x)

@@ -43,7 +43,7 @@ def derivations(rates: list[Order]) -> list[Finding]:
             statement=rate.id,
             method="derivation",
             verdict=Verdict.HOLDS if rate.agrees_in_n else Verdict.INCONCLUSIVE,
-            summary=f"What sympy derives from {rate.statement.id} as n grows "
+            summary=f"What is derived from {rate.statement.id} as n grows "
             f"{'has' if rate.agrees_in_n else 'does not have'} the printed order in n: the rate"
             + (". The printed T is for other steps." if rate.other_steps else ", and T."),
         )

@@ -1,72 +1,56 @@
-"""The best T, and the leading term of the bound there, as sympy derives them for large n."""
+"""The best T, and the leading term of the bound there, for large n."""
 
-from functools import cache
+from sympy import Add, Dummy, Expr, Integer, Symbol, factor, log, sqrt
 
-from sympy import Add, Dummy, Expr, Integer, Symbol, factor, log, solve, sqrt
-
+from boundkit.theory.leading import Values, leading, minimum
 from boundkit.theory.orders import GENERIC, SLACK, Derived
 from boundkit.theory.statement import Definition, Statement
-from boundkit.theory.symbols import B, C, H, L, T, est_T, eta, n, opt_T, risk_best
+from boundkit.theory.symbols import C, L, T, est_T, eta, n, opt_T, risk_best
 
-_LOW_NOISE = {GENERIC[risk_best]: C / n}
-
-
-@cache
-def _terms(statement: Statement) -> tuple[Expr, Expr]:
-    """The optimization and the estimation error, with all but B and H written out."""
-    known: dict[Symbol, Expr] = {}
-    for part in statement.constant_step.where:
-        if isinstance(part, Definition) and part.symbol not in (B, H):
-            known[part.symbol] = part.expression.xreplace(known)
-    return known[opt_T].xreplace(GENERIC), known[est_T].xreplace(GENERIC)
+_BOUND = opt_T + est_T
+_LOW_NOISE = {risk_best: C / n}
 
 
-def _leading(expression: Expr, large: Symbol) -> Expr:
-    small = Dummy(positive=True)
-    term = expression.xreplace({large: 1 / small}).as_leading_term(small)
-    return factor(term.xreplace({small: 1 / large}))
+def _values(statement: Statement) -> dict[Symbol, Expr]:
+    """Its definitions, but for those of B and H, in the generic case."""
+    parts = (x for x in statement.constant_step.where if isinstance(x, Definition))
+    return {x.symbol: x.expression for x in parts} | GENERIC
 
 
-def _minimiser(expression: Expr, variable: Symbol) -> Expr:
-    x = Dummy(positive=True)
-    (root,) = solve(expression.xreplace({variable: x}).diff(x), x)
-    return root
+def _bound(values: Values) -> Expr:
+    return factor(leading(_BOUND, n, values))
 
 
 def balanced(statement: Statement, low_noise: bool) -> Derived:
     """Balance the optimization error against the largest term that grows with T."""
-    optimization, estimation = _terms(statement)
-    noise = {GENERIC[risk_best]: Integer(0)} if low_noise else {}
-    terms = [_leading(term, T) for term in Add.make_args(estimation.xreplace(noise))]
-    growing = _leading(Add(*(term for term in terms if term.has(T))), n)
-    updates = _minimiser(_leading(optimization, T) + growing, T)
-    bound = (optimization + estimation).xreplace(_LOW_NOISE if low_noise else {})
-    return Derived(updates, _leading(bound.xreplace({T: updates}), n))
+    values = _values(statement)
+    quiet = values | ({risk_best: Integer(0)} if low_noise else {})
+    terms = [leading(term, T, quiet) for term in Add.make_args(values[est_T])]
+    growing = leading(Add(*(term for term in terms if term.has(T))), n, {})
+    updates, _ = minimum(leading(opt_T, T, values) + growing, T)
+    return Derived(updates, _bound(values | {T: updates} | (_LOW_NOISE if low_noise else {})))
 
 
 def logarithmic(statement: Statement, low_noise: bool) -> Derived:
     """Run until the optimization error, by 1 - x <= exp(-x), meets the estimation error."""
-    optimization, estimation = _terms(statement)
-    scale, power = optimization.as_independent(T)
-    estimation = estimation.xreplace({optimization: Integer(0), 1 - eta * L: SLACK, n - 2: n})
-    estimation = _leading(estimation, n)
-    x, fall = Dummy(real=True), Dummy(positive=True)
-    (updates,) = solve((power.base - 1) * x + fall, x)
-    updates = updates.xreplace({fall: log(scale / estimation.xreplace({T: Integer(0)}))})
-    return Derived(updates, _leading(estimation, T).xreplace({T: updates}))
+    values = _values(statement)
+    scale, power = values[opt_T].xreplace(GENERIC).as_independent(T)
+    estimation = leading(est_T, n, values | {opt_T: Integer(0), 1 - eta * L: SLACK})
+    updates = log(scale / estimation.xreplace({T: Integer(0)})) / (1 - power.base)
+    return Derived(updates, leading(estimation, T, {}).xreplace({T: updates}))
 
 
 def one_pass(statement: Statement, low_noise: bool) -> Derived:
     """SGD with T = n: the default step under low noise, else the best one of order 1/sqrt(n)."""
     if low_noise:
-        bound, step = Add(*_terms(statement)).xreplace({T: n}), 1 / (2 * L)
-        return Derived(n, _leading(bound.xreplace(_LOW_NOISE | {eta: step}), n), step)
-    return _best_step(statement, n)
+        step = 1 / (2 * L)
+        return Derived(n, _bound(_values(statement) | _LOW_NOISE | {T: n, eta: step}), step)
+    return _best_step(statement, n, sqrt(n))
 
 
 def many_passes(statement: Statement, low_noise: bool) -> Derived:
     """SGD with T = n^2, which brings its optimization error to the order 1/n."""
-    return _best_step(statement, n**2)
+    return _best_step(statement, n**2, n)
 
 
 def rough(statement: Statement, low_noise: bool) -> Derived:
@@ -79,9 +63,9 @@ def rough_with_ridge(statement: Statement, low_noise: bool) -> Derived:
     return _best_step(statement, n**3, n**2)
 
 
-def _best_step(statement: Statement, updates: Expr, scale: Expr | None = None) -> Derived:
-    """With the best step of order 1/scale, by default 1/sqrt(T)."""
-    scale = scale or sqrt(updates)
-    leading = _leading(Add(*_terms(statement)).xreplace({T: updates, eta: eta / scale}), n)
-    best = _minimiser(leading, eta)
-    return Derived(updates, factor(leading.xreplace({eta: best})), best / scale)
+def _best_step(statement: Statement, updates: Expr, scale: Expr) -> Derived:
+    """With the best step of order 1/scale."""
+    size = Dummy(positive=True)
+    bound = leading(_BOUND, n, _values(statement) | {T: updates, eta: size / scale})
+    best, least = minimum(bound, size)
+    return Derived(updates, least, best / scale)
