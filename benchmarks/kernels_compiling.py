@@ -12,14 +12,32 @@ import boundkit
 
 def _call_directly(loss):
     """Replace the calls by address that this loss makes, before anything is compiled."""
-    from boundkit.engine.kernels import hinge, logistic, scoring, sorting
-    from boundkit.engine.kernels.compiling import inlined, inner
+    from numba.extending import overload
 
-    method, sort = inner(getattr(scoring, f"{loss}_pairs")), inner(sorting.sort)
-    scoring.address = sorting.address = lambda *arguments: 0
-    scoring.value_at = inlined(lambda _, block, space, valued: method(block, space, valued))
-    hinge.run_at = inlined(lambda _, keys, order, space: sort(keys, order, space))
-    logistic.value_at = inlined(lambda _, block, space, valued: np.nan)  # no panels are needed
+    from boundkit.engine.kernels import descent, hinge, logistic, scoring, sorting
+    from boundkit.engine.kernels.compiling import FORCED_INLINE, inner, summing
+
+    def direct(*functions):
+        """In place of `run_at` or `value_at`: the function that takes so many arguments."""
+        by_count = {f.py_func.__code__.co_argcount: f for f in functions}
+
+        def call(address, *arguments):
+            raise NotImplementedError("only kernels call it")
+
+        @overload(call, jit_options=FORCED_INLINE)
+        def implementation(address, *arguments):
+            function = by_count[len(arguments)]
+            return lambda address, *arguments: function(*arguments)
+
+        return call
+
+    for module in descent, logistic, scoring, sorting:
+        module.address = lambda *arguments, **options: 0
+    descent.run_at = direct(inner(scoring.Scoring.derive))
+    scoring.value_at = direct(inner(getattr(scoring, f"{loss}_pairs")))
+    hinge.run_at = direct(inner(sorting.sort))
+    logistic.run_at = direct(summing(logistic._sum_moments), inner(logistic._evaluate))
+    logistic.value_at = direct(inner(lambda block, space, valued: np.nan))  # no panels are needed
 
 
 def _timed(cache, algorithm, options, direct):
@@ -43,14 +61,15 @@ def _in_new_process(*arguments):
 def first_calls():
     """Each call, its seconds, and its seconds with direct calls or else None."""
     with tempfile.TemporaryDirectory() as cache:
-        for loss in ("logistic", "hinge", "squared_hinge", "square"):
-            options = {"loss": loss} | ({"eta": 0.1} if loss == "hinge" else {})
-            ours, risk = _in_new_process(cache, "rcd", options, False)
+        for loss, options in ("logistic", {}), ("hinge", {"eta": 0.1}):
+            ours, risk = _in_new_process(cache, "rcd", options | {"loss": loss}, False)
             with tempfile.TemporaryDirectory() as empty:
-                direct, same = _in_new_process(empty, "rcd", options, True)
+                direct, same = _in_new_process(empty, "rcd", options | {"loss": loss}, True)
             np.testing.assert_allclose(same, risk, rtol=1e-9)
-            yield f"rcd, {loss.replace('_', ' ')}", ours, direct
+            yield f"rcd, {loss}", ours, direct
         for name, algorithm, options in (
+            ("rcd, squared hinge", "rcd", {"loss": "squared_hinge"}),
+            ("rcd, square", "rcd", {"loss": "square"}),
             ("rcd, logistic, scores over 26 apart", "rcd", {"eta": 300.0}),
             ("rcd, pointwise", "rcd", {"task": "pointwise"}),
             ("rcd, metric", "rcd", {"task": "metric"}),

@@ -63,7 +63,7 @@ class _Sample:
 def run(X: Floats, grades: Ints, plan: Plan, divisor: float, ridge: float, paths: Paths) -> bool:
     """Fill in `paths`; or return False if a neighbour overflows, which its loop cannot halt."""
     d, steps = X.shape[1], len(plan.etas)
-    removed = plan.members[plan.trial, plan.position]
+    removed = plan.removed
     alone = (removed == plan.added) | (plan.draws.shape[2] == 0)
     for at in np.flatnonzero(alone):
         sample, one = _Sample(X, grades, plan.sample(int(at))), slice(at, at + 1)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from boundkit.algorithms import Algorithm
 from boundkit.engine.minimise import least_values
 from boundkit.engine.objective import Objective
-from boundkit.engine.plan import Flags, Ints, Plan
+from boundkit.engine.plan import Flags, Ints, Plan, sample_weights
 from boundkit.engine.population import Population
 from boundkit.engine.runs import MOST_RECORDED, Training, diverged, finite
 from boundkit.problems.problem import Constants
@@ -148,9 +148,7 @@ class _Trials:
             self.objective = Objective(population.problem, population.X[rows], population.y[rows])
             members, fresh = np.searchsorted(rows, members), np.searchsorted(rows, fresh)
         self.members, (size, self.n) = members, members.shape
-        trial, support = np.arange(size), len(self.objective.y)
-        counts = np.bincount((members + support * trial[:, None]).ravel(), None, size * support)
-        self.counts = counts.reshape(size, support).astype(np.float64)
+        trial, self.counts = np.arange(size), sample_weights(members, len(self.objective.y))
 
         stops = training.stops
         self.before = np.maximum(stops - 1, 0)

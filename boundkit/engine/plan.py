@@ -29,6 +29,11 @@ class Plan(NamedTuple):
     etas: Floats
     stops: Ints  # the increasing numbers of updates after which w is recorded
 
+    @property
+    def removed(self) -> Ints:
+        """The row that each run loses."""
+        return self.members[self.trial, self.position]
+
     def sample(self, run: int) -> Ints:
         """The row of each example of this run."""
         members: Ints = self.members[self.trial[run]].copy()
@@ -42,3 +47,10 @@ class Paths(NamedTuple):
     last: Floats  # w_{t+1}, after t updates
     output: Floats  # the same, or the mean of w_1 .. w_t for an algorithm that averages
     halted: Flags  # one for each run
+
+
+def sample_weights(members: Ints, rows: int) -> Floats:
+    """Trials by rows: how often each row of the table occurs in each sample."""
+    trials = len(members)
+    places = members + rows * np.arange(trials)[:, None]
+    return np.bincount(places.ravel(), None, trials * rows).reshape(trials, rows).astype(np.float64)

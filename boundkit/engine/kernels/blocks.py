@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from boundkit.engine.kernels.compiling import value_at
 from boundkit.engine.kernels.vectors import Unsigned
 from boundkit.engine.plan import Ints
 from boundkit.terms import Floats
@@ -30,16 +31,35 @@ class Block(NamedTuple):
 class Space(NamedTuple):
     """What a method works with. It has the same type for all, so that one loop can call any."""
 
-    floats: Floats  # scratch rows
-    indices: Unsigned  # the same
-    tables: Floats
-    loss: int = 0  # the addresses of whichever of these the method calls
+    floats: Floats = np.empty((0, 0))  # scratch rows
+    indices: Unsigned = np.empty((0, 0), np.uint32)  # the same
+    tables: Floats = np.empty(0)
+    blocks: Ints = np.empty((0, 0), np.int64)  # as `cut` gives them, if there are several
+    spare: Floats = np.empty(0)  # scratch, for their slopes
+    method: int = 0  # the addresses of whichever of these are called
+    loss: int = 0
     sort: int = 0
+    moments: int = 0
+    evaluate: int = 0
     panels: int = 0
 
 
-NO_SPACE = Space(np.empty((0, 0)), np.empty((0, 0), np.uint32), np.empty(0))
-EXAMPLE = Block(np.empty(0), np.empty(0), np.empty(0), np.empty(0, np.uint32), 0), NO_SPACE, True
+EXAMPLE = Block(np.empty(0), np.empty(0), np.empty(0), np.empty(0, np.uint32), 0), Space(), True
+
+
+def each_block(whole: Block, space: Space, valued: bool) -> float:
+    """The method for three labels or more: `space.method` on each of `space.blocks`."""
+    value, blocks = 0.0, space.blocks
+    for at in range(len(blocks)):
+        start, stop, offset = blocks[at, 0], blocks[at, 2], blocks[at, 3]
+        scores, weights = whole.scores[start:stop], whole.weights[start:stop]
+        found = space.spare[: stop - start] if at else whole.slopes  # the first has every row
+        order = whole.order[offset : offset + stop - start]
+        block = Block(scores, weights, found, order, blocks[at, 1] - start)
+        value += value_at(space.method, block, space, valued)
+        for row in range(len(found) if at else 0):
+            whole.slopes[np.uint64(start + row)] += found[row]
+    return value
 
 
 def cut(labels: Floats) -> Ints:

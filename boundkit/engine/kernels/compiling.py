@@ -25,6 +25,7 @@ _OPTIONS: dict[str, Any] = {
     "_nrt": False,
 }
 FORCED_INLINE: Any = _OPTIONS | {"forceinline": True}
+REORDERED = {"contract", "reassoc", "nsz"}  # the `fastmath` with which sums vectorise
 _LONG = 2e7  # multiplications; a thread costs as much as a million of them
 
 _log = logging.getLogger(__name__)
@@ -46,24 +47,20 @@ def inner(function: _Function, **options: Any) -> _Function:
     return cast(_Function, numba.njit(**options)(function))
 
 
-def inlined(function: _Function) -> _Function:
-    """The same, but compiled only as a part of its caller, and with the caller's options."""
-    return inner(function, inline="always")
-
-
 def summing(function: _Function) -> _Function:
-    """An inner function that is free to reorder its sums, so that they vectorise."""
-    return inner(function, fastmath={"contract", "reassoc", "nsz"})
+    """An inner function that is free to reorder its sums."""
+    return inner(function, fastmath=REORDERED)
 
 
-def address(function: Callable[..., Any], *examples: Any) -> int:
+def address(function: Callable[..., Any], *examples: Any, **options: Any) -> int:
     """Compile and cache a function on its own, for arguments like these.
 
     Kernels reach it by `value_at` if it returns a float, and by `run_at` if nothing; nothing checks
     their types. So one loop serves every loss, and numba does not optimise it again in each caller.
     """
     if function not in addresses:
-        addresses[function] = address_of(entry(function, no_cpython_wrapper=True), *examples)
+        jitted = entry(function, no_cpython_wrapper=True, **options)
+        addresses[function] = address_of(jitted, *examples)
     return addresses[function]
 
 
@@ -93,7 +90,8 @@ def _caller(result: Any) -> Any:
     return intrinsic(call)
 
 
-value_at, run_at = _caller(numba.float64), _caller(numba.none)
+value_at: Callable[..., float] = _caller(numba.float64)
+run_at: Callable[..., None] = _caller(numba.none)
 
 
 def interruptible(kernel: Callable[..., None], work: float, *arguments: Any) -> None:

@@ -1,87 +1,83 @@
 """The loop of RCD and GD, over every run of a plan.
 
-A model stands for a sum over pairs, which is `divisor` times F_S less the ridge. It is a named
-tuple with a method `derive(weights, w, moved, change, k, slopes)`, which sets slopes[k] to that
-sum's partial derivative. Since the last call w[moved] has gained `change`. Either index may be ALL.
+A step moves the `width` coordinates from k on: one for RCD, and all for GD. A model stands for a
+sum over pairs, which is `divisor` times F_S less the ridge. It is a named tuple with a method
+`derive(weights, w, step, slopes)`, which sets those coordinates' slopes to that sum's partial
+derivatives.
 """
 
 from typing import Any
 
 import numpy as np
-from numba.extending import overload
 
-from boundkit.engine.kernels.compiling import FORCED_INLINE, entry, inlined, interruptible
-from boundkit.engine.kernels.vectors import aligned, clear
-from boundkit.engine.plan import LARGEST_WEIGHT, Flags, Paths, Plan
+from boundkit.engine.kernels.compiling import address, entry, interruptible, run_at
+from boundkit.engine.kernels.vectors import clear
+from boundkit.engine.plan import LARGEST_WEIGHT, Flags, Ints, Paths, Plan, sample_weights
 from boundkit.terms import Floats
 
-ALL = -1
+ANY = -1
+# (moved, change, k, width). Since the last step w[moved] has gained `change`, unless moved is ANY.
+Step = tuple[int, float, int, int]
 
 
 def descend(
     model: Any, rows: int, plan: Plan, divisor: float, ridge: float, paths: Paths, work: float
 ) -> None:
     """Fill in `paths`, for a plan on a table of so many rows."""
-    weights, scratch = aligned(1, rows)[0, :rows], np.empty((2, paths.last.shape[2]))
-    interruptible(_loop, work, model, plan, divisor, ridge, weights, scratch, paths)
-
-
-def _derive(model: Any, *arguments: Any) -> None:
-    model.derive(*arguments)
-
-
-@overload(_derive, jit_options=FORCED_INLINE, strict=False)
-def _method(model: Any, *arguments: Any) -> Any:
-    """numba does not see a named tuple's methods, so this picks one while it compiles."""
-    return model.instance_class.derive
-
-
-@inlined
-def span(k: int, w: Floats) -> range:
-    """The coordinates that k stands for."""
-    return range(0 if k == ALL else k, len(w) if k == ALL else k + 1)
+    dimension, (trials, steps, drawn) = paths.last.shape[2], plan.draws.shape
+    w, slopes = np.empty((2, dimension))
+    derive = address(type(model).derive, model, w, w, (ANY, 0.0, 0, 1), slopes)
+    coordinates = plan.draws.reshape(trials, steps) if drawn else np.zeros((trials, steps), int)
+    runs = np.column_stack([plan.trial, plan.removed, plan.added])
+    walk = coordinates, 1 if drawn else dimension, plan.etas, plan.stops, divisor, ridge
+    arguments = derive, model, sample_weights(plan.members, rows), runs, *walk, w, slopes
+    interruptible(_loop, work, *arguments, paths.last, paths.halted)
 
 
 @entry
 def _loop(
+    derive: int,
     model: Any,
-    plan: Plan,
+    samples: Floats,
+    runs: Ints,
+    coordinates: Ints,
+    width: int,
+    etas: Floats,
+    stops: Ints,
     divisor: float,
     ridge: float,
-    weights: Floats,
-    scratch: Floats,
-    paths: Paths,
+    w: Floats,
+    slopes: Floats,
+    last: Floats,
+    halted: Flags,
     cancelled: Flags,
 ) -> None:
-    w, slopes, counted = scratch[0], scratch[1], -1
-    for run in range(len(plan.trial)):
-        trial = plan.trial[run]
-        if trial != counted:
-            clear(weights)
-            for at in range(plan.members.shape[1]):
-                weights[plan.members[trial, at]] += 1
-            counted = trial
-        removed, added = plan.members[trial, plan.position[run]], plan.added[run]
+    """`samples` are sample weights. A row of `runs` is a trial, a row removed and a row added."""
+    for run in range(len(runs)):
+        trial, removed, added = runs[run, 0], runs[run, 1], runs[run, 2]
+        weights = samples[trial]
         weights[removed] -= 1
         weights[added] += 1
         clear(w)
-        t, halted, moved, change = 0, False, ALL, 0.0
-        for at in range(len(plan.stops)):
-            while t < plan.stops[at] and not halted:
+        # NumPy's scalars spare numba some passes, in which it would widen the types of literals.
+        t, moved, change, finite = np.int64(0), np.int64(ANY), 0.0, np.True_
+        for at in range(len(stops)):
+            while t < stops[at] and finite:
                 if cancelled[0]:
                     return
-                eta, k = plan.etas[t], plan.draws[trial, t, 0] if plan.draws.shape[2] else ALL
-                _derive(model, weights, w, moved, change, k, slopes)
-                for j in span(k, w):
+                eta, k = etas[t], coordinates[trial, t]
+                run_at(derive, model, weights, w, (moved, change, k, width), slopes)
+                moving = range(np.uint64(k), np.uint64(k + width))
+                for j in moving:
                     change = -(eta * slopes[j] / divisor + eta * ridge * w[j])
                     slopes[j] = w[j] + change
-                    halted |= not abs(slopes[j]) <= LARGEST_WEIGHT
-                if not halted:
-                    for j in span(k, w):
+                    finite &= abs(slopes[j]) <= LARGEST_WEIGHT
+                if finite:
+                    for j in moving:
                         w[j] = slopes[j]
-                t, moved = t + 1, k
-            for j in range(len(w)):
-                paths.last[run, at, j] = w[j]
-        paths.halted[run] = halted
+                t, moved = t + 1, k if width == 1 else np.int64(ANY)
+            for i in range(len(w)):
+                last[run, at, i] = w[i]
+        halted[run] = not finite
         weights[removed] += 1
         weights[added] -= 1

@@ -7,7 +7,7 @@ Distances are summed from the gaps between neighbouring keys, so an outlier canc
 
 import numpy as np
 
-from boundkit.engine.kernels.blocks import NO_SPACE, Block, Space
+from boundkit.engine.kernels.blocks import Block, Space
 from boundkit.engine.kernels.compiling import inner, run_at
 from boundkit.engine.kernels.sorting import with_sorter
 from boundkit.engine.kernels.square import power_pairs
@@ -18,7 +18,7 @@ _ROUNDING = 2.0**-52
 
 
 def hinge_space(rows: int) -> Space:
-    return with_sorter(NO_SPACE._replace(floats=aligned(2, rows)))
+    return with_sorter(Space(aligned(2, rows)))
 
 
 def hinge_pairs(block: Block, space: Space, valued: bool) -> float:

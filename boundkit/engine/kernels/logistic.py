@@ -11,8 +11,8 @@ from functools import cache
 
 import numpy as np
 
-from boundkit.engine.kernels.blocks import NO_SPACE, Block, Space
-from boundkit.engine.kernels.compiling import inlined, summing, value_at
+from boundkit.engine.kernels.blocks import Block, Space
+from boundkit.engine.kernels.compiling import REORDERED, address, inner, run_at, value_at
 from boundkit.engine.kernels.vectors import aligned, clear, dot, extremes
 from boundkit.problems.losses import LOGISTIC
 from boundkit.terms import Floats
@@ -31,7 +31,14 @@ class TooWide(Exception):
 
 
 def logistic_space() -> Space:
-    return NO_SPACE._replace(floats=aligned(_MOMENTS + 2, WORK), tables=_tables())
+    floats = aligned(_MOMENTS + 2, WORK)
+    side = floats[0], floats[0], 0, 0, 0.0, 0.0, floats[0], floats[0]
+    return Space(
+        floats,
+        tables=_tables(),
+        moments=address(_sum_moments, *side, fastmath=REORDERED),
+        evaluate=address(_evaluate, *side, floats[0]),
+    )
 
 
 def table(margin: float, half_width: float, terms: int) -> Floats:
@@ -52,54 +59,58 @@ def _tables() -> Floats:
 
 
 def logistic_pairs(block: Block, space: Space, valued: bool) -> float:
-    low, high = extremes(block.scores)
+    scores, weights, slopes, _, uppers = block
+    low, high = extremes(scores)
     centre, level = (low + high) / 2, 0
     while _HALF_WIDTHS[level] < high - centre:
         level += 1
         if level == len(_HALF_WIDTHS):
             if not space.panels:
                 raise TooWide
-            return float(value_at(space.panels, block, space, valued))
-    terms, scale, uppers = _TERMS[level], 1 / _HALF_WIDTHS[level], block.uppers
-    floats, work, series = space.floats, space.floats[_WORK], space.floats[_SERIES][:terms]
+            return value_at(space.panels, block, space, valued)
+    terms, floats = _TERMS[level], space.floats
+    work, series = floats[_WORK], floats[_SERIES][:terms]
     # Turns 0 and 1 sum each side's moments, and 2 and 3 give each side its slopes.
     for turn in range(4 + valued):
         side, sign = turn % 2, 1.0 - turn % 2 * 2
-        start, stop = (uppers, len(block.scores)) if side else (0, uppers)
-        scores, weights = block.scores[start:stop], block.weights[start:stop]
+        start, stop = (uppers, len(scores)) if side else (0, uppers)
+        scale = sign / _HALF_WIDTHS[level]
         if turn < 2:
-            sum_moments(
-                scores, weights, centre, sign * scale, work, floats[_MOMENTS + side][:terms]
-            )
+            moments = floats[_MOMENTS + side][:terms]
+            run_at(space.moments, scores, weights, start, stop, centre, scale, work, moments)
             continue
         clear(series)
         first = _STARTS[level] + (turn == 4) * terms * terms
         multiply(space.tables, first, floats[_MOMENTS + 1 - side], sign, series)
         if turn < 4:
-            evaluate(scores, weights, centre, sign * scale, work, series, block.slopes[start:stop])
+            run_at(
+                space.evaluate, scores, weights, start, stop, centre, scale, work, series, slopes
+            )
     return dot(series, floats[_MOMENTS]) if valued else 0.0
 
 
-@summing
-def sum_moments(
-    scores: Floats, weights: Floats, centre: float, scale: float, work: Floats, moments: Floats
+def _sum_moments(
+    scores: Floats,
+    weights: Floats,
+    start: int,
+    stop: int,
+    centre: float,
+    scale: float,
+    work: Floats,
+    moments: Floats,
 ) -> None:
-    """moments[a] = sum weight * T_a(u), where u = scale * (score - centre).
+    """moments[a] = sum weight * T_a(u) from row `start` to `stop`; u = scale * (score - centre).
 
     A pass over a chunk takes four steps of T_{a+1} = 2 u T_a - T_{a-1}. `work` holds 2 u and the
     two latest terms, at fixed distances, by which LLVM sees that they do not overlap.
     """
     clear(moments)
-    for start in range(0, len(scores), _CHUNK):
-        size = _CHUNK if len(scores) - start > _CHUNK else len(scores) - start
+    while start < stop:
+        size = _CHUNK if stop - start > _CHUNK else stop - start
         for at in range(size):
             row = np.uint64(start + at)
-            u = (scores[row] - centre) * scale
-            work[at], work[at + _CHUNK], work[at + 2 * _CHUNK] = (
-                2 * u,
-                weights[row],
-                weights[row] * u,
-            )
+            u, weight = (scores[row] - centre) * scale, weights[row]
+            work[at], work[at + _CHUNK], work[at + 2 * _CHUNK] = 2 * u, weight, weight * u
         for turn in range(len(moments) // 4):
             m0 = m1 = m2 = m3 = 0.0
             for at in range(size):
@@ -113,9 +124,10 @@ def sum_moments(
             moments[4 * turn + 1] += m1
             moments[4 * turn + 2] += m2
             moments[4 * turn + 3] += m3
+        start += size
 
 
-@inlined
+@inner
 def multiply(tables: Floats, start: int, moments: Floats, factor: float, series: Floats) -> None:
     """Add factor * C @ moments to the series, for the C at `start`."""
     terms = len(series)
@@ -125,10 +137,11 @@ def multiply(tables: Floats, start: int, moments: Floats, factor: float, series:
             series[a] += moment * tables[row + a]
 
 
-@inlined
-def evaluate(
+def _evaluate(
     scores: Floats,
     weights: Floats,
+    start: int,
+    stop: int,
     centre: float,
     scale: float,
     work: Floats,
@@ -136,8 +149,8 @@ def evaluate(
     slopes: Floats,
 ) -> None:
     """slopes = weight * sum_a series[a] T_a(u), by Clenshaw's recurrence, laid out as above."""
-    for start in range(0, len(scores), _CHUNK):
-        size = _CHUNK if len(scores) - start > _CHUNK else len(scores) - start
+    while start < stop:
+        size = _CHUNK if stop - start > _CHUNK else stop - start
         for at in range(size):
             work[at] = (scores[np.uint64(start + at)] - centre) * (2 * scale)
             work[at + _CHUNK] = work[at + 2 * _CHUNK] = 0.0
@@ -152,3 +165,4 @@ def evaluate(
         for at in range(size):
             row = np.uint64(start + at)
             slopes[row] = weights[row] * (work[at + _CHUNK] - work[at] / 2 * work[at + 2 * _CHUNK])
+        start += size

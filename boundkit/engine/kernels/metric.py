@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boundkit.engine.kernels.compiling import entry, inner, run_at, summing
-from boundkit.engine.kernels.descent import ALL
+from boundkit.engine.kernels.compiling import address, entry, inner, run_at, summing, value_at
+from boundkit.engine.kernels.descent import ANY, Step
 from boundkit.engine.kernels.vectors import add, clear, dot, total
 from boundkit.engine.plan import Flags, Ints
 from boundkit.terms import Floats
@@ -17,6 +17,7 @@ class Metric(NamedTuple):
     """A model for `descend`. Matrices are features by rows."""
 
     loss: int  # compiled
+    evaluate: int  # the address of `_evaluate`
     columns: Floats
     labels: Floats
     mapped: Floats  # W x
@@ -25,35 +26,38 @@ class Metric(NamedTuple):
     distances: Floats
     terms: Floats
 
-    def derive(
-        self, weights: Floats, w: Floats, moved: int, change: float, k: int, slopes: Floats
-    ) -> None:
-        if moved == ALL:  # only RCD keeps distances, and it comes here only with w = 0
-            clear(self.kept)
-            _map(self, w)
-        else:
-            _move(self, moved, change)
-        if k == ALL:
-            _evaluate(self, weights, slopes, False)
+    def derive(self, weights: Floats, w: Floats, step: Step, slopes: Floats) -> None:
+        moved, change, k, width = step
+        if width > 1:
+            value_at(self.evaluate, self, weights, w, slopes, False)
             return
-        first, second = self.columns[k // len(self.columns)], self.columns[k % len(self.columns)]
-        slopes[k], offset = 0.0, 0
+        columns, mapped, kept, d = self.columns, self.mapped, self.kept, len(self.columns)
+        if moved == ANY:  # RCD comes here only with w = 0
+            clear(kept)
+            for a in range(d):
+                clear(mapped[a])
+        else:
+            add(change, columns[moved % d], mapped[moved // d])
+            _move(kept, change, columns[moved // d], columns[moved % d])
+        first, second, slopes[k], offset = columns[k // d], columns[k % d], 0.0, 0
         for i in range(1, len(weights)):
-            distances, offset = self.kept[offset : offset + i], offset + i
+            distances, offset = kept[offset : offset + i], offset + i
             if weights[i] == 0:
                 continue
             if len(distances) < i:
                 distances = self.distances[:i]
-                _distances(self, distances)
-            _terms(self, weights, distances, True)
-            slopes[k] += _products(self.terms[:i], first, second)
+                _distances(columns, mapped, distances)
+            terms = self.terms[:i]
+            _terms(self.loss, self.labels, weights, distances, np.True_, terms)
+            slopes[k] += _products(terms, first, second)
 
 
 def metric(loss: int, columns: Floats, labels: Floats, keeping: bool) -> Metric:
     rows = len(labels)
     kept = np.empty(min(rows * (rows - 1) // 2, _MOST_KEPT) * keeping)
     mapped, pulls = np.empty((2, *columns.shape))
-    return Metric(loss, columns, labels, mapped, pulls, kept, *np.zeros((2, rows)))
+    model = Metric(loss, 0, columns, labels, mapped, pulls, kept, *np.zeros((2, rows)))
+    return model._replace(evaluate=address(_evaluate, model, kept, kept, kept, True))
 
 
 @summing
@@ -73,42 +77,34 @@ def _add_products(factor: float, first: Floats, second: Floats, distances: Float
 
 
 @inner
-def _move(model: Metric, k: int, change: float) -> None:
-    first, second = model.columns[k // len(model.columns)], model.columns[k % len(model.columns)]
-    add(change, second, model.mapped[k // len(model.columns)])
+def _move(kept: Floats, change: float, first: Floats, second: Floats) -> None:
     i, offset = 1, 0
-    while offset + i <= len(model.kept):
-        _add_products(change, first, second, model.kept[offset : offset + i])
+    while offset + i <= len(kept):
+        _add_products(change, first, second, kept[offset : offset + i])
         i, offset = i + 1, offset + i
 
 
 @inner
-def _map(model: Metric, w: Floats) -> None:
-    d = len(model.columns)
-    for a in range(d):
-        clear(model.mapped[a])
-        for b in range(d):
-            if w[a * d + b] != 0:
-                add(w[a * d + b], model.columns[b], model.mapped[a])
-
-
-@inner
-def _distances(model: Metric, distances: Floats) -> None:
+def _distances(columns: Floats, mapped: Floats, distances: Floats) -> None:
     clear(distances)
-    for a in range(len(model.columns)):
-        _add_products(1.0, model.columns[a], model.mapped[a], distances)
+    for a in range(len(columns)):
+        _add_products(1.0, columns[a], mapped[a], distances)
 
 
 @inner
-def _terms(model: Metric, weights: Floats, distances: Floats, slope: bool) -> None:
-    """terms[j] = weight * weight * the pair's loss, or its derivative by the distance."""
-    i, terms, labels = len(distances), model.terms, model.labels
-    label, weight = labels[i], weights[i]
-    for j in range(i):
+def _terms(
+    loss: int, labels: Floats, weights: Floats, distances: Floats, slope: np.bool_, terms: Floats
+) -> None:
+    """terms[j] = weight * weight * the pair's loss, or its derivative by the distance.
+
+    `slope` is a NumPy boolean, as numba compiles again for each literal.
+    """
+    label, weight = labels[len(terms)], weights[len(terms)]
+    for j in range(len(terms)):
         # An absent row gets the margin 0, as a user's loss may overflow elsewhere.
         terms[j] = (1.0 if labels[j] == label else -1.0) * (1 - distances[j]) * (weights[j] > 0)
-    run_at(model.loss, terms[:i], slope)
-    for j in range(i):
+    run_at(loss, terms, slope)
+    for j in range(len(terms)):
         terms[j] *= weights[j] * (-weight if slope and labels[j] == label else weight)
 
 
@@ -120,23 +116,26 @@ def _pull(terms: Floats, column: Floats) -> float:
     return found
 
 
-@inner
-def _evaluate(model: Metric, weights: Floats, gradient: Floats, valued: bool) -> float:
+def _evaluate(model: Metric, weights: Floats, w: Floats, gradient: Floats, valued: bool) -> float:
     """The sum over unordered pairs if `valued`, and its gradient if there is room for it."""
-    columns, d, value = model.columns, len(model.columns), 0.0
+    columns, mapped, d, value = model.columns, model.mapped, len(model.columns), 0.0
     for a in range(d):
         clear(model.pulls[a])
+        clear(mapped[a])
+        for b in range(d):
+            if w[a * d + b] != 0:
+                add(w[a * d + b], columns[b], mapped[a])
     for i in range(1, len(weights)):
         if weights[i] == 0:
             continue
         distances, terms = model.distances[:i], model.terms[:i]
-        _distances(model, distances)
+        _distances(columns, mapped, distances)
         if valued:
-            _terms(model, weights, distances, False)
+            _terms(model.loss, model.labels, weights, distances, np.False_, terms)
             value += total(terms)
         if len(gradient) == 0:
             continue
-        _terms(model, weights, distances, True)
+        _terms(model.loss, model.labels, weights, distances, np.True_, terms)
         for a in range(d):
             column, pulls, x = columns[a], model.pulls[a], columns[a, i]
             pulls[i] += _pull(terms, column)
@@ -159,5 +158,5 @@ def evaluate_all(
 ) -> None:
     for at in range(len(models)):
         if not cancelled[0]:
-            _map(model, models[at])
-            values[at] = _evaluate(model, weights[which[at]], gradients[at], True)
+            sample = weights[which[at]]
+            values[at] = value_at(model.evaluate, model, sample, models[at], gradients[at], True)

@@ -4,20 +4,13 @@ Each side is sorted into panels of width 4, with a series for each pair of panel
 28, phi is a straight line to within 1e-12.
 """
 
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
 from boundkit.engine.kernels.blocks import EXAMPLE, Block, Space
-from boundkit.engine.kernels.compiling import address, inlined, run_at
-from boundkit.engine.kernels.logistic import (
-    WORK,
-    evaluate,
-    logistic_space,
-    multiply,
-    sum_moments,
-    table,
-)
+from boundkit.engine.kernels.compiling import address, inner, run_at
+from boundkit.engine.kernels.logistic import WORK, logistic_space, multiply, table
 from boundkit.engine.kernels.sorting import with_sorter
 from boundkit.engine.kernels.vectors import aligned, clear, dot
 from boundkit.terms import Floats
@@ -31,9 +24,8 @@ _WORK, _SLOPE, _HEIGHT, _KEYS, _WEIGHTS, _NUMBERS, _ENDS, _MOMENTS = range(8)
 def panel_space(rows: int) -> Space:
     """A space for `logistic_pairs` that takes any scores."""
     floats = aligned(_MOMENTS + _TERMS, max(rows + _TERMS, WORK))
-    return with_sorter(
-        Space(floats, EXAMPLE[1].indices, _tables(), panels=address(panel_pairs, *EXAMPLE))
-    )
+    panels = address(panel_pairs, *EXAMPLE)
+    return with_sorter(logistic_space()._replace(floats=floats, tables=_tables(), panels=panels))
 
 
 @cache
@@ -43,12 +35,12 @@ def _tables() -> Floats:
 
 
 def panel_pairs(block: Block, space: Space, valued: bool) -> float:
-    uppers = count = 0
+    uppers = count = np.int64(0)  # numba would compile again for a literal
     for side in range(2):
         uppers, count = count, _cut(block, space, side, count)
-    edges = (0, uppers, count)
-    floats, value = space.floats, 0.0
-    numbers, slope, height = floats[_NUMBERS], floats[_SLOPE, :_TERMS], floats[_HEIGHT, :_TERMS]
+    edges, floats, value = (0, uppers, count), space.floats, 0.0
+    work, keys, weights, numbers = floats[_WORK], floats[_KEYS], floats[_WEIGHTS], floats[_NUMBERS]
+    slope, height = floats[_SLOPE][:_TERMS], floats[_HEIGHT][:_TERMS]
     for side in range(2):
         # The other side's panels before `near` give margins below -28: phi(t) = -t there.
         near, end, sign = edges[1 - side], edges[2 - side], 1.0 - 2 * side
@@ -67,21 +59,24 @@ def panel_pairs(block: Block, space: Space, valued: bool) -> float:
                 offset = numbers[panel] + numbers[other] + 1
                 if offset > _NEAR:
                     break
-                start = len(space.tables) - 2 * _TERMS**2 * (_NEAR + 1 - int(offset))
-                multiply(space.tables, start, _moments(floats, other), sign, slope)
+                start = len(space.tables) - 2 * _TERMS**2 * (_NEAR + 1 - np.int64(offset))
+                moments = _moments(floats, other)
+                multiply(space.tables, start, moments, sign, slope)
                 if valued and side == 0:
-                    multiply(space.tables, start + _TERMS**2, _moments(floats, other), 1.0, height)
+                    multiply(space.tables, start + _TERMS**2, moments, 1.0, height)
             if side == 0:
                 value += dot(height, _moments(floats, panel))
-            rows = slice(int(floats[_ENDS, panel - 1]) if panel else 0, int(floats[_ENDS, panel]))
-            keys = floats[_KEYS][rows]
-            evaluate(keys, floats[_WEIGHTS][rows], 2.0, 0.5, floats[_WORK], slope, keys)
+            start, stop = (
+                np.int64(floats[_ENDS, panel - 1] if panel else 0),
+                np.int64(floats[_ENDS, panel]),
+            )
+            run_at(space.evaluate, keys, weights, start, stop, 2.0, 0.5, work, slope, keys)
     for at in range(len(block.order)):  # the slopes have taken the keys' places
-        block.slopes[block.order[at]] = floats[_KEYS, at]
+        block.slopes[block.order[at]] = keys[at]
     return value
 
 
-@inlined
+@inner
 def _cut(block: Block, space: Space, side: int, count: int) -> int:
     """Append the panels of one side to the `count` that there are; returns the new count."""
     start, stop = (block.uppers, len(block.scores)) if side else (0, block.uppers)
@@ -98,12 +93,12 @@ def _cut(block: Block, space: Space, side: int, count: int) -> int:
             at += 1
         floats[_NUMBERS, count], floats[_ENDS, count] = number, start + at
         moments = _moments(floats, count)
-        sum_moments(keys[first:at], weights[first:at], 2.0, 0.5, floats[_WORK], moments)
+        run_at(space.moments, keys, weights, first, at, 2.0, 0.5, floats[_WORK], moments)
         count += 1
     return count
 
 
-@inlined
+@partial(inner, inline="always")  # with no reference counts, a function cannot return a view
 def _moments(floats: Floats, panel: int) -> Floats:
     start = panel - panel % _TERMS
     moments: Floats = floats[_MOMENTS + panel % _TERMS][start : start + _TERMS]

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from boundkit.engine.kernels.compiling import entry, inner
-from boundkit.engine.kernels.descent import span
+from boundkit.engine.kernels.descent import Step
 from boundkit.engine.kernels.vectors import add, dot
 from boundkit.engine.plan import Flags, Ints
 from boundkit.terms import Floats
@@ -17,10 +17,9 @@ class Gram(NamedTuple):
     matrix: Floats
     vector: Floats
 
-    def derive(
-        self, weights: Floats, w: Floats, moved: int, change: float, k: int, slopes: Floats
-    ) -> None:
-        for j in span(k, w):
+    def derive(self, weights: Floats, w: Floats, step: Step, slopes: Floats) -> None:
+        _, _, k, width = step
+        for j in range(k, k + width):
             slopes[j] = dot(self.matrix[j], w) - self.vector[j]
 
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boundkit.engine.kernels.blocks import EXAMPLE, NO_SPACE, Block, Space, first_orders
-from boundkit.engine.kernels.compiling import address, addresses, entry, inner, run_at, value_at
-from boundkit.engine.kernels.descent import ALL, span
+from boundkit.engine.kernels.blocks import EXAMPLE, Block, Space, each_block, first_orders
+from boundkit.engine.kernels.compiling import address, addresses, entry, run_at, value_at
+from boundkit.engine.kernels.descent import ANY, Step
 from boundkit.engine.kernels.hinge import hinge_pairs, hinge_space, squared_hinge_pairs
 from boundkit.engine.kernels.logistic import TooWide, logistic_pairs, logistic_space
 from boundkit.engine.kernels.losses import Compiler
@@ -24,13 +24,12 @@ _WORTH_PANELS = 1e9  # rows times steps: a run that takes about as long as they 
 
 
 class Pairing(NamedTuple):
-    """A method, and the blocks that it goes through."""
+    """A method, and the parts of its block that stay from call to call."""
 
     method: int  # its address
     space: Space
-    blocks: Ints
-    orders: Unsigned
-    slopes: Floats  # scratch, for the blocks after the first
+    order: Unsigned
+    uppers: int
 
 
 def with_pairing(
@@ -48,13 +47,16 @@ def with_pairing(
     rows = len(labels)
 
     def call(method: Callable[[Block, Space, bool], float], space: Space) -> None:
-        run(Pairing(address(method, *EXAMPLE), space, blocks, first_orders(blocks), np.empty(rows)))
+        if len(blocks) > 1:
+            space = space._replace(blocks=blocks, spare=np.empty(rows))
+            method, space = each_block, space._replace(method=address(method, *EXAMPLE))
+        run(Pairing(address(method, *EXAMPLE), space, first_orders(blocks), int(blocks[0, 1])))
 
     if problem.task is Task.POINTWISE:
         blocks = np.array([[0, 0, rows, 0]])
-        call(_each_point, NO_SPACE._replace(floats=aligned(1, rows), tables=labels, loss=loss()))
+        call(_each_point, Space(floats=aligned(1, rows), tables=labels, loss=loss()))
     elif problem.loss == SQUARE or labels[0] == labels[-1]:  # only it takes a side with no rows
-        call(square_pairs, NO_SPACE)
+        call(square_pairs, Space())
     elif problem.loss in (HINGE, SQUARED_HINGE):
         call(hinge_pairs if problem.loss == HINGE else squared_hinge_pairs, hinge_space(rows))
     elif problem.loss == LOGISTIC:
@@ -64,7 +66,7 @@ def with_pairing(
                 return
         call(logistic_pairs, panel_space(rows))
     else:
-        call(_each_pair, NO_SPACE._replace(floats=aligned(1, rows), loss=loss()))
+        call(_each_pair, Space(floats=aligned(1, rows), loss=loss()))
 
 
 def _each_pair(block: Block, space: Space, valued: bool) -> float:
@@ -102,23 +104,6 @@ def _each_point(block: Block, space: Space, valued: bool) -> float:
     return dot(terms, block.weights) if valued else 0.0
 
 
-@inner
-def _pair(
-    pairing: Pairing, scores: Floats, weights: Floats, slopes: Floats, valued: np.bool_
-) -> float:
-    """`valued` is a NumPy boolean, as numba compiles again for each literal."""
-    value, blocks = 0.0, pairing.blocks
-    for at in range(len(blocks)):
-        start, stop, offset = blocks[at, 0], blocks[at, 2], blocks[at, 3]
-        order = pairing.orders[offset : offset + stop - start]
-        found = pairing.slopes[: stop - start] if at else slopes  # the first block has every row
-        block = Block(scores[start:stop], weights[start:stop], found, order, blocks[at, 1] - start)
-        value += value_at(pairing.method, block, pairing.space, valued)
-        for row in range(len(found) if at else 0):
-            slopes[np.uint64(start + row)] += found[row]
-    return value
-
-
 @entry
 def pair_all(
     pairing: Pairing,
@@ -129,9 +114,11 @@ def pair_all(
     slopes: Floats,
     cancelled: Flags,
 ) -> None:
+    method, space, order, uppers = pairing
     for at in range(len(scores)):
         if not cancelled[0]:
-            values[at] = _pair(pairing, scores[at], weights[which[at]], slopes[at], np.True_)
+            block = Block(scores[at], weights[which[at]], slopes[at], order, uppers)
+            values[at] = value_at(method, block, space, True)
 
 
 class Scoring(NamedTuple):
@@ -142,15 +129,17 @@ class Scoring(NamedTuple):
     scores: Floats
     slopes: Floats
 
-    def derive(
-        self, weights: Floats, w: Floats, moved: int, change: float, k: int, slopes: Floats
-    ) -> None:
-        if moved == ALL:
-            clear(self.scores)
-        for j in span(moved, w):
-            factor = w[j] if moved == ALL else change
+    def derive(self, weights: Floats, w: Floats, step: Step, slopes: Floats) -> None:
+        moved, change, k, width = step
+        (method, space, order, uppers), columns, scores, by_score = self
+        first, stop = moved, moved + 1
+        if moved == ANY:
+            clear(scores)
+            first, stop = k, k + width  # RCD comes here only with w = 0
+        for j in range(first, stop):
+            factor = w[j] if moved == ANY else change
             if factor != 0:
-                line_add(self.columns, j, factor, self.scores)
-        _pair(self.pairing, self.scores, weights, self.slopes, np.False_)
-        for j in span(k, w):
-            slopes[j] = line_dot(self.columns, j, self.slopes)
+                line_add(columns, j, factor, scores)
+        value_at(method, Block(scores, weights, by_score, order, uppers), space, False)
+        for j in range(k, k + width):
+            slopes[j] = line_dot(columns, j, by_score)

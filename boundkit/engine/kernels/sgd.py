@@ -98,11 +98,8 @@ def sgd_loop(data: Examples, plan: Plan, scratch: Floats, paths: Paths, cancelle
                     a, b = eta * a / scale, eta * b / scale
                     _push(data, i, j, -a, -b, v)
                     _push(data, i, j, scales * a, scales * b, rest)
-            last, mean, weight = (
-                paths.last[run, at],
-                paths.output[run, at],
-                scales + (stop - t) * scale,
-            )
+            last, mean = paths.last[run, at], paths.output[run, at]
+            weight = scales + (stop - t) * scale
             for k in range(len(v)):
                 last[k], mean[k] = scale * v[k], (weight * v[k] + rest[k]) / max(stop, 1)
         paths.halted[run] = halted

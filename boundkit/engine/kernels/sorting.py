@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from boundkit.engine.kernels.blocks import NO_SPACE, Space
+from boundkit.engine.kernels.blocks import Space
 from boundkit.engine.kernels.compiling import address, inner
 from boundkit.engine.kernels.vectors import Unsigned, extremes
 from boundkit.terms import Floats
@@ -16,21 +16,22 @@ _TURNS = 8
 def with_sorter(space: Space) -> Space:
     """`space`, ready for `run_at(space.sort, keys, order, space)`, which uses its first row."""
     indices = np.empty((3, space.floats.shape[1] + 1), np.uint32)
-    return space._replace(indices=indices, sort=address(sort, np.empty(0), indices[0], NO_SPACE))
+    return space._replace(indices=indices, sort=address(sort, np.empty(0), indices[0], Space()))
 
 
 def sort(keys: Floats, order: Unsigned, space: Space) -> None:
     """Sort keys and order alike: O(n) if they are nearly sorted or spread out, else O(n log n)."""
+    spare, indices = space.floats[0], space.indices
     for attempt in range(2):
         if attempt or 128 * _falls(keys, _FAR) > len(keys):  # too scrambled for a repair
-            _distribute(keys, order, space)
+            _distribute(keys, order, spare, indices)
         for _ in range(_TURNS):
             if 16 * (_falls(keys, _NEXT) - 2) < len(keys):
                 break
             _exchange(keys, order)
         if _repair(keys, order):
             return
-    _merge_sort(keys, order, space)
+    _merge_sort(keys, order, spare, indices[0])
 
 
 @inner
@@ -72,10 +73,9 @@ def _repair(keys: Floats, order: Unsigned) -> bool:
 
 
 @inner
-def _distribute(keys: Floats, order: Unsigned, space: Space) -> None:
+def _distribute(keys: Floats, order: Unsigned, spare: Floats, indices: Unsigned) -> None:
     """Order the rows by buckets of equal width, keeping their order within each."""
-    size, spare = len(keys), space.floats[0]
-    rows, buckets, counts = space.indices[0], space.indices[1], space.indices[2]
+    size, rows, buckets, counts = len(keys), indices[0], indices[1], indices[2]
     low, high = extremes(keys)
     scale = size / max(high - low, 1e-290)
     counts[size] = 0
@@ -94,8 +94,8 @@ def _distribute(keys: Floats, order: Unsigned, space: Space) -> None:
 
 
 @inner
-def _merge_sort(keys: Floats, order: Unsigned, space: Space) -> None:
-    size, spare, rows, width = len(keys), space.floats[0], space.indices[0], 1
+def _merge_sort(keys: Floats, order: Unsigned, spare: Floats, rows: Unsigned) -> None:
+    size, width = len(keys), 1
     while width < size:
         for at in range(size):
             spare[at], rows[at] = keys[at], order[at]
