@@ -24,7 +24,7 @@ class NoiseMeter:
     nodes: of the logistic loss's interpolation, whose relative error is about 6^-nodes.
 
     With a built-in loss and few grades a call is linear in the rows. Otherwise, and for a metric,
-    it visits every pair. Nothing is compiled.
+    it visits every pair; a metric holds all those of a group at once. Nothing is compiled.
     """
 
     def __init__(
@@ -32,17 +32,25 @@ class NoiseMeter:
     ):
         self.problem, self.n, self._nodes = problem, len(y), nodes
         self.dimension = problem.dimension(X.shape[1])
-        parts = [(X, y)] if groups is None else ((X[rows], y[rows]) for rows in members(groups))
-        self._groups = [self._group(*part) for part in parts if len(part[1]) > 1]
-        self._sizes = np.array([len(labels) for _, _, labels in self._groups], np.float64)
-        self._pairs = float(self._sizes @ (self._sizes - 1)) / 2
+        paired = [np.arange(len(y))] if groups is None else members(groups)
+        paired = [rows for rows in paired if len(rows) > 1]
+        if problem.task is Task.METRIC:
+            X, paired = dense(X), list(pair_sums.stacks(paired))
+        whole = groups is None and problem.task is not Task.METRIC  # it needs no copy
+        self._groups = [self._group(X if whole else X[rows], y[rows]) for rows in paired]
+        self._sizes = np.array([rows.size for rows in paired], np.float64)
+        self._partners = np.array([rows.shape[-1] - 1 for rows in paired], np.float64)
+        self._pairs = float(self._sizes @ self._partners) / 2
         if self._pairs < 2:
             raise InputError("leaving an example out needs at least three rows that form pairs")
 
     def _group(self, X: Matrix, y: Floats) -> tuple[Matrix, Floats, Floats]:
+        """The rows, their squared norms where those are needed, and their labels."""
+        if self.problem.task is Task.METRIC:
+            return X - X.mean(axis=1, keepdims=True), np.empty(0), y
         if self.problem.task is not Task.POINTWISE:
             X, y = near_origin(X), np.searchsorted(np.unique(y), y).astype(np.float64)
-        return dense(X) if self.problem.task is Task.METRIC else X, squared_norms(X), y
+        return X, squared_norms(X), y
 
     def __call__(self, w: Floats) -> NoisyGradient:
         measure = self._points if self.problem.task is Task.POINTWISE else self._within_groups
@@ -62,7 +70,7 @@ class NoiseMeter:
 
     def _within_groups(self, w: Floats) -> NoisyGradient:
         """Leaving out a row with m pairs, of N, changes the gradient g by (S_i - m g) / (N - m)."""
-        loss, partners = self.problem.loss, self._sizes - 1
+        loss, partners = self.problem.loss, self._partners
         factors = 1 / (self._pairs - partners) ** 2
         value, squares, (total, weighted) = 0.0, 0.0, np.zeros((2, len(w)))
         for (X, norms, y), m, factor in zip(self._groups, partners, factors, strict=True):

@@ -6,12 +6,14 @@ S_i = sum_j C_ij (x_i - x_j), where C_ij = -C_ji is the pair's derivative by the
 
 import math
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from boundkit.engine.plan import Ints
 from boundkit.problems.losses import HINGE, LOGISTIC, SQUARE, SQUARED_HINGE, Loss
 from boundkit.problems.rows import Matrix, dense
 from boundkit.terms import Floats
@@ -68,22 +70,50 @@ def _interpolated(
     return Sums(value, slopes @ X, squares)
 
 
+def stacks(groups: list[Ints]) -> Iterator[Ints]:
+    """The rows of groups, for `metric`: those of one size together, a chunk of pairs at a time."""
+    for size, alike in groupby(sorted(groups, key=len), len):
+        stack = np.array(list(alike))
+        yield from (stack[part] for part in _slices(len(stack), _CHUNK // 2 // size**2))
+
+
 def metric(loss: Loss, X: Floats, labels: Floats, w: Floats) -> Sums:
-    value, gradient, squares = 0.0, np.zeros(len(w)), 0.0
-    X, W = X - X.mean(axis=0), w.reshape(X.shape[1], -1)
-    mapped = X @ (W + W.T)
-    lengths = np.einsum("ij,ij->i", mapped, X) / 2
-    for rows in _slices(len(X), _CHUNK // X.size):
-        differences = X[rows, None] - X
-        tau = np.where(labels[rows, None] == labels, 1.0, -1.0)
-        margins = tau * (1 - lengths[rows, None] - lengths + mapped[rows] @ X.T)
-        value += float(loss.values(margins).sum())
-        pulled = differences * (-tau * loss.slopes(margins))[..., None]
-        own = pulled.transpose(0, 2, 1) @ differences
-        gradient += own.sum(axis=0).ravel()
-        squares += float(np.vdot(own, own))
-    value -= len(X) * float(loss.values(np.ones(1))[0])  # each row met itself
-    return Sums(value / 2, gradient / 2, squares)
+    """Over a stack of groups: X is groups by rows by features, and centred in each group.
+
+    Here S_i = sum_j C_ij (x_i - x_j)(x_i - x_j)', where C_ij = C_ji is the pair's derivative by its
+    distance. With the Laplacian L = diag(C 1) - C and the pull p_i = (L X)_i, that is
+    x_i p_i' + p_i x_i' - sum_j L_ij x_j x_j', whose norm needs only inner products of rows.
+    """
+    _, size, d = X.shape
+    W, own, (above, places) = w.reshape(d, d), np.arange(size), _triangle(size)
+    crossed = X @ (W + W.T) @ X.mT
+    lengths = crossed[:, own, own] / 2
+    distances, alike = (
+        square.reshape(len(X), -1).take(above, axis=1)
+        for square in (
+            lengths[..., None] + lengths[:, None] - crossed,
+            labels[..., None] == labels[:, None],
+        )
+    )
+    tau = 2.0 * alike - 1
+    margins = tau * (1 - distances)
+    laplacian = (tau * loss.slopes(margins)).take(places, axis=1)
+    laplacian[:, own, own] = 0
+    laplacian[:, own, own] = -laplacian.sum(axis=2)
+    pulls, inner = laplacian @ X, X @ X.mT
+    outer = np.sum(inner[:, own, own] * np.vecdot(pulls, pulls) + np.vecdot(X, pulls) ** 2)
+    mixed = np.vdot(laplacian * inner, pulls @ X.mT)
+    squares = 2 * outer - 4 * mixed + np.vdot(laplacian @ inner**2, laplacian)
+    gradient = X.reshape(-1, d).T @ pulls.reshape(-1, d)
+    return Sums(float(loss.values(margins).sum()), gradient.ravel(), float(squares))
+
+
+@lru_cache(16)
+def _triangle(size: int) -> tuple[Ints, Ints]:
+    """The flat indices above a square's diagonal; and each entry's, or its mirror's, among them."""
+    (i, j), places = np.triu_indices(size, 1), np.zeros((size, size), np.int64)
+    places[i, j] = places[j, i] = np.arange(len(i))
+    return i * size + j, places
 
 
 def _slices(count: int, size: int) -> Iterator[slice]:

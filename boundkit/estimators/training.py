@@ -19,6 +19,8 @@ from boundkit.problems.rows import Matrix, compact, dense, near_origin, squared_
 from boundkit.terms import Floats, InputError
 
 MOST_PAIRED = 128  # rows in a group, where every pair has to be visited
+_FEWEST_PAIRED = 32
+_METRIC_PAIRS = 2**21  # enough for a metric: on many rows its groups shrink towards so many pairs
 _NODES = 4  # risks and slopes to about three digits
 _FIRST_STAGE = 15  # steps at most, if a second follows
 _ROWS_TO_A_COLUMN = 5  # with fewer, whitening magnifies little but noise
@@ -120,7 +122,10 @@ def _groups(y: Floats, queries: Ints | None, metric: bool) -> Ints | None:
     grades = np.bincount(owners[1:], (np.diff(y[order]) > 0) & (np.diff(owners) == 0), len(sizes))
     if not grades.any():
         raise InputError("no query in `qid` has two different labels, so there is no pair to order")
-    parts = np.where(metric | (grades >= FEW_GRADES), -(-sizes // MOST_PAIRED), 1)
+    most = (
+        np.clip(2 * _METRIC_PAIRS // len(y), _FEWEST_PAIRED, MOST_PAIRED) if metric else MOST_PAIRED
+    )
+    parts = np.where(metric | (grades >= FEW_GRADES), -(-sizes // most), 1)
     groups = np.empty_like(order)
     groups[order] = (np.cumsum(parts) - parts)[owners] + np.arange(len(y)) // 4 % parts[owners]
     return groups

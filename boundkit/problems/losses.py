@@ -74,7 +74,8 @@ def _logistic(t: Floats) -> Floats:
 
 
 def _logistic_slope(t: Floats) -> Floats:
-    return -np.exp(-np.logaddexp(0, t))
+    with np.errstate(over="ignore"):
+        return -1 / (1 + np.exp(t))
 
 
 def _hinge(t: Floats) -> Floats:

@@ -62,8 +62,8 @@ def test_grades(grades):
 
 @pytest.mark.parametrize("task", ["auc", "ranking", "metric"])
 def test_pairs_stay_within_groups(task):
-    groups = np.random.default_rng(0).permutation(np.repeat([7, 2, 5, 9], [1, 2, 9, 18]))
-    agree(boundkit.Problem(task), *sample(task, 30), groups)
+    groups = np.random.default_rng(0).permutation(np.repeat([7, 2, 5, 9, 4], [1, 2, 9, 9, 12]))
+    agree(boundkit.Problem(task), *sample(task, 33), groups)
 
 
 def test_margins_on_the_kink():

@@ -158,6 +158,18 @@ def test_real_labels_are_paired_in_small_groups():
     assert Ranker().fit(X, y).score(X, y) > 0.9
 
 
+def test_a_metric_on_many_rows_loses_nothing_by_its_smaller_groups(monkeypatch):
+    X, y = rows(9000, 8)
+    problem, risks, sizes = boundkit.Problem("metric"), [], []
+    for pairs in training._METRIC_PAIRS, 1:
+        monkeypatch.setattr(training, "_METRIC_PAIRS", pairs)
+        sizes.append(np.bincount(training._groups(y[:8000] * 1.0, None, True)).max())
+        metric = MetricLearner().fit(X[:8000], y[:8000]).metric_
+        risks.append(boundkit.empirical_risk(problem, X[8000:], y[8000:], metric))
+    assert sizes == [128, 32]
+    assert risks[1] < risks[0] + 0.001 < np.log(2) - 0.02
+
+
 def test_an_ordered_category_keeps_its_order():
     y = pd.Series(["low", "mid", "high"] * 5).astype(
         pd.CategoricalDtype(["low", "mid", "high"], True)
