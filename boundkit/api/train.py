@@ -194,9 +194,9 @@ def _train(
         _log.warning("the run diverged: use a smaller eta, or scale the features")
     elif result.risk > _RISEN * (start := problem.risk_start(y)):
         _log.warning(
-            "the risk rose from %.3g to %.3g: use a smaller eta, or scale the features",
+            "the risk rose from %.3g by %.2g: use a smaller eta, or scale the features",
             start,
-            result.risk,
+            result.risk - start,
         )
     return result
 

@@ -14,7 +14,7 @@ from boundkit.engine.objective import Objective
 from boundkit.engine.runs import Training, run
 from boundkit.problems.losses import LOSSES
 from boundkit.problems.problem import Problem, Task
-from boundkit.problems.rows import examples
+from boundkit.problems.rows import compact, examples
 from boundkit.terms import Assumption, Floats, Schedule, real, whole
 
 # Work is counted in visits to one row or one pair, not in seconds, so that a result repeats.
@@ -109,7 +109,7 @@ def _affordable_rows(problem: Problem, X: Any, y: Floats) -> tuple[Any, Floats]:
         order = np.lexsort((rng.random(len(y)), y))
         kept = order[np.linspace(0, len(y) - 1, len(y) * 4 // 5).astype(int)]
         X, y = X[kept], y[kept]
-    return X, y
+    return compact(X), y
 
 
 class _Enough(Exception):

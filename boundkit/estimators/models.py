@@ -23,7 +23,7 @@ from boundkit.engine.stopping import Stop
 from boundkit.estimators.training import train
 from boundkit.problems.losses import Loss
 from boundkit.problems.problem import Problem, Task
-from boundkit.problems.rows import Matrix, features, queries, targets
+from boundkit.problems.rows import Matrix, compact, features, queries, targets
 from boundkit.problems.scaling import Scaling
 from boundkit.terms import Floats, InputError, whole
 
@@ -71,7 +71,7 @@ class _Pairwise(BaseEstimator):
 
     def _examples(self, X: Any, y: Any) -> tuple[Matrix, Any]:
         X, y = validate_data(self, X, y, accept_sparse="csr", ensure_min_samples=3)
-        return features(X), y
+        return compact(features(X)), y
 
     def _rows(self, X: Any) -> Matrix:
         check_is_fitted(self)

@@ -184,8 +184,11 @@ def squared_diameter(X: Matrix, labels: Floats | None = None) -> float:
             break
         reach = int(np.count_nonzero(radii + radii[start] >= np.sqrt(largest)))
         rows, others = slice(start, start + max(16, _CHUNK // reach)), slice(start, reach)
-        distances = norms[rows, None] + norms[others] - 2 * dense(X[rows] @ X[others].T)
-        largest = distances.max(initial=largest, where=classes[rows, None] != classes[others])
+        distances = dense((-2 * X[rows]) @ X[others].T)
+        distances += norms[others]
+        if np.max(distances.max(axis=1) + norms[rows]) > largest:  # seldom; the mask is slow
+            paired = classes[rows, None] != classes[others]
+            largest = (distances + norms[rows, None]).max(initial=largest, where=paired)
         spent += distances.size * cost
         start = rows.stop
     return float(largest + 4 * (X.shape[1] + 8) * np.finfo(float).eps * norms[0])

@@ -156,4 +156,4 @@ def test_bad_input_names_its_cause(call, cause):
 def test_a_step_that_raises_the_risk_is_announced(caplog, eta, warned):
     X, y = np.random.default_rng(0).normal(size=(60, 3)), np.arange(60) % 2
     run = rcd(X, y, eta=eta, steps=3)
-    assert not run.diverged and ("the risk rose from 0.176 to" in caplog.text) == warned
+    assert not run.diverged and ("the risk rose from 0.176 by" in caplog.text) == warned

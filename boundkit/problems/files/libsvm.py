@@ -1,19 +1,21 @@
 """LIBSVM (svmlight) text: `label [qid:Q] index:value ... [# comment]`."""
 
+import io
 import re
-from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import islice
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from boundkit.problems.cells import quoted
 from boundkit.problems.files.contents import Contents, as_text
 from boundkit.problems.rows import MOST_FEATURES, Matrix
-from boundkit.terms import InputError
+from boundkit.terms import Floats, InputError
 
 _LINE = re.compile(r"\s*[-+]?[\d.,]++([eE][-+]?\d+)?(\s+(qid|\d+):[^\s:#]++)++\s*(#|$)")
-_ENTRY = np.dtype([("index", np.int64), ("value", np.float64)])
+_CHUNK = 2**20  # characters that are parsed at once, in the processor's cache
+_ONE_TO_A_LINE = bytes.maketrans(b" \t\v\f", b"\n" * 4)
 
 
 def is_libsvm(text: bytes) -> bool:
@@ -22,37 +24,32 @@ def is_libsvm(text: bytes) -> bool:
 
 
 def read_libsvm(text: bytes) -> Contents:
-    lines = as_text(text).read().split("\n")
-    numbers: list[int] = []
-    labels: list[str] = []
-    ends = [0]
-    queries: list[str] = []
-
-    def entries() -> Iterator[list[str]]:
-        for number, line in enumerate(lines, 1):
-            if words := line.partition("#")[0].split():
+    numbers, labels, queries, ends, chunks = [], [], [], [0], [_entries([])]
+    stream, number = as_text(text), 0
+    while lines := stream.readlines(_CHUNK):
+        rows = []
+        for line in lines:
+            number += 1
+            label, rest = _first_word(line.partition("#")[0].replace("\N{NO-BREAK SPACE}", " "))
+            if ":" in label or "," in label:
+                raise InputError(f"line {number} starts with {quoted(label)}, not a label")
+            query, rest = _first_word(rest) if rest.startswith("qid:") else ("", rest)
+            rows.append(rest)
+            if label:
                 numbers.append(number)
-                labels.append(words.pop(0))
-                if ":" in labels[-1] or "," in labels[-1]:
-                    raise InputError(f"line {number} starts with {quoted(labels[-1])}, not a label")
-                queries.append(words.pop(0)[4:] if words and words[0].startswith("qid:") else "")
-                ends.append(ends[-1] + len(words))
-                yield words
-
-    # loadtxt takes its input as it goes, so at a fault the last line taken is the faulty one.
-    # The leading entry spares a file with no features loadtxt's warning.
-    words = chain(["0:0"], chain.from_iterable(entries()))
-    try:
-        table = np.loadtxt(words, _ENTRY, delimiter=":", comments=None, ndmin=1)[1:]
-    except InputError:
-        raise
-    except ValueError as error:
-        raise InputError(f"line {numbers[-1]}: {_fault(lines[numbers[-1] - 1])}") from error
+                labels.append(label)
+                queries.append(query.removeprefix("qid:"))
+                ends.append(ends[-1] + rest.count(":"))
+        try:
+            chunks.append(_entries(rows))
+        except ValueError as error:
+            row = _first_faulty(rows)
+            raise InputError(f"line {number - len(rows) + row + 1}: {_fault(rows[row])}") from error
+    index, values = map(np.concatenate, zip(*chunks, strict=True))
 
     def line_of(entry: np.intp) -> int:
         return numbers[np.searchsorted(ends, entry, side="right") - 1]
 
-    index = table["index"]
     for entry in (index.argmin(), index.argmax()) if index.size else ():
         if not 0 <= index[entry] <= MOST_FEATURES:
             raise InputError(
@@ -62,7 +59,7 @@ def read_libsvm(text: bytes) -> Contents:
     first = int(index.min(initial=1))
     shape = len(labels), int(index.max(initial=0)) + 1 - first
     columns = (index - first).astype(np.int32)
-    X = sparse.csr_array((table["value"].copy(), columns, np.array(ends, np.int32)), shape=shape)
+    X = sparse.csr_array((values, columns, np.array(ends, np.int32)), shape=shape)
     X.sort_indices()
     if not X.has_canonical_format:
         repeats = np.setdiff1d(np.flatnonzero(np.diff(X.indices) == 0) + 1, ends)
@@ -89,11 +86,42 @@ def aligned(contents: Contents, first: int, width: int) -> tuple[Matrix, list[st
     return X[:, :width], [caution] * (shape[1] > width)
 
 
-def _fault(line: str) -> str:
-    for word in line.partition("#")[0].split()[1:]:
+def _first_word(text: str) -> list[str]:
+    """It and the rest; either may be empty."""
+    return [*text.split(None, 1), "", ""][:2]
+
+
+def _entries(parts: list[str]) -> tuple[NDArray[np.int64], Floats]:
+    """Every index:value, as a table of two columns; or a ValueError. Arrow rounds correctly."""
+    from pyarrow import csv
+
+    text = "\n".join(["index:value", *parts, ""]).encode().translate(_ONE_TO_A_LINE)
+    table = csv.read_csv(
+        io.BytesIO(text),
+        csv.ReadOptions(use_threads=False, block_size=len(text)),
+        csv.ParseOptions(delimiter=":", quote_char=False),
+        csv.ConvertOptions(column_types={"index": "int64", "value": "float64"}, null_values=[]),
+    )
+    # Arrow's `to_numpy` would import pandas.
+    index, values = (np.from_dlpack(column.combine_chunks()) for column in table.columns)
+    return index, values
+
+
+def _first_faulty(parts: list[str]) -> int:
+    """By bisection, among parts that `_entries` refuses."""
+    low, high = 0, len(parts)
+    while (middle := (low + high) // 2) > low:
         try:
-            if not word.startswith("qid:"):
-                np.loadtxt([word], _ENTRY, delimiter=":", comments=None)
+            _entries(parts[low:middle])
+            low = middle
         except ValueError:
-            return f"{quoted(word)} is not index:value, with an index of at most {MOST_FEATURES}"
-    return "qid must come once, right after the label"
+            high = middle
+    return low
+
+
+def _fault(row: str) -> str:
+    words = re.split(r"[ \t\v\f\n]+", row)
+    word = words[_first_faulty(words)]
+    if word.startswith("qid:"):
+        return "qid must come once, right after the label"
+    return f"{quoted(word)} is not index:value, with an index of at most {MOST_FEATURES}"

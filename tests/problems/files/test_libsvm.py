@@ -22,6 +22,8 @@ X = [[0.5, 0, -2], [0, 0, 0], [0, 1000, 0]]
         (PLAIN.replace("\n", "\r\n"), [1, -1, -1]),
         (PLAIN.replace("\n", "\r"), [1, -1, -1]),
         ("\ufeff" + PLAIN.replace(" ", "\t").strip(), [1, -1, -1]),
+        (PLAIN.replace(" ", "\N{NO-BREAK SPACE}"), [1, -1, -1]),
+        ("1 01:+.5 3:-2.\n-1\n-1 2:+1E+03", [1, -1, -1]),
         ("1 0:0.5 2:-2\n0\n0 1:1000\n", [1, 0, 0]),
         ("2.000000 3:-2 1:.5 \n\n  \n1\n1.0 2:1000\n", [2, 1, 1]),
         ("# made by hand\n1 1:0.5 3:-2 # 9:9\n-1 #\n-1 2:1000#x\n", [1, -1, -1]),
@@ -67,6 +69,9 @@ def test_says_that_queries_are_ignored(saved):
         ("1 2.5:1", "'2.5:1'"),
         ("1 2: 3", "'2:'"),
         ("1 2:3:4 5", "'2:3:4'"),
+        ("1 2:1 5", "'5'"),
+        ('1 2:"3"', """'2:"3"'"""),
+        ("1 2:1e999", "not a finite"),
         ("1 2:nan", "not a finite"),
         ("1 2:1 qid:4", "qid must come"),
         ("1:1 2:1", "not a label"),
@@ -77,6 +82,14 @@ def test_says_that_queries_are_ignored(saved):
 def test_a_fault_is_named_with_its_line(saved, line, cause):
     with pytest.raises(InputError, match=f"line 4.*{cause}"):
         read_data(saved(f"# title\n1 1:1 2:1\n-1\n{line}\n" + "-1 1:2\n" * 3000))
+
+
+def test_lines_keep_their_entries_and_numbers_across_chunks(saved, monkeypatch):
+    monkeypatch.setattr("boundkit.problems.files.libsvm._CHUNK", 20)
+    text = (PLAIN + "\n# note\n") * 9
+    assert read_data(saved(text))[0].toarray().tolist() == X * 9
+    with pytest.raises(InputError, match="line 47: '3:x' is not"):
+        read_data(saved(text + "1 1:1\n1 2:2 3:x 4:4\n" + text))
 
 
 def test_the_size_limit_counts_decompressed_text(saved, monkeypatch):
