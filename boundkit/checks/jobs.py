@@ -5,14 +5,14 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Generic, TypeVar, get_type_hints
 
 from pydantic import TypeAdapter
 
 from boundkit.checks import workers
-from boundkit.checks.digest import digest
+from boundkit.checks.digest import digest, fingerprint
 from boundkit.checks.files import drafts_in, write_atomically
 from boundkit.checks.results import jsonable
 from boundkit.terms import InputError
@@ -73,7 +73,7 @@ def run_jobs(jobs: Sequence[Job[Value]], runner: Runner | None = None) -> dict[s
                 _save(paths[job.name], text)
             done += job.cost
             runner.progress(done, total)
-    return {job.name: _schema(job).validate_json(texts[job.name]) for job in jobs}
+    return {job.name: _schema(job.function).validate_json(texts[job.name]) for job in jobs}
 
 
 def discard_jobs(folder: Path) -> None:
@@ -84,13 +84,14 @@ def discard_jobs(folder: Path) -> None:
         folder.rmdir()
 
 
-def _schema(job: Job[Value]) -> TypeAdapter[Value]:
-    return TypeAdapter(get_type_hints(job.function, include_extras=True).get("return", Any))
+@lru_cache
+def _schema(function: Callable[..., Any]) -> TypeAdapter[Any]:
+    return TypeAdapter(get_type_hints(function, include_extras=True).get("return", Any))
 
 
 def _computed(job: Job[object]) -> bytes:
     value = job.function(**job.arguments)
-    plain = _schema(job).dump_python(value, warnings=False)
+    plain = _schema(job.function).dump_python(value, warnings=False)
     return json.dumps(jsonable(plain)).encode()
 
 
@@ -101,7 +102,7 @@ def _paths(jobs: Sequence[Job[object]], folder: Path) -> dict[str, Path]:
 
     def file_name(job: Job[object]) -> str:
         arguments = {name: digests[id(x)] for name, x in job.arguments.items()}
-        return digest([workers.fingerprint(), digests[id(job.function)], arguments]) + _SUFFIX
+        return digest([fingerprint(), digests[id(job.function)], arguments]) + _SUFFIX
 
     return {job.name: folder / file_name(job) for job in jobs}
 

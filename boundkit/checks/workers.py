@@ -1,6 +1,6 @@
-"""Runs jobs in this process, on local processes or on a Dask cluster, to the same values."""
+"""Runs jobs in this process, on loky's processes or on a Dask cluster, to the same values."""
 
-import hashlib
+import gc
 import logging
 import os
 import pickle
@@ -8,26 +8,27 @@ import signal
 import sys
 import threading
 import warnings
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from concurrent.futures import BrokenExecutor, CancelledError, as_completed
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, CancelledError, Future
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
+from itertools import count
 from multiprocessing import Pipe, resource_tracker
 from multiprocessing.connection import Connection
-from pathlib import Path
+from queue import SimpleQueue
 
 import cloudpickle
-import joblib
+from joblib.externals import loky
 from threadpoolctl import threadpool_limits
 
-from boundkit.checks.results import versions
+from boundkit.checks.digest import fingerprint
 from boundkit.terms import InputError, WorkerCrash
 
-Job = Callable[[], bytes]
-Finished = Generator[tuple[int, bytes], None, None]
+Call = Callable[[], bytes]
+_Submit = Callable[[Call], Future[bytes]]
 
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
@@ -39,83 +40,78 @@ _PATIENCE = 5  # seconds to reach a scheduler
 _RESUME = "the same command resumes from the finished jobs"
 
 
-def run(jobs: Sequence[Job], workers: int | None, scheduler: str | None) -> Finished:
-    """Each job's index and value as it finishes. Closing the generator stops the work."""
-    count = min(workers or joblib.cpu_count(), len(jobs))
-    if scheduler and jobs:
-        yield from _on_cluster(jobs, scheduler)
-    elif count > 1:
-        yield from _on_processes(jobs, count)
-    else:
-        yield from enumerate(map(_perform, jobs))
+def run(
+    calls: Sequence[Call], workers: int | None, scheduler: str | None
+) -> Generator[tuple[int, bytes], None, None]:
+    """Each call's index and value as it finishes. Closing the generator stops the work."""
+    processes = min(workers or loky.cpu_count(), len(calls))
+    if processes <= 1 and not scheduler:
+        yield from enumerate(map(_perform, calls))
+        return
+    waiting, losses = dict(enumerate(calls)), 0
+    while waiting:
+        if losses == _ATTEMPTS:
+            raise WorkerCrash(
+                f"a worker died {_ATTEMPTS} times in a row, perhaps for want of memory; "
+                f"try fewer `workers` ({_RESUME})"
+            )
+        pool = _cluster(scheduler) if scheduler else _processes(processes)
+        with suppress(BrokenExecutor), pool as submit:
+            futures = {submit(_Packed(call)): index for index, call in waiting.items()}
+            finished: SimpleQueue[Future[bytes]] = SimpleQueue()
+            for future in futures:
+                future.add_done_callback(finished.put)
+            while waiting:
+                future = finished.get()
+                yield futures[future], future.result()
+                del waiting[futures[future]]
+                losses = 0
+        losses += 1
 
 
-@cache
-def fingerprint() -> str:
-    """A hash of the package's source and of the versions of what it computes with."""
-    return source_hash(Path(__file__).parents[1], versions())
-
-
-def source_hash(package: Path, installed: Mapping[str, str]) -> str:
-    digest = hashlib.sha256(repr(installed).encode())
-    for path in sorted([*package.rglob("*.py"), *package.rglob("*.toml")]):
-        digest.update(path.relative_to(package).as_posix().encode() + path.read_bytes())
-    return digest.hexdigest()
-
-
-def _perform(job: Job) -> bytes:
+def _perform(call: Call) -> bytes:
     # A threaded BLAS sums in another order. SciPy has a BLAS of its own, and a limit reaches only
     # the libraries that are loaded.
     import scipy.linalg  # noqa: F401
 
     with _ALONE, threadpool_limits(1):
-        return job()
+        return call()
 
 
 @dataclass
 class _Packed:
     """Unpickled only when it is called: a pool would take an error there for a worker's death."""
 
-    job: Job
+    call: Call
 
     def __call__(self) -> bytes:
-        return self.job()
+        return _perform(self.call)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return partial, (_unpack_and_call, cloudpickle.dumps(self.job))
+        return partial, (_unpack_and_perform, cloudpickle.dumps(self.call))
 
 
-def _unpack_and_call(packed: bytes) -> bytes:
-    job: Job = pickle.loads(packed)
-    return job()
+def _unpack_and_perform(packed: bytes) -> bytes:
+    return _perform(pickle.loads(packed))
 
 
-def _on_processes(jobs: Sequence[Job], count: int) -> Finished:
-    # Unlike the standard pool, loky's does not import the user's script again in each worker.
-    from joblib.externals.loky import ProcessPoolExecutor
+@contextmanager
+def _processes(size: int) -> Iterator[_Submit]:
+    """Unlike the standard pool, loky's does not import the user's script again in each worker."""
+
+    def submit(call: Call) -> Future[bytes]:
+        with _interrupts_blocked():
+            future: Future[bytes] = pool.submit(call)
+        return future
 
     # loky renews a worker whose memory has grown, as it does when kernels compile.
     warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
-    waiting, failures = dict(enumerate(jobs)), 0
     lifeline, _held = Pipe(duplex=False)
-    while waiting:
-        pool = ProcessPoolExecutor(count, initializer=_serve, initargs=(lifeline,), env=_ONE_THREAD)
-        try:
-            with _interrupts_blocked():
-                futures = {pool.submit(_perform, _Packed(job)): i for i, job in waiting.items()}
-            for future in as_completed(futures):
-                yield futures[future], future.result()
-                del waiting[futures[future]]
-                failures = 0
-        except BrokenExecutor as error:
-            failures += 1
-            if failures == _ATTEMPTS:
-                raise WorkerCrash(
-                    f"a worker died {_ATTEMPTS} times in a row, perhaps for want of memory; "
-                    f"try fewer `workers` ({_RESUME})"
-                ) from error
-        finally:
-            pool.shutdown(kill_workers=True)
+    pool = loky.ProcessPoolExecutor(size, initializer=_serve, initargs=(lifeline,), env=_ONE_THREAD)
+    try:
+        yield submit
+    finally:
+        pool.shutdown(kill_workers=True)
 
 
 @contextmanager
@@ -140,44 +136,45 @@ def _serve(lifeline: Connection) -> None:
             lifeline.recv_bytes()
         os._exit(1)
 
+    gc.set_threshold(100_000)  # or it would keep going through all that it has imported
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _on_cluster(jobs: Sequence[Job], address: str) -> Finished:
+@contextmanager
+def _cluster(address: str) -> Iterator[_Submit]:
+    def submit(call: Call) -> Future[bytes]:
+        # Inside a partial, Dask cannot mistake a job's arguments for tasks or keys.
+        task = partial(_call_as, fingerprint(), call)
+        future: Future[bytes] = client.submit(task, pure=False, priority=next(priorities))
+        return future
+
     if find_spec("distributed") is None:
         raise InputError('`scheduler` needs Dask: pip install "dask[distributed]"')
-    distributed = import_module("distributed")
+    distributed, priorities = import_module("distributed"), count(step=-1)
     try:
         client = distributed.Client(address, timeout=_PATIENCE, set_as_default=False)
     except (OSError, ValueError, AssertionError) as error:
         raise InputError(f"`scheduler` {address} cannot be reached: {error}") from error
-    with _silenced(logging.getLogger("distributed.client")), client:
-        if not client.nthreads():
-            warnings.warn(f"the scheduler {address} has no workers; waiting for one", stacklevel=1)
-        # Inside a partial, Dask cannot mistake a job's arguments for tasks or keys.
-        calls = [partial(_perform_as, fingerprint(), _Packed(job)) for job in jobs]
-        futures = {client.submit(call, pure=False, priority=-i): i for i, call in enumerate(calls)}
-        try:
-            for future in distributed.as_completed(futures, loop=client.loop):
-                yield futures[future], future.result()
-        except distributed.KilledWorker as error:
-            raise WorkerCrash(f"workers of `scheduler` keep dying on one job; {_RESUME}") from error
-        except (CancelledError, distributed.comm.CommClosedError) as error:
-            raise WorkerCrash(f"`scheduler` {address} was lost; {_RESUME}") from error
-
-
-@contextmanager
-def _silenced(logger: logging.Logger) -> Iterator[None]:
-    """Dask's client logs a traceback for the failures that are reported here in one line."""
+    # Dask's client logs a traceback for the failures that are reported here in one line.
+    logger = logging.getLogger("distributed.client")
     before, logger.disabled = logger.disabled, True
     try:
-        yield
+        with client:
+            if not client.nthreads():
+                warnings.warn(
+                    f"the scheduler {address} has no workers; waiting for one", stacklevel=1
+                )
+            yield submit
+    except distributed.KilledWorker as error:
+        raise WorkerCrash(f"workers of `scheduler` keep dying on one job; {_RESUME}") from error
+    except (CancelledError, distributed.comm.CommClosedError) as error:
+        raise WorkerCrash(f"`scheduler` {address} was lost; {_RESUME}") from error
     finally:
         logger.disabled = before
 
 
-def _perform_as(expected: str, job: Job) -> bytes:
+def _call_as(expected: str, call: Call) -> bytes:
     if fingerprint() != expected:
         raise InputError("a worker of `scheduler` has another version of boundkit or its libraries")
-    return _perform(job)
+    return call()

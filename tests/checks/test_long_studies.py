@@ -41,7 +41,7 @@ class Bench:
 
     def __init__(self, home):
         self.home, self.processes = home, []
-        skipped = shutil.ignore_patterns("__pycache__")
+        skipped = shutil.ignore_patterns("*.nbc")
         shutil.copytree(Path(boundkit.__file__).parent, home / "boundkit", ignore=skipped)
         shutil.copy(Path(__file__).with_name("toy_study.py"), home)
 
@@ -53,8 +53,6 @@ class Bench:
             env=environment | {"PYTHONPATH": str(self.home)},
             text=True,
             start_new_session=True,
-            # A shell starts its background jobs deaf to Ctrl-C.
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             **streams,
         )
         self.processes.append(process)

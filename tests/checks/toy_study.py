@@ -6,6 +6,7 @@ can strike at a known point.
 
 import json
 import os
+import signal
 import sys
 import time
 from pathlib import Path
@@ -34,6 +35,8 @@ def job(home, index, seed):
 def main(home, options):
     from toy_study import job  # by the name that workers can import
 
+    # A shell starts its background jobs deaf to Ctrl-C.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     jobs = [
         Job(f"c{i}", job, {"home": home, "index": i, "seed": seed_for(0, f"c{i}")}, cost=-i + 99)
         for i in range(JOBS)
