@@ -105,7 +105,7 @@ def test_a_statement_that_no_longer_fits_its_certificate_fails_the_run():
         ("sampled = {algorithm = 'adam'}", "algorithm adam"),
         ("sampled = {algorithm = 'pointwise-sgd'}", "sampled.algorithm pointwise"),
         ("sampled = {trials = 2e6}", "sampled[0].trials"),
-        (f"sampled = {{n = {[*range(2, 1200)]}}}", "sampled 20000"),
+        (f"sampled = {{n = {[*range(2, 600)]}}}", "sampled 20000"),
         ("title = 3", "title"),
         (
             "outside = {statement='lema4', method='pepit', verdict='holds', summary='', share=1}",
@@ -117,6 +117,24 @@ def test_a_bad_study_gets_one_line(cli, tmp_path, text, named):
     done = run(cli, tmp_path, text)
     assert (done.status, done.err.count("\n")) == (2, 1)
     assert all(word in done.err for word in named.split())
+
+
+def test_a_stored_grid_keeps_its_meaning():
+    """The default study fills in what a user's omits, so its sizes are part of the format."""
+    study = jsonable(VerifyStudy(sampled=[{}], scaling={}))
+    assert study["scaling"] == {"n": [32, 64, 128, 256, 512], "trials": 400}
+    assert study["sampled"][0] == {
+        "family": ["convex", "strongly-convex", "low-noise"],
+        "task": ["auc", "ranking", "metric"],
+        "loss": ["logistic"],
+        "algorithm": ["rcd"],
+        "n": [12, 100],
+        "d": [2, 4],
+        "eta": [0.2, 0.9],
+        "T": 200,
+        "trials": 400,
+        "neighbours": 4,
+    }
 
 
 def test_a_study_saved_on_windows_reads_the_same(tmp_path):
