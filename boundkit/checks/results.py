@@ -3,10 +3,10 @@
 import json
 import math
 import platform
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from importlib import metadata
 from pathlib import Path, PurePath
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 import numpy as np
 import pydantic
@@ -108,6 +108,25 @@ class Model(pydantic.BaseModel):
             if _OMITTED in field.metadata and name not in self.model_fields_set:
                 content.pop(name, None)
         return content
+
+
+class Checkpointed(Model):
+    """A record whose every list of numbers, at any depth, has one for each checkpoint."""
+
+    @pydantic.model_validator(mode="after")
+    def _one_length(self) -> Self:
+        if len(lengths := set(_lengths(self))) > 1 or 0 in lengths:
+            raise InputError("its lists of numbers are empty, or differ in length")
+        return self
+
+
+def _lengths(value: object) -> Iterator[int]:
+    if isinstance(value, Model):
+        value = {name: getattr(value, name) for name in type(value).model_fields}
+    if isinstance(value, dict):
+        yield from (length for item in value.values() for length in _lengths(item))
+    elif isinstance(value, list) and not any(isinstance(item, str) for item in value):
+        yield len(value)
 
 
 class Unknown(Model):

@@ -3,12 +3,11 @@
 A number is None where a run diverged or was not made. `data` is the name of a data set.
 """
 
-from collections.abc import Iterator
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from boundkit.checks.results import DataRecord, Model, Number, Omissible, Results
+from boundkit.checks.results import Checkpointed, DataRecord, Model, Number, Omissible, Results
 from boundkit.experiments.study import ExperimentStudy
 from boundkit.terms import InputError, Verdict
 
@@ -33,25 +32,6 @@ class Estimates(Model):
     @property
     def last(self) -> Estimate:
         return Estimate(mean=self.mean[-1], low=self.low[-1], high=self.high[-1])
-
-
-class Checkpointed(Model):
-    """A record whose every list of numbers, at any depth, has one for each checkpoint."""
-
-    @model_validator(mode="after")
-    def _one_length(self) -> Self:
-        if len(lengths := set(_lengths(self))) > 1 or 0 in lengths:
-            raise InputError("its lists of numbers are empty, or differ in length")
-        return self
-
-
-def _lengths(value: object) -> Iterator[int]:
-    if isinstance(value, Model):
-        value = {name: getattr(value, name) for name in type(value).model_fields}
-    if isinstance(value, dict):
-        yield from (length for item in value.values() for length in _lengths(item))
-    elif isinstance(value, list):
-        yield len(value)
 
 
 class Sizes(Model):

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from boundkit.checks.exact.mutants import Mutant
-from boundkit.checks.results import Model, Number, Omissible, Results, StatementRecord
+from boundkit.checks.results import Checkpointed, Model, Number, Omissible, Results, StatementRecord
 from boundkit.checks.search.results import Answer
 from boundkit.checks.verify.study import VerifyStudy
 from boundkit.theory.paper import Origin
@@ -31,7 +31,7 @@ class Part(Model):
     statements: list[str]
 
 
-class MeasuredCurve(Model):
+class MeasuredCurve(Checkpointed):
     """A left side with its confidence limits, and the right side of each bound on it."""
 
     statements: list[str] = Field(min_length=1)
@@ -45,14 +45,6 @@ class MeasuredCurve(Model):
     bounds: dict[str, list[Number]]
     trials: Omissible[int] = None
     error_rate: Omissible[float] = None  # of each interval
-
-    @model_validator(mode="after")
-    def _aligned(self) -> Self:
-        if any(
-            len(y) != len(self.x) for y in (self.mean, self.low, self.high, *self.bounds.values())
-        ):
-            raise ValueError("its lists differ in length")
-        return self
 
 
 class Counterexample(Model):
@@ -71,7 +63,9 @@ class Counterexample(Model):
         return self
 
 
-class Exponent(Model):
+class Exponent(Checkpointed):
+    """The slope of log `mean` against log `n`, as `measured` and as the `paper` bounds it."""
+
     family: str
     quantity: str
     measured: Number
@@ -81,14 +75,10 @@ class Exponent(Model):
     n: list[_Count]
     mean: list[Number]
 
-    @model_validator(mode="after")
-    def _aligned(self) -> Self:
-        if len(self.n) != len(self.mean):
-            raise ValueError("its lists differ in length")
-        return self
-
 
 class StoppingRow(Model):
+    """The T of the least `guarantee`, beside the best one measured up to `longest_T`."""
+
     problem: str
     n: _Count
     recommended_T: _Count
