@@ -26,7 +26,7 @@ from boundkit.terms import InputError
 TOLERANCE = 1e-6
 _NOT_COMPARED = ("versions", "timings")
 # The places of sentences, the list of symbols and a proof's lines, which vary by version.
-_WORDING = re.compile(r"(.*\.)?(summary|erratum|title)|notation|checks\[\d+\]\.steps")
+_WORDING = re.compile(r"(.*\.)?(summary|erratum|title|y_label)|notation|checks\[\d+\]\.steps")
 _Change = Literal["rounding", "wording", "value"]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import permutations, product
+from math import hypot
 from typing import Any
 
 import numpy as np
@@ -23,21 +24,15 @@ from boundkit.theory.statement import Statement
 TASKS = (Task.AUC, Task.RANKING, Task.METRIC)
 RIDGES = (0.0, 0.25)
 CLAIMED_SMOOTHNESS = 1000.0
+_ENTRIES = st.integers(-8, 8)
 _OF_POINTS = ("value", "rise", "linear", "distance", "gradient", "change", "alignment", "beta")
 _PROBLEMS = {"/".join(map(str, x)): Problem(*x) for x in product(TASKS, LOSSES, RIDGES)}
 _NEEDS = {"L": Assumption.SMOOTH, "L_coordinate": Assumption.SMOOTH, "G": Assumption.LIPSCHITZ}
 
 
-class _PropertyEvidence(Evidence[list[Finding]]):
+class LossEvidence(Evidence[list[Finding]]):
     name = "property"
 
-    @property
-    def properties(self) -> list[Property]:
-        listed = (x for paper in self.library.papers for x in paper.tested_properties)
-        return [x for x in listed if x.statement in self.tested]
-
-
-class LossEvidence(_PropertyEvidence):
     def subjects(self) -> list[Statement]:
         return [x for x in self.scope.selected if not x.algorithms]
 
@@ -47,15 +42,21 @@ class LossEvidence(_PropertyEvidence):
         return None
 
     def jobs(self) -> Iterator[Job[list[Finding]]]:
-        examples, properties = self.study.examples, self.properties
+        listed = (x for paper in self.library.papers for x in paper.tested_properties)
+        properties, examples = (
+            [x for x in listed if x.statement in self.tested],
+            self.study.examples,
+        )
         for name, problem in _PROBLEMS.items() if properties else ():
             arguments = {"problem": problem, "properties": properties, "examples": examples}
-            yield self.seeded(f"loss/{name}", check_loss, examples / 300, **arguments)
+            yield self.seeded(f"loss/{name}", check_loss, examples / 400, **arguments)
+        if smooth := [x for x in properties if x.states is Assumption.SMOOTH]:
+            yield self.seeded("hinge", hinge_is_not_smooth, 1, smoothness=smooth[0])
 
     def conclude(self, values: list[list[Finding]]) -> Contribution:
         """One finding for each failure, and one for all the problems on which a statement held."""
-        findings = []
-        for column in zip(*values, strict=True):
+        findings, kink = [], [x for found in values[len(_PROBLEMS) :] for x in found]
+        for column in zip(*values[: len(_PROBLEMS)], strict=True):
             for name, x in zip(_PROBLEMS, column, strict=True):
                 if x.verdict is Verdict.REFUTED:
                     summary = f"For {name} (task/loss/ridge): {x.summary}"
@@ -66,22 +67,11 @@ class LossEvidence(_PropertyEvidence):
                 findings.append(held[0].model_copy(update={"summary": summary}))
             elif all(x.verdict is Verdict.NOT_APPLICABLE for x in column):
                 findings.append(column[0])
-        return Contribution(self.noting_defaults(findings))
-
-
-class KinkEvidence(_PropertyEvidence):
-    """The test of smoothness must have teeth: it has to catch a hinge that claims to be smooth."""
-
-    def jobs(self) -> Iterator[Job[list[Finding]]]:
-        if smooth := [x for x in self.properties if x.states is Assumption.SMOOTH]:
-            yield self.seeded("hinge", hinge_is_not_smooth, 1, smoothness=smooth[0])
-
-    def conclude(self, values: list[list[Finding]]) -> Contribution:
-        findings = [x for found in values for x in found]
-        return Contribution(findings, failures=failures_among(findings))
+        return Contribution(self.noting_defaults(findings) + kink, failures=failures_among(kink))
 
 
 def hinge_is_not_smooth(smoothness: Property, seed: int) -> list[Finding]:
+    """The test of smoothness must have teeth: it has to catch a hinge that claims to be smooth."""
     pretender = Problem(Task.AUC, replace(HINGE, smoothness=CLAIMED_SMOOTHNESS))
     (found,) = check_loss(pretender, [smoothness], 5000, seed)
     caught = found.verdict is Verdict.REFUTED
@@ -97,17 +87,27 @@ def hinge_is_not_smooth(smoothness: Property, seed: int) -> list[Finding]:
 class _Case:
     """A sample, and the models w and w + move."""
 
-    X: list[list[float]]
+    X: Floats
     y: list[float]
-    w: list[float]
-    move: list[float]
-    beta: float
+    w: Floats
+    move: Floats
+    beta: float = 0.5
+
+    def mean_loss(
+        self, problem: Problem, w: Floats, pairs: list[tuple[int, int]]
+    ) -> tuple[float, Floats]:
+        """With its gradient."""
+        losses = (
+            problem.pair_loss(w, self.X[i], self.y[i], self.X[j], self.y[j]) for i, j in pairs
+        )
+        values, slopes = zip(*losses, strict=True)
+        return sum(values) / len(pairs), sum(slopes) / len(pairs)
 
 
 @st.composite
 def _cases(draw: st.DrawFn, problem: Problem) -> _Case:
-    def vector(size: int, unit: float) -> list[float]:
-        return [draw(st.integers(-8, 8)) * unit for _ in range(size)]
+    def vector(size: int, unit: float) -> Floats:
+        return np.array([draw(_ENTRIES) for _ in range(size)]) * unit
 
     features, others = draw(st.integers(1, 2)), draw(st.integers(0, 2))
     grades = [1.0, -1.0, 0.0] if problem.task is Task.RANKING else [1.0, -1.0]
@@ -116,73 +116,71 @@ def _cases(draw: st.DrawFn, problem: Problem) -> _Case:
     ]
     size = problem.dimension(features)
     unit, reach = (2.0 ** -draw(st.integers(-2, most)) for most in (3, 4))
-    rows = [vector(features, unit) for _ in labels]
-    w, move = np.array(vector(size, reach)), np.array(vector(size, reach))
+    X = np.array([vector(features, unit) for _ in labels])
+    w, move = vector(size, reach), vector(size, reach)
 
     def slope(at: Floats) -> Floats:
-        return problem.pair_loss(at, np.array(rows[0]), labels[0], np.array(rows[1]), labels[1])[1]
+        return problem.pair_loss(at, X[0], labels[0], X[1], labels[1])[1]
 
     # Chance alone rarely straddles a kink closely, so close in on where the gradient changes most.
     with np.errstate(all="ignore"):
+        near, far = slope(w), slope(w + move)
         for _ in range(draw(st.integers(0, 20))):
             move = move / 2
-            first, second = np.diff([slope(w + i * move) for i in range(3)], axis=0)
-            w = w + move if second @ second > first @ first else w
-    return _Case(rows, labels, w.tolist(), move.tolist(), draw(st.integers(1, 9)) / 10)
+            middle = slope(w + move)
+            first, second = middle - near, far - middle
+            if second @ second > first @ first:
+                w, near = w + move, middle
+            else:
+                far = middle
+    return _Case(X, labels, w, move, draw(st.integers(1, 9)) / 10)
 
 
-def _two_points(
-    problem: Problem, case: _Case, pairs: list[tuple[int, int]], move: Floats
-) -> dict[str, Any]:
-    """The symbols of a function g, here the mean loss of the pairs, at w + move and at w."""
-    X, base = np.array(case.X), np.array(case.w)
-
-    def g(w: Floats) -> tuple[float, Floats]:
-        losses = [problem.pair_loss(w, X[i], case.y[i], X[j], case.y[j]) for i, j in pairs]
-        return float(np.mean([x for x, _ in losses])), np.mean([x for _, x in losses], axis=0)
-
-    (value, slope), (base_value, base_slope) = g(base + move), g(base)
-    norm = np.linalg.norm
-    return {
+def _two_points(problem: Problem, case: _Case, of: str) -> tuple[Floats, dict[str, Any]]:
+    """The second model, and the symbols of the function that `Property.of` names."""
+    pairs = [(0, 1)] if of == "pair" else list(permutations(range(len(case.y)), 2))
+    base, move = case.w, case.move
+    if of == "coordinate":
+        move = np.where(np.arange(len(move)) == np.argmax(np.abs(move)), move, 0)
+    value, slope = case.mean_loss(problem, base + move, pairs)
+    base_value, base_slope = case.mean_loss(problem, base, pairs)
+    distance, gradient = hypot(*move), hypot(*slope)
+    return base + move, {
         "value": value,
         "rise": value - base_value,
         "linear": base_slope @ move,
-        "distance": norm(move),
-        "gradient": norm(slope),
-        "change": norm(slope - base_slope),
+        "distance": distance,
+        "gradient": gradient,
+        "change": hypot(*(slope - base_slope)),
         "alignment": (slope - base_slope) @ move,
         # What rounding can do to the differences above.
-        "blur": 1e-12
-        * (abs(value) + abs(base_value) + norm(slope) * (1 + norm(base) + norm(move))),
+        "blur": 1e-12 * (abs(value) + abs(base_value) + gradient * (1 + hypot(*base) + distance)),
     }
 
 
 def _at_margins(problem: Problem, margins: tuple[float, float]) -> list[_Case]:
     """Two rows on which the loss of a pair is that of one margin, moved both ways."""
-    X = [[1.0], [-1.0 if problem.task is Task.POINTWISE else 0.0]]
-    a, b = (margin + (problem.task is Task.METRIC) for margin in margins)
-    return [_Case(X, [1.0, -1.0], [w], [move], 0.5) for w, move in ((a, b - a), (b, a - b))]
+    X = np.array([[1.0], [-1.0 if problem.task is Task.POINTWISE else 0.0]])
+    a, b = (np.array([margin + (problem.task is Task.METRIC)]) for margin in margins)
+    return [_Case(X, [1.0, -1.0], a, b - a), _Case(X, [1.0, -1.0], b, a - b)]
 
 
 def _violations(problem: Problem, case: _Case, tested: list[Property]) -> dict[str, Any]:
-    known = problem.constants(np.array(case.X), np.array(case.y))
+    known = problem.constants(case.X, np.array(case.y))
     if known.L == 0:  # the loss is constant on these rows
         return {}
     constants = {name: getattr(known, name) for name in (*_NEEDS, "sigma")}
-    every, move = list(permutations(range(len(case.y)), 2)), np.array(case.move)
-    along = np.where(np.arange(len(move)) == np.argmax(np.abs(move)), move, 0)
-    ways = {"pair": ([(0, 1)], move), "risk": (every, move), "coordinate": (every, along)}
     with np.errstate(all="ignore"):
-        points = {of: _two_points(problem, case, *way) | constants for of, way in ways.items()}
+        points = {of: _two_points(problem, case, of) for of in {x.of for x in tested}}
     found = {}
-    for statement, of in ((x.statement, x.of) for x in tested):
-        drawn = all(x.symbol.name != "beta" for x in statement.defaults)
-        values = points[of] | ({"beta": case.beta} if drawn else {})
+    for x in tested:
+        statement, (other, symbols) = x.statement, points[x.of]
+        drawn = all(y.symbol.name != "beta" for y in statement.defaults)
+        values = symbols | constants | ({"beta": case.beta} if drawn else {})
         left, right = sides(statement, values)
         blur = 1e-9 * (abs(left) + abs(right)) + values["blur"]
         if left - right > blur and not unmet(statement, values):
-            other = np.array(case.w) + ways[of][1]
-            inputs = {"X": case.X, "y": case.y, "w": other.tolist(), "w'": case.w}
+            inputs = {"X": case.X, "y": case.y, "w": other, "w'": case.w}
             found[statement.id] = inputs | {"left": float(left), "right": float(right)}
     return found
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from sympy import Basic, Tuple
+from sympy import Basic
 
 from boundkit.checks.exact.needs import is_measured
 from boundkit.checks.verify.comparison import needs_path
@@ -12,6 +12,7 @@ from boundkit.checks.verify.scope import Scope
 from boundkit.theory import printing
 from boundkit.theory import symbols as sym
 from boundkit.theory.library import Library
+from boundkit.theory.orders import Order
 from boundkit.theory.statement import Statement
 
 _PATHS = {
@@ -22,28 +23,25 @@ _PATHS = {
 
 def records(scope: Scope) -> Iterator[dict[str, Any]]:
     """Each statement and rate, without its verdict."""
-    papers, meanings = scope.library.papers, scope.library.notation | _PATHS
+    papers = scope.library.papers
     titles = {id: {"paper": x.title} for x in scope.library.own for id in x.ids}
     repairs = {x: {"repair": y.id} for paper in papers for x, y in paper.repairs.items()}
     uses = {x: [y.id for y in own] for paper in papers for x, own in paper.uses.items()}
     assumed = {x.statement for paper in papers for x in paper.tested_properties if x.states}
     for x in scope.statements:
-        used, form = _used(x), x.constant_step
+        form = x.constant_step
         record = printing.record(x) | titles.get(x.id, {}) | repairs.get(x, {})
         record |= {"algorithms": list(map(str, x.algorithms))} if x in scope.own else {}
         yield record | {
             "is_assumption": x in assumed,
             "uses": uses.get(x, []),
             "fed": needs_path(x) or any(map(is_measured, form.needed_for(form.right))),
-            "symbols": [printing.latex(y) for y in meanings if y in used],
+            "symbols": [y.latex for y in notation(scope.library, x)],
         }
     for rate in scope.rates:
-        sides = [rate.printed, rate.printed_updates]
-        sides += vars(rate.derived).values() if rate.derived else ()
-        used = Tuple(sym.excess_risk, sym.T, *sides).free_symbols
         record = printing.rate_record(rate) | titles.get(rate.id, {})
         record |= {"uses": [rate.statement.id]} if rate.statement else {}
-        yield record | {"symbols": [printing.latex(y) for y in meanings if y in used]}
+        yield record | {"symbols": [y.latex for y in notation(scope.library, rate)]}
 
 
 def parts_of(scope: Scope) -> Iterator[Part]:
@@ -58,9 +56,9 @@ def parts_of(scope: Scope) -> Iterator[Part]:
             yield Part(title=paper.title, citation=paper.citation, origin=origin, statements=ids)
 
 
-def notation(library: Library) -> list[Meaning]:
-    """The symbols that the papers use."""
-    used = set().union(*map(_used, library.statements.values()))
+def notation(library: Library, *subjects: Statement | Order) -> list[Meaning]:
+    """The symbols that these use. Another paper may write one of its own with the same letter."""
+    used = set().union(*map(_used, subjects))
     return [
         Meaning(latex=printing.latex(x), meaning=meaning)
         for x, meaning in (library.notation | _PATHS).items()
@@ -68,8 +66,12 @@ def notation(library: Library) -> list[Meaning]:
     ]
 
 
-def _used(statement: Statement) -> set[Basic]:
-    sides = [x for part in statement.where for both in part.equations for x in both]
-    sides += [statement.left, statement.right, *statement.conditions]
+def _used(subject: Statement | Order) -> set[Basic]:
+    if isinstance(subject, Order):
+        sides = [sym.excess_risk, sym.T, subject.printed, subject.printed_updates]
+        sides += vars(subject.derived).values() if subject.derived else ()
+    else:
+        sides = [x for part in subject.where for both in part.equations for x in both]
+        sides += [subject.left, subject.right, *subject.conditions]
     paths = {x for x in _PATHS if any(side.has(x.base) for side in sides)}
     return paths.union(*(side.free_symbols for side in sides))

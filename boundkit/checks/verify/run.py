@@ -6,7 +6,7 @@ from typing import Any
 from boundkit.checks.digest import digest
 from boundkit.checks.jobs import Runner, run_jobs
 from boundkit.checks.results import Finding, PaperRecord, versions
-from boundkit.checks.verify.assumptions import KinkEvidence, LossEvidence
+from boundkit.checks.verify.assumptions import LossEvidence
 from boundkit.checks.verify.calculator import CalculatorEvidence
 from boundkit.checks.verify.certificate import CertificateEvidence
 from boundkit.checks.verify.contents import notation, parts_of, records
@@ -29,7 +29,6 @@ KINDS: tuple[type[Evidence[Any]], ...] = (
     SearchEvidence,
     SampledEvidence,
     LossEvidence,
-    KinkEvidence,
     CalculatorEvidence,
     OutsideEvidence,
     ExponentEvidence,
@@ -70,7 +69,7 @@ def run_study(scope: Scope, runner: Runner) -> VerifyResults:
         data=[],
         statements=statements,
         checks=findings + remarks,
-        notation=notation(scope.library),
+        notation=notation(scope.library, *scope.statements, *scope.rates),
         parts=list(parts_of(scope)),
         counterexamples=list(counterexamples(scope, findings)),
         error_rate=study.error_rate,

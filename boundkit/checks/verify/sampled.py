@@ -1,7 +1,7 @@
 """Sampled checks: run the algorithm on synthetic problems, and test every statement on each."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,6 @@ from boundkit.checks.verify.study import GridPoint
 from boundkit.engine.measure import measure
 from boundkit.engine.population import Population, family
 from boundkit.terms import Assumption, InputError, Quantity, Verdict, geometric
-from boundkit.theory.printing import text
 from boundkit.theory.statement import Statement
 
 CHECKPOINTS = 8
@@ -105,11 +104,14 @@ def check_problem(
     """`error_rate` is that of one interval."""
     population = family(problem.family, problem.task, problem.loss, problem.d, seed)
     values = constants(population, problem.n, problem.eta)
-    stops = geometric(problem.T, CHECKPOINTS)
+    stops, assumptions = geometric(problem.T, CHECKPOINTS), population.constants.assumptions
     found: _OnProblem = {}
     covered = {}
     for statement in statements:
-        obstacles = [_obstacle(statement, population, values | {"T": int(T)}) for T in stops]
+        if reason := _obstacle(statement, assumptions, values):
+            found[statement.id] = reason
+            continue
+        obstacles = [unmet(for_conditions(statement), values | {"T": int(T)}) for T in stops]
         if all(obstacles):
             found[statement.id] = str(obstacles[-1])
         else:
@@ -138,16 +140,17 @@ def check_problem(
     return found | {x.id: compare(x, values, measured, at, error_rate) for x, at in covered.items()}
 
 
-def _obstacle(statement: Statement, population: Population, values: dict[str, float]) -> str | None:
+def _obstacle(statement: Statement, met: Set[Assumption], values: dict[str, float]) -> str | None:
+    """Why it says nothing of this problem, whatever T is."""
     needs = list(statement.assumptions)
     if Quantity.RISK_LEAST in statement.measured:
         needs += [Assumption.STRONGLY_CONVEX, Assumption.SMOOTH]
     for assumption in needs:
-        if assumption not in population.constants.assumptions:
+        if assumption not in met:
             return f"needs {assumption.description}"
-    if absent := names(statement) - {*values, *Quantity}:
+    if absent := names(statement) - {"T", *values, *Quantity}:
         return f"needs a loss with a constant {min(absent)}"
-    return unmet(for_conditions(statement), values)
+    return None
 
 
 def summarise(id: str, runs: Sequence[_Run]) -> Iterator[Finding]:
@@ -202,7 +205,7 @@ def _curve(
         statements=[statement.id],
         title=str(problem),
         x_label="updates T",
-        y_label=text(left).replace("_", " ") if left.count_ops() < 3 else "left side",
+        y_label=left.name.replace("_", " ") if left.is_Symbol else "left side",
         x=own.T,
         mean=own.mean,
         low=own.low,

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -12,10 +14,9 @@ from boundkit.calculator.arithmetic import FLOAT, formula
 from boundkit.calculator.bounds import bound
 from boundkit.calculator.setting import INPUTS, Setting, make_setting
 from boundkit.checks.jobs import Job, seed_for
-from boundkit.checks.verify.evidence import Contribution, Evidence
+from boundkit.checks.verify.evidence import Contribution, Evidence, Value
 from boundkit.checks.verify.results import Exponent, StoppingRow
 from boundkit.checks.verify.sampled import SEARCH_RADIUS, constants
-from boundkit.checks.verify.scope import Scope
 from boundkit.engine.measure import Measurement, measure
 from boundkit.engine.population import Population, family
 from boundkit.problems.families import FamilyName
@@ -45,15 +46,10 @@ class Regime:
 
     def problem(self, n: int) -> tuple[Population, Setting]:
         """Low noise means F(w*) of order 1/n, so its labels slip with chance 1/n."""
-        low = self.rate.low_noise
-        kind = (
-            FamilyName.STRONGLY_CONVEX
-            if self.strong
-            else FamilyName.LOW_NOISE
-            if low
-            else FamilyName.CONVEX
+        kind, noise = (
+            (FamilyName.LOW_NOISE, 1 / n) if self.rate.low_noise else (FamilyName.CONVEX, None)
         )
-        noise = 1 / n if low else None
+        kind = FamilyName.STRONGLY_CONVEX if self.strong else kind
         population = family(kind, "auc", "squared_hinge", _FEATURES, self.seed, noise=noise)
         values: dict[str, Any] = constants(population, n, _STEP)
         inputs = {key: values[key] for key in INPUTS}
@@ -64,45 +60,50 @@ class Regime:
         scaled = setting.inputs | {"L": 1.0, "sigma": setting.sigma / setting.L}
         return max(1, round(formula(self.rate.printed_updates, FLOAT)(scaled) / _STEP))
 
-
-def _regimes(scope: Scope) -> list[Regime]:
-    named = {
-        name: x for y in scope.library.papers for name, x in y.regimes.items() if x in scope.rates
-    }
-    trials, seed = scope.study.scaling.trials, scope.study.seed
-    return [
-        Regime(name, rate, rate.statement, trials, seed_for(seed, name))
-        for name, rate in named.items()
-        if rate.statement
-    ]
+    def trials_at(self, n: int) -> int:
+        """With few slipped labels, the rare trial that replaces one of them decides the mean."""
+        return self.trials * (math.isqrt(n) // 2 if self.rate.low_noise and n >= 16 else 1)
 
 
-class ExponentEvidence(Evidence[_Means]):
+class _ScalingEvidence(Evidence[Value]):
     name = "scaling"
 
+    @cached_property
+    def regimes(self) -> list[Regime]:
+        listed = (x for paper in self.library.papers for x in paper.regimes.items())
+        named = {name: rate for name, rate in listed if rate in self.scope.rates}
+        trials, seed = self.study.scaling.trials, self.study.seed
+        return [
+            Regime(name, rate, rate.statement, trials, seed_for(seed, name))
+            for name, rate in named.items()
+            if rate.statement
+        ]
+
+    @property
+    def sizes(self) -> list[int]:
+        return list(dict.fromkeys(self.study.scaling.n))
+
+
+class ExponentEvidence(_ScalingEvidence[_Means]):
     def jobs(self) -> Iterator[Job[_Means]]:
-        for regime in _regimes(self.scope):
-            for n in dict.fromkeys(self.study.scaling.n):
-                cost = n * regime.trials / 1e5
-                yield self.seeded(f"size/{regime.name}/{n}", _at_size, cost, regime=regime, n=n)
+        for regime, n in product(self.regimes, self.sizes):
+            cost = regime.trials_at(n) * n / 4e5
+            yield self.seeded(f"size/{regime.name}/{n}", _at_size, cost, regime=regime, n=n)
 
     def conclude(self, values: list[_Means]) -> Contribution:
-        sizes, means = list(dict.fromkeys(self.study.scaling.n)), iter(values)
         rows: list[Exponent] = []
-        for regime in _regimes(self.scope):
-            rows += _exponents(regime, sizes, [next(means) for _ in sizes], self.study.error_rate)
+        means, rate = iter(values), self.study.error_rate
+        for regime in self.regimes:
+            rows += _exponents(regime, self.sizes, [next(means) for _ in self.sizes], rate)
         return Contribution(tables={"exponents": rows})
 
 
-class StoppingEvidence(Evidence[StoppingRow | None]):
-    name = "scaling"
-
+class StoppingEvidence(_ScalingEvidence[StoppingRow | None]):
     def jobs(self) -> Iterator[Job[StoppingRow | None]]:
         bounds = [x for paper in self.library.built_in for x in paper.risk_bounds]
-        for regime in _regimes(self.scope):
-            for n in min(self.study.scaling.n), max(self.study.scaling.n):
-                name, cost = f"stop/{regime.name}/{n}", regime.trials / 200
-                yield self.seeded(name, _stopping, cost, regime=regime, n=n, bounds=bounds)
+        for regime, n in product(self.regimes, (min(self.sizes), max(self.sizes))):
+            name, cost = f"stop/{regime.name}/{n}", regime.trials / 1000
+            yield self.seeded(name, _stopping, cost, regime=regime, n=n, bounds=bounds)
 
     def conclude(self, values: list[StoppingRow | None]) -> Contribution:
         return Contribution(tables={"stopping": [row for row in values if row]})
@@ -128,9 +129,8 @@ def _measure(
 
 def _at_size(regime: Regime, n: int, seed: int) -> _Means:
     population, setting = regime.problem(n)
-    # With few slipped labels, the rare trial in which a replaced label differs decides the mean.
-    trials = regime.trials * (math.isqrt(n) // 2 if regime.rate.low_noise and n >= 16 else 1)
-    found = _measure(population, setting, [regime.updates(setting)], trials, seed, _QUANTITIES)
+    stops, trials = [regime.updates(setting)], regime.trials_at(n)
+    found = _measure(population, setting, stops, trials, seed, _QUANTITIES)
     return {q: (found.mean(q)[0], found.standard_error(q)[0]) for q in _QUANTITIES}
 
 

@@ -44,8 +44,8 @@ class GridPoint(NamedTuple):
 
     def __str__(self) -> str:
         return (
-            f"{self.algorithm} on {self.family} {self.task}, {self.loss} loss, n = {self.n}, "
-            f"{self.d} features, eta L = {self.eta:g}"
+            f"{self.algorithm.title} on {self.family} {self.task}, {self.loss} loss, "
+            f"n = {self.n}, {self.d} features, eta L = {self.eta:g}"
         )
 
 

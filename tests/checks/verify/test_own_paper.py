@@ -163,6 +163,13 @@ def test_statements_about_a_function_are_tested_on_the_losses():
     assert "factor = 2" in about(found.results, "true")["property"]["summary"]
 
 
+def test_a_symbol_has_only_the_meaning_that_its_own_paper_gives_it():
+    kappa = Symbol("kappa", real=True)
+    paper = Paper("p", "P", [Statement("s", "", "A", sym.risk, kappa)], parameters={kappa: "mine"})
+    notation = boundkit.verify(paper=paper, workers=1).results["notation"]
+    assert [x["meaning"] for x in notation if "kappa" in x["latex"]] == ["mine"]
+
+
 def test_a_statement_stands_wherever_an_id_does():
     known = BUILT_IN.statements["sharp.estimation"]
     wrong = replace(known, id="wrong", right=known.right / 50, proof=None)
