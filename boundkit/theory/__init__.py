@@ -1,1 +1,1 @@
-"""Statements and their proof certificates, in sympy alone."""
+"""Statements and their proof certificates."""

@@ -43,7 +43,7 @@ class RiskBound:
 
 @dataclass(frozen=True, eq=False)
 class HardProblem:
-    """One more problem for the exact checks. docs/check.md names the numbers of a `design`."""
+    """One more problem for the exact checks. checks/exact/family.py explains a `design`."""
 
     name: str
     algorithm: Algorithm

@@ -6,7 +6,8 @@ from sympy import Gt, Piecewise, sqrt
 
 from boundkit.algorithms import BUILT_IN
 from boundkit.terms import Assumption
-from boundkit.theory.statement import Deferred, Definition, Edition, Statement, Steps, least
+from boundkit.theory.definitions import least
+from boundkit.theory.statement import Deferred, Definition, Edition, Statement, Steps
 from boundkit.theory.symbols import G, H, L, radius, risk_start, sigma, start_distance, start_error
 
 # With sigma = 0, w* is only the best model within the radius, so its gradient need not vanish.

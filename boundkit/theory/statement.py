@@ -1,33 +1,26 @@
 """A theorem as data: the one object that is evaluated, typeset, proved and tested."""
 
-import copyreg
 import hashlib
-import pickle
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, fields, replace
 from enum import StrEnum
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from importlib import import_module
 from typing import Any
 
 import sympy
-from sympy import Expr, Integer, Symbol, sqrt
+from sympy import Expr, Symbol
 from sympy.core.relational import Relational
 
 from boundkit.algorithms import GD, RCD, Algorithm
-from boundkit.terms import Assumption, InputError, Quantity
+from boundkit.terms import Assumption, Quantity
 from boundkit.theory import symbols as sym
+from boundkit.theory.definitions import Definition as Definition
+from boundkit.theory.definitions import Recurrence as Recurrence
+from boundkit.theory.definitions import as_formula, symbols_in
 from boundkit.theory.notation import latex, text
+from boundkit.theory.pickling import received
 from boundkit.theory.rewrites import Unsupported, least_over, path_terms, with_constant_step
-
-# sympy's own Min tries to order its arguments, which is slow and here never succeeds.
-least = partial(sympy.Min, evaluate=False)
-_SIGNS = {
-    "is_positive": sympy.Gt,
-    "is_negative": sympy.Lt,
-    "is_nonnegative": sympy.Ge,
-    "is_nonpositive": sympy.Le,
-}
 
 
 class Edition(StrEnum):
@@ -45,78 +38,6 @@ class Steps(StrEnum):
     CONSTANT = "constant"
     NONINCREASING = "nonincreasing"
     ANY = "any"
-
-
-def _formula(value: object) -> Expr:
-    """A Python number as the decimal that was typed. Text is never parsed here."""
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        return sympy.Rational(str(value))
-    if not isinstance(value, Expr):
-        raise InputError(f"{value!r:.60} is not a sympy expression or a number")
-    return value
-
-
-@dataclass(frozen=True)
-class Definition:
-    symbol: Symbol
-    expression: Expr
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "expression", _formula(self.expression))
-
-    @property
-    def uses(self) -> set[Symbol]:
-        return _symbols(self.expression)
-
-    @property
-    def equations(self) -> list[tuple[Expr, Expr]]:
-        return [(self.symbol, self.expression)]
-
-    @property
-    def signs(self) -> tuple[Relational, ...]:
-        """The sign that its symbol declares, as a condition, unless its value plainly has it."""
-        for sign, relation in _SIGNS.items():
-            if getattr(self.symbol, sign):
-                plain = getattr(self.expression, sign)
-                return () if plain else (relation(self.symbol, 0, evaluate=False),)
-        return ()
-
-    def mapped(self, change: Callable[[Expr], Expr]) -> "Definition":
-        return Definition(self.symbol, change(self.expression))
-
-
-@dataclass(frozen=True)
-class Recurrence:
-    """v_0 = 0 and v_{T+1} = (1 - decay) v_T + cross rho_T sqrt(v_T) + noise rho_T^2.
-
-    The three coefficients are constant, with decay <= 1. `drive` is rho_T^2: the least of some
-    terms that are each log-convex in T, which lets the calculator take many steps at once.
-    """
-
-    symbol: Symbol
-    decay: Expr
-    cross: Expr
-    noise: Expr
-    drive: Expr
-
-    @property
-    def successor(self) -> Expr:
-        v, rho = self.symbol, sym.rho_T
-        return (1 - self.decay) * v + self.cross * rho * sqrt(v) + self.noise * rho**2
-
-    @property
-    def uses(self) -> set[Symbol]:
-        return _symbols(sym.T, self.decay, self.cross, self.noise, self.drive)
-
-    @property
-    def equations(self) -> list[tuple[Expr, Expr]]:
-        letter = self.symbol.name.removesuffix("_T")
-        following, first = Symbol(f"{letter}_{{T+1}}"), Symbol(f"{letter}_0")
-        return [(sym.rho_T**2, self.drive), (following, self.successor), (first, Integer(0))]
-
-    def mapped(self, change: Callable[[Expr], Expr]) -> "Recurrence":
-        parts = (self.decay, self.cross, self.noise, self.drive)
-        return Recurrence(self.symbol, *(change(_formula(x)) for x in parts))
 
 
 @dataclass(frozen=True)
@@ -179,7 +100,7 @@ class Statement:
 
     def __post_init__(self) -> None:
         for side in "left", "right":
-            object.__setattr__(self, side, _formula(getattr(self, side)))
+            object.__setattr__(self, side, as_formula(getattr(self, side)))
         for name in "where", "defaults", "conditions", "assumptions", "algorithms", "free":
             given = getattr(self, name)
             items = tuple(given) if isinstance(given, list | tuple) else (given,)
@@ -240,7 +161,7 @@ class Statement:
         Any other stays, and needs a value.
         """
         parts = (*self.where, *self.defaults)
-        tied = _symbols(self.left, *self.conditions).union(*(x.uses | {x.symbol} for x in parts))
+        tied = symbols_in(self.left, *self.conditions).union(*(x.uses | {x.symbol} for x in parts))
         right = self.right
         for symbol in self.free:
             if symbol not in tied and (best := least_over(right, symbol)) is not None:
@@ -256,7 +177,7 @@ class Statement:
     def symbols(self) -> frozenset[Symbol]:
         """All that it uses or defines."""
         parts = (x.uses | {x.symbol} for x in (*self.where, *self.defaults))
-        return frozenset(_symbols(self.left, self.right, *self.conditions).union(*parts))
+        return frozenset(symbols_in(self.left, self.right, *self.conditions).union(*parts))
 
     @cached_property
     def parameters(self) -> tuple[Symbol, ...]:
@@ -272,7 +193,7 @@ class Statement:
 
     def needed_for(self, *expressions: sympy.Basic) -> set[Symbol]:
         """The symbols that these need values of, once definitions and defaults are written out."""
-        needed = _symbols(*expressions)
+        needed = symbols_in(*expressions)
         for part in reversed((*self.defaults, *self.where)):
             if part.symbol in needed:
                 needed = needed - {part.symbol} | part.uses
@@ -311,8 +232,7 @@ class Statement:
         return "$$\\begin{aligned}\n& " + " \\\\\n& ".join(lines) + "\n\\end{aligned}$$"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A worker builds each statement once, however many of its jobs hold it."""
-        return _received, (self._sent,)
+        return received, (self._sent,)
 
     @cached_property
     def _sent(self) -> bytes:
@@ -320,25 +240,3 @@ class Statement:
 
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         return bytes(cloudpickle.dumps(partial(type(self), **values)))
-
-
-@cache
-def _received(sent: bytes) -> Statement:
-    statement: Statement = pickle.loads(sent)()
-    return statement
-
-
-def _symbols(*expressions: sympy.Basic) -> set[Symbol]:
-    """Without the steps and risks along the path, which sympy counts among the free symbols."""
-    found = sympy.Tuple(*expressions).free_symbols - {sym.path_risk.label}
-    return {x for x in found if isinstance(x, Symbol)}
-
-
-# Left alone, sympy would simplify these as it unpickles them.
-for _kind in (
-    sympy.Min,
-    sympy.Max,
-    sympy.Piecewise,
-    *set(Relational.ValidRelationOperator.values()),
-):
-    copyreg.pickle(_kind, lambda x: (partial(x.func, evaluate=False), x.args))

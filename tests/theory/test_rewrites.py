@@ -15,7 +15,7 @@ from boundkit import Definition, InputError, Recurrence, Statement
 from boundkit.api.papers import BUILT_IN
 from boundkit.calculator.evaluate import inputs, sides
 from boundkit.symbols import L, T, eta, gamma, j, k, n, path_risk, risk, stability, step, v_T
-from boundkit.theory.statement import least
+from boundkit.theory.definitions import least
 
 STATEMENTS = BUILT_IN.statements
 MEMORY = Product(1 - step[k] / 3, (k, j + 1, T))
@@ -26,12 +26,12 @@ def claim(right, **more):
     return Statement("mine", "Mine", "A test", stability, right, **more)
 
 
-def written_out(statement, expression, values, steps, risks):
-    """By sympy alone, with no rewrite and none of the calculator's arithmetic."""
+def written_out(statement, values, steps, risks):
+    """Both sides by sympy alone, with no rewrite and none of the calculator's arithmetic."""
     values = dict(values)
     for part in (*statement.defaults, *statement.where):
         values[part.symbol.name] = number(part.expression, values, steps, risks)
-    return number(expression, values, steps, risks)
+    return [number(x, values, steps, risks) for x in (statement.left, statement.right)]
 
 
 def number(expression, values, steps, risks):
@@ -70,10 +70,7 @@ def agree(statement, seed):
     path["discounted_risk_sum"] = lambda r: risks @ (1 - r) ** np.arange(count)[::-1]
     schedule = rng.uniform(0.1, 0.5, count)
     for steps, more in ([0.4] * count, {}), (schedule, {"steps": schedule, "risks": risks}):
-        expected = [
-            written_out(statement, x, values | path, steps, risks)
-            for x in (statement.left, statement.right)
-        ]
+        expected = written_out(statement, values | path, steps, risks)
         assert sides(statement, values | path | more) == pytest.approx(expected, rel=1e-9)
 
 
@@ -206,3 +203,9 @@ def test_sympy_takes_no_sign_for_granted_of_whole_numbers_in_a_denominator():
     assert (2 / (n * T) - 1).is_positive is None
     assert sympy.Abs(1 - 2 / (n * T)).subs({n: 4, T: 1}) == Rational(1, 2)
     assert (n - 1).is_nonnegative
+
+
+@pytest.mark.parametrize("name", ["lemma1c", "sgd.excess_risk.strong"])
+def test_a_root_as_written_is_the_one_that_sympy_builds(name):
+    for formula in STATEMENTS[name].right, *(x.expression for x in STATEMENTS[name].where):
+        assert formula == formula.doit()

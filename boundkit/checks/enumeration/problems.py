@@ -53,7 +53,7 @@ class TwoPoints:
 
     @property
     def dimension(self) -> int:
-        return self.X.shape[-1]
+        return len(self.X[0, 0])
 
     @property
     def smoothness(self) -> float:

@@ -25,8 +25,8 @@ def neighbours(outcomes: Outcomes) -> Values:
         }
         values |= outcomes.gram(vectors, time)
         # The run on S_i has the same means.
-        pairs = pair(*orders), pair(*orders[::-1])
-        square = sum(norm(problem.gradient(w, x), axis=-1) ** 2 for x in pairs) / 2
+        first, second = (problem.gradient(w, pair(*x)) for x in (orders, orders[::-1]))
+        square = (first**2 + second**2).sum(-1) / 2
         values[at(facts.replaced_square, time)] = outcomes.mean(square)
         values[at(facts.replaced_loss, time)] = outcomes.mean(problem.risk(w, outcomes.both_orders))
     return values

@@ -9,16 +9,15 @@ from boundkit.theory.proofs import (
     Claim,
     Combine,
     Premise,
-    Root,
     Suppose,
     Unsquare,
     dot,
-    evident,
     induction,
     norm2,
     t,
 )
 from boundkit.theory.proofs import lipschitz_facts as facts
+from boundkit.theory.proofs.common import time_goes_on
 from boundkit.theory.proofs.facts import eta
 from boundkit.theory.proofs.lipschitz_facts import WORST, Lengths, a, delta, distance, e
 from boundkit.theory.symbols import G, L, T, j, n, sigma, step, uniform_stability
@@ -65,7 +64,7 @@ def drift(points: int) -> Premise:
         step={
             rough_step(points, 1): 1,
             _root(Suppose(claim), bound): 2 * p * scale,
-            Root(evident("time goes on", Claim(t, "<=", t + 1))): 2 * p * (t + 1) * scale**2,
+            time_goes_on: 2 * p * (t + 1) * scale**2,
         },
         slack=(p * scale) ** 2,
     )

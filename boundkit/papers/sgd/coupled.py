@@ -4,11 +4,10 @@ An update reads `points` points, and `small` shows eta_t L <= 2.
 """
 
 from collections.abc import Iterable
-from typing import Any
 
-from sympy import Expr, Rational, Sum, sqrt
+from sympy import Expr, Rational, Sum, Symbol, sqrt
 
-from boundkit.papers.sgd.statements import BY_POINTS, growth, theta, young
+from boundkit.papers.sgd.statements import growth, theta, young
 from boundkit.theory import symbols as sym
 from boundkit.theory.proofs import (
     At,
@@ -17,25 +16,24 @@ from boundkit.theory.proofs import (
     Condition,
     Multiples,
     Premise,
-    Root,
     Square,
     Unfold,
     defined,
     dot,
-    evident,
     facts,
     induction,
     norm2,
     schwarz,
+    sign_of,
     t,
 )
 from boundkit.theory.proofs import sgd_facts as drawn
+from boundkit.theory.proofs.common import time_goes_on
 from boundkit.theory.proofs.facts import F, eta
 from boundkit.theory.proofs.sgd_facts import a, delta, e, hit
 from boundkit.theory.symbols import L, T, j, n, path_risk, sigma, stability, step
 
 _u = norm2(delta)
-_later = Root(evident("time passes", Claim(t, "<=", t + 1)))
 _tick = sqrt(t + 1) - sqrt(t)
 
 
@@ -44,12 +42,10 @@ def signs(points: int) -> tuple[Premise, ...]:
     return (facts.two_points,) * (points == 2)
 
 
-def positive(parts: Iterable[Any], *given: Premise) -> tuple[Premise, ...]:
-    """`given`, and that each of these definitions is positive, as its form then shows."""
-    for part in parts:
-        claim = Claim(0, "<", part.symbol)
-        by: Multiples = {Unfold(part.symbol, T, given=given): -1}
-        given += (Combine(f"{part.symbol} is positive", claim, by, part.expression, given=given),)
+def positive(symbols: Iterable[Symbol], *given: Premise) -> tuple[Premise, ...]:
+    """`given`, and that each of these defined symbols is positive."""
+    for symbol in symbols:
+        given += (sign_of(symbol, *given, strict=True),)
     return given
 
 
@@ -114,7 +110,7 @@ def _path(points: int, small: Premise) -> Premise:
         Claim(norm2(hit, 0), "<=", 0),
         {At(_hit(points), 0): 1, drawn.same_start: p},
     )
-    bounds = (together, 0), (At(_push(points), 0), 2 * L * p * path_risk[1])
+    bounds = (together, 0), (At(_push(points), 0), sqrt(2 * L * p * path_risk[1]))
     rise = sqrt(2 * points) * sqrt(n - points) / n * _tick
     return induction(
         "the distance to the leave-one-out run",
@@ -130,7 +126,7 @@ def _path(points: int, small: Premise) -> Premise:
         step={_update(points, now - 1, t + 1, given): 1, At(no_further, t + 1): 1},
         keep=1 + p / y,
         slack=2 * L * p * _risks(t + 1) * rise * (p * (t + 2) + rise / 2) / y,
-        given=(*given, _later),
+        given=(*given, time_goes_on),
     )
 
 
@@ -156,7 +152,7 @@ def averaged(points: int, small: Premise) -> Premise:
         step={_path(points, small): 1},
         base_slack=scale * _risks(1),
         slack=scale * (earlier + (t + 2) * after * step[t + 2] ** 2 * path_risk[t + 2]),
-        given=(*given, _later),
+        given=(*given, time_goes_on),
     )
     return Combine(
         "the stability of the averaged iterate",
@@ -171,7 +167,7 @@ def contracted(points: int, room: Premise) -> Premise:
     p, rate, y = points / n, defined(theta), defined(young)
     gain, root = eta * (2 - eta * L), sqrt(p**2 + p * rate)
     conditions = Condition(Claim(0, "<", sigma)), Condition(Claim(points, "<", n))
-    given = positive(BY_POINTS[points].strong_stability.where, room, *conditions)
+    given = positive((theta, young), room, *conditions)
     pays = p * (1 + y) / y**2
     total = induction(
         "the risks pay for the distances to the leave-one-out run",

@@ -3,7 +3,7 @@
 from sympy import Sum
 
 from boundkit.papers.sgd import coupled
-from boundkit.papers.sgd.statements import BY_POINTS, growth, young
+from boundkit.papers.sgd.statements import growth, theta, young
 from boundkit.papers.sharp.notation import beta_n
 from boundkit.papers.sharp.proofs.anchors import around
 from boundkit.papers.sharp.proofs.estimation import sharp_gap
@@ -119,13 +119,11 @@ def excess_risk(points: int) -> Combine:
 
 
 def excess_risk_strong(points: int) -> Combine:
-    p, statement = points / n, BY_POINTS[points].strong_excess
+    p = points / n
     conditions = Claim(0, "<", sigma), Claim(0, "<", sym.radius), Claim(points, "<", n)
     signs: tuple[Premise, ...] = (_room, _below_two, facts.curvatures, *map(Condition, conditions))
     signs += (sign_of(beta_n, *signs),)
-    signs = coupled.positive(
-        (x for x in statement.where if x.symbol not in (beta_n, sym.est_T)), *signs
-    )
+    signs = coupled.positive((opt_T, risk_T, theta, young, v_T, gamma), *signs)
     below = Combine(
         "the stability",
         Claim(sym.stability, "<=", v_T),

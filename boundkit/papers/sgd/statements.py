@@ -12,6 +12,7 @@ from boundkit.papers.sharp.notation import beta_n
 from boundkit.papers.sharp.statements import ESTIMATION
 from boundkit.terms import Assumption
 from boundkit.theory import symbols as sym
+from boundkit.theory.definitions import times_root
 from boundkit.theory.statement import Definition, Edition, Statement, Steps, Terms
 from boundkit.theory.symbols import L, T, eta, gamma, j, n, opt_T, risk_best, risk_T, sigma, v_T
 
@@ -30,8 +31,9 @@ _RISK = Definition(risk_T, risk_best + opt_T)
 _WEIGHTED_RISKS = Sum(sym.step[j] ** 2 * sym.path_risk[j], (j, 1, T))
 
 # It holds for every gamma > 0. This one nearly balances the terms that gamma moves.
+_BALANCED = 2 * opt_T + 5 * cbrt(L * v_T) * cbrt(beta_n) ** 2 / 2
 _STRONG_ESTIMATION = (
-    Definition(gamma, sqrt(L * v_T / (2 * opt_T + 5 * cbrt(L * v_T) * cbrt(beta_n) ** 2 / 2))),
+    Definition(gamma, times_root(sqrt(L * v_T), 1 / _BALANCED)),
     Definition(
         sym.est_T,
         gamma * opt_T
@@ -145,4 +147,3 @@ def _bounds(prefix: str, algorithm: SGD, points: int) -> SgdStatements:
 
 PAIRWISE = _bounds("sgd", SGD(), 2)
 POINTWISE = _bounds("sgd.pointwise", PointwiseSGD(), 1)
-BY_POINTS = {2: PAIRWISE, 1: POINTWISE}

@@ -22,19 +22,12 @@ from boundkit.papers.sharp.notation import (
     theta_T,
     zeta,
 )
+from boundkit.papers.wu_hu_lei.lemmas import BUDGET
 from boundkit.terms import Assumption
 from boundkit.theory import symbols as sym
+from boundkit.theory.definitions import Definition, Recurrence, least
 from boundkit.theory.start import TRIVIAL_BOUND
-from boundkit.theory.statement import (
-    Deferred,
-    Definition,
-    Edition,
-    Recurrence,
-    Statement,
-    Steps,
-    Terms,
-    least,
-)
+from boundkit.theory.statement import Deferred, Edition, Statement, Steps, Terms
 from boundkit.theory.symbols import (
     H,
     L,
@@ -247,7 +240,7 @@ SCHEDULE = _analysis(
     Definition(tau, Sum(step[j], (j, 1, T)) / d),
     ((radius**2 / 2 + eta_max * kappa * H) / (tau + eta_max * kappa), exp(-sigma * tau / kappa)),
     (
-        Definition(sym.B, radius**2 + 2 * step[1] * risk_start),
+        BUDGET,
         Definition(
             v_T,
             Piecewise(

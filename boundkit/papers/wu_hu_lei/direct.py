@@ -13,7 +13,7 @@ _N, _DELTA = 40000, 0.05  # enough points for Lemma 1(c) to be below the largest
 
 def _deviation_of_descent() -> dict[str, float]:
     """Three steps on (<w, x> - y)^2 / 2 + |w|^2 / 2. They depend only on how many points are 1."""
-    from scipy.stats import binom
+    from scipy.special import gammaln  # scipy.stats takes a second to import
 
     # One row for each kind of pair: 00, 01, 10, 11. The last costs much more than the others.
     x, y = np.array([[0.9, -0.3], [0.2, 0.8], [-0.7, 0.5], [0.4, 0.6]]) / 4, np.array([0, 0, 0, 4])
@@ -30,7 +30,8 @@ def _deviation_of_descent() -> dict[str, float]:
         state = GD().step(state, (), gradient, 1 / (1 + (x**2).sum(axis=1).max()))
     losses = ((state[0] @ x.T - y) ** 2 + (state[0] ** 2).sum(axis=1, keepdims=True)) / 2
     deviations = np.abs(((population - empirical) * losses).sum(axis=1))
-    chances = binom.pmf(ones, _N, kinds[1])
+    orders = gammaln(_N + 1) - gammaln(zeros + 1) - gammaln(ones + 1)
+    chances = np.exp(orders + np.log(kinds) @ [zeros, ones])
     quantile = np.quantile(deviations, 1 - _DELTA, weights=chances, method="inverted_cdf")
     return {
         "n": _N,

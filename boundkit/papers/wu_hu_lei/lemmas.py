@@ -6,6 +6,7 @@ from sympy import E, Le, Lt, Sum, ceiling, log, sqrt
 
 from boundkit.algorithms import BUILT_IN
 from boundkit.terms import Assumption
+from boundkit.theory.definitions import times_root
 from boundkit.theory.statement import Deferred, Definition, Edition, Statement, Steps
 from boundkit.theory.symbols import (
     B,
@@ -72,8 +73,8 @@ lemma1c = any_algorithm(
     4 * epsilon
     + E
     * (
-        12 * sqrt(2) * loss_max * sqrt(log(E / delta) / (n - 1))
-        + 48 * sqrt(6) * epsilon * ceiling(log(n - 1) / log(2)) * log(E / delta)
+        times_root(12 * sqrt(2) * loss_max, log(E / delta) / (n - 1))
+        + 48 * sqrt(6) * epsilon * ceiling(log(n - 1) / log(2), evaluate=False) * log(E / delta)
     ),
     conditions=(Lt(delta, 1 / E, evaluate=False),),
     erratum="It needs uniform stability for each seed, which the paper never shows for RCD, so "

@@ -1,7 +1,7 @@
 """Proof certificates: the steps to write one with, and the checker that accepts or rejects it.
 
-A reader who trusts `algebra`, `reading`, `checker`, `proved` and the facts in `listed` need not
-read a certificate.
+A reader who trusts `algebra`, `identities`, `reading`, `checker`, `proved` and the facts in
+`listed` need not read a certificate.
 """
 
 from boundkit.theory.proofs import facts

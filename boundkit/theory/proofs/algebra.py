@@ -3,10 +3,11 @@
 Each test answers yes only when it is certain. What it does not understand is an opaque unknown.
 """
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cache, cached_property
+from functools import cache
 from typing import Literal
 
 import sympy
@@ -35,9 +36,9 @@ class Claim:
         for side in "left", "right":
             object.__setattr__(self, side, sympy.sympify(getattr(self, side), strict=True))
 
-    @cached_property
+    @property
     def margin(self) -> Expr:
-        return self.right - self.left
+        return _difference(self.right, self.left)
 
     def __str__(self) -> str:
         return f"{self.left} {self.relation} {self.right}"
@@ -60,6 +61,11 @@ class Claim:
 
 
 @cache
+def _difference(right: Expr, left: Expr) -> Expr:
+    return right - left
+
+
+@cache
 def at(expression: Expr, time: Expr) -> Expr:
     return expression.xreplace({t: Integer(0) + time})
 
@@ -78,7 +84,8 @@ def dot(u: Expr, v: Expr, time: Expr = t) -> Expr:
 
 def vectors_in(call: AppliedUndef) -> list[str]:
     """The names of the two vectors, if `dot` made it."""
-    return call.name[1:-1].split(", ") if call.name[0] == "<" else []
+    found = re.fullmatch("<([^,]*), ([^,]*)>", call.name)
+    return list(found.groups()) if found else []
 
 
 def norm2(u: Expr, time: Expr = t) -> Expr:
@@ -105,7 +112,7 @@ def defined(symbol: Symbol, time: Expr = t) -> Expr:
 
 def defined_in(call: AppliedUndef) -> str:
     """The name of the symbol, if `defined` made it."""
-    return call.name[1:-1] if call.name[0] == "[" else ""
+    return call.name[1:-1] if call.name.startswith("[") else ""
 
 
 class Sign(IntEnum):

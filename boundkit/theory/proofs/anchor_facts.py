@@ -13,11 +13,11 @@ from boundkit.theory.proofs.algebra import Claim, dot, norm2, t
 from boundkit.theory.proofs.facts import F, best, g, ghost, own
 from boundkit.theory.proofs.lemmas import lower, self_bounding, upper
 from boundkit.theory.proofs.rules import Rule
-from boundkit.theory.proofs.steps import Kind
+from boundkit.theory.proofs.steps import FactList, Kind
 from boundkit.theory.proofs.unknowns import number, vector
 from boundkit.theory.symbols import L, T, mu, n, path_risk, risk, sigma
 
-FACTS = facts.FactList()
+FACTS = FactList()
 _any, _descent = FACTS.about(facts.ALGORITHMS), FACTS.about(facts.LAST_ITERATE)
 _SMOOTH, _CONVEX = Assumption.SMOOTH, Assumption.CONVEX
 
@@ -149,7 +149,7 @@ path_self_bounding = _any(
     _SMOOTH,
     _CONVEX,
 )
-_last = FACTS.about(tuple(x for x in facts.ALGORITHMS if not x.averages))
+_last = FACTS.about(facts.UNAVERAGED)
 
 
 class Course:

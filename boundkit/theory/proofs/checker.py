@@ -7,7 +7,7 @@ real numbers. T is fixed.
 from dataclasses import dataclass, replace
 from typing import Self
 
-from sympy import Add, Expr, Integer, S, Symbol, count_ops, exp, expand, factor, sqrt
+from sympy import Add, Expr, Id, Integer, S, Symbol, count_ops, exp, expand, factor, sqrt
 
 from boundkit.theory import symbols as sym
 from boundkit.theory.proofs import steps
@@ -22,6 +22,7 @@ from boundkit.theory.proofs.algebra import (
     norm2,
     sign,
     t,
+    undefined,
 )
 from boundkit.theory.proofs.identities import are_equal, cancels
 from boundkit.theory.proofs.lemmas import Applied
@@ -65,6 +66,14 @@ def accepted(statement: Statement, users: tuple[Statement, ...] = ()) -> "Checke
 
 def _rest(products: list[tuple[Expr, Expr]]) -> Expr:
     return -Add(*(x * y for x, y in products))
+
+
+def _with_sign(rest: Expr, needed: Sign, known: Known) -> Expr:
+    """As it is, expanded or factored: the first form that shows the sign, if one does."""
+    forms = (rewrite(rest) for rewrite in (Id, expand, factor))
+    return next(
+        (x for x in forms if undefined(x, known) is None and sign(x, known) >= needed), rest
+    )
 
 
 class Checker:
@@ -189,13 +198,16 @@ class Checker:
                 require(signs[-1], "the multiplier {} may be negative", multiplier)
             products.append((multiplier, used.claim.margin))
             hypotheses |= used.open
-        forms = [step.slack]
-        if step.slack == steps.REST:
-            forms = [form(_rest(products)) for form in (expand, factor)]
-        slack = max((reading.value(x, known) for x in forms), key=lambda x: sign(x, known))
+        strict = claim.relation == "<" and Sign.POSITIVE not in signs
+        slack = step.slack
+        if slack == steps.REST:
+            slack = _with_sign(
+                _rest(products), Sign.POSITIVE if strict else Sign.NONNEGATIVE, known
+            )
+        slack = reading.value(slack, known)
         signs.append(sign(slack, known))
         require(signs[-1], "the slack {} may be negative", slack)
-        require(claim.relation == "<=" or Sign.POSITIVE in signs, "it is not strict")
+        require(not strict or signs[-1] is Sign.POSITIVE, "it is not strict")
         if not cancels((*products, (S.One, slack))):
             left_over = _rest(products) - slack
             short = f": {expand(left_over)!s:.200} is left" if count_ops(left_over) < 30 else ""

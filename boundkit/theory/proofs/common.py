@@ -8,24 +8,21 @@ from boundkit.theory import symbols as sym
 from boundkit.theory.proofs import facts
 from boundkit.theory.proofs.algebra import Claim, defined, dot, norm2, t
 from boundkit.theory.proofs.facts import F, F_next, best, e, eta, g, own, pair_slope, x
-from boundkit.theory.proofs.start import trivial
 from boundkit.theory.proofs.steps import (
     Combine,
     Condition,
     Premise,
     Root,
-    Schwarz,
     Square,
     Unfold,
-    Unsquare,
     conclude,
+    evident,
     induction,
     nonnegative,
 )
 from boundkit.theory.symbols import L, T, d, est_T, gap, n, risk, risk_start, sigma, stability, v_T
 
-H = defined(sym.H)
-SLOPE_BOUND = (facts.pair_self_bounding, 2 * L * risk)
+SLOPE_BOUND = (facts.pair_self_bounding, sqrt(2 * L * risk))
 _SIDES = (facts.first_replacement, facts.second_like_first, *facts.other_sides)
 
 expansion = Combine(
@@ -56,27 +53,10 @@ replaced_pairs = Combine(
     },
 )
 
+time_goes_on = Root(evident("time goes on", Claim(t, "<=", t + 1)))
 three_points = Combine(
     "the coupled runs share a pair", Claim(2, "<", n), {Condition(Claim(3, "<=", n)): 1}, 1
 )
-
-
-def product_of_norms(
-    u: Expr, v: Expr, roots: tuple[tuple[Premise, Expr], ...], given: tuple[Premise, ...] = ()
-) -> Combine:
-    """<u, v> <= x y, from the premises |u|^2 <= x^2 and |v|^2 <= y^2, each with its root."""
-    (first, x), (second, y) = roots
-    given = (*given, Square(u), Square(v))
-    return Combine(
-        "Cauchy-Schwarz with upper bounds on both norms",
-        Claim(dot(u, v), "<=", x * y),
-        {
-            Schwarz(u, v, given=given): 1,
-            Unsquare(first, sqrt(norm2(u)), x, given=given): sqrt(norm2(v)),
-            Unsquare(second, sqrt(norm2(v)), y, given=given): x,
-        },
-        given=given,
-    )
 
 
 def gap_claim(factor: int) -> Claim:
@@ -152,30 +132,32 @@ class Descent:
             step={self.monotone: 1},
         )
 
-    def contraction(self, level: Expr, offset: Expr, convex: Premise) -> Premise:
-        """Against any point: its risk is `level`, and w less that point is `offset`."""
-        return Combine(
-            "an update contracts the optimization error",
-            Claim(F_next - level, "<=", (1 - eta * sigma / d) * (F - level)),
-            {self.decrease: 1, convex: eta * sigma / d, Square(g - sigma * offset): eta / (2 * d)},
-        )
 
-    def linear_rate(self) -> Premise:
-        keep = 1 - sym.eta * sigma / d
-        sign = Combine(
-            "the contraction factor is nonnegative",
-            Claim(0, "<=", keep),
-            {self.small: 1, facts.curvatures: eta},
-            eta * sigma * (d - 1) / d,
-        )
-        return induction(
-            "the linear rate",
-            Claim(F - best, "<=", keep**t * H),
-            base={trivial: 1},
-            step={self.contraction(best, x, facts.convex): 1},
-            keep=keep,
-            given=(sign,),
-        )
+def contraction(
+    decrease: Premise, kappa: Expr, level: Expr, offset: Expr, convex: Premise, *given: Premise
+) -> Premise:
+    """`decrease` shows that an update gains eta |g|^2 / (2 kappa d).
+
+    It is against any point: its risk is `level`, and w less that point is `offset`.
+    """
+    pace = eta / (kappa * d)
+    return Combine(
+        "an update contracts the optimization error",
+        Claim(F_next - level, "<=", (1 - pace * sigma) * (F - level)),
+        {decrease: 1, convex: pace * sigma, Square(g - sigma * offset): pace / 2},
+        given=given,
+    )
+
+
+def linear_rate(
+    keep: Expr, level: Expr, contracts: Premise, start: tuple[Premise, Expr], *given: Premise
+) -> Premise:
+    """For a constant step, from a `contraction` by `keep` and a bound on the error at the start."""
+    first, size = start
+    claim = Claim(F - level, "<=", keep**t * size)
+    return induction(
+        "the linear rate", claim, base={first: 1}, step={contracts: 1}, keep=keep, given=given
+    )
 
 
 SMOOTH = Descent(L, small_step(L))

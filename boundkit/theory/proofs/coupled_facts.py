@@ -7,10 +7,10 @@ from sympy import Expr, Rational
 
 from boundkit.terms import Assumption
 from boundkit.theory.proofs.algebra import Claim, dot, norm2
-from boundkit.theory.proofs.facts import ALGORITHMS, LAST_ITERATE, F, FactList, coordinate_update, g
+from boundkit.theory.proofs.facts import ALGORITHMS, LAST_ITERATE, F, coordinate_update, g
 from boundkit.theory.proofs.lemmas import co_coercive, self_bounding
 from boundkit.theory.proofs.rules import Rule
-from boundkit.theory.proofs.steps import Kind
+from boundkit.theory.proofs.steps import FactList, Kind
 from boundkit.theory.proofs.unknowns import vector
 from boundkit.theory.symbols import T, n, sigma, stability
 

@@ -6,18 +6,15 @@ convexity of every empirical risk, so it is 0 when they are only convex, or not 
 Pointwise SGD runs only on a loss of one point. A fact lists no hypothesis that it does not need.
 """
 
-from collections.abc import Callable
-from typing import Any
-
 from sympy import Expr, Sum
 
-from boundkit.algorithms import BUILT_IN, GD, RCD, SGD, Algorithm, PointwiseSGD
+from boundkit.algorithms import BUILT_IN, GD, RCD, SGD, PointwiseSGD
 from boundkit.terms import Assumption
 from boundkit.theory import symbols as sym
 from boundkit.theory.proofs.algebra import Claim, dot, norm2, t
 from boundkit.theory.proofs.lemmas import co_coercive, lower, self_bounding, upper
 from boundkit.theory.proofs.rules import Rule
-from boundkit.theory.proofs.steps import Fact, Kind
+from boundkit.theory.proofs.steps import FactList, Kind
 from boundkit.theory.proofs.unknowns import number, sequence, vector
 from boundkit.theory.statement import Steps
 from boundkit.theory.symbols import G, L, T, d, j, n, path_risk, risk, sigma, stability
@@ -25,20 +22,9 @@ from boundkit.theory.symbols import G, L, T, d, j, n, path_risk, risk, sigma, st
 _SMOOTH, _CONVEX, _STRONG = Assumption.SMOOTH, Assumption.CONVEX, Assumption.STRONGLY_CONVEX
 LAST_ITERATE = (RCD(), GD())
 ALGORITHMS = (*BUILT_IN, SGD(output="last"), PointwiseSGD(output="last"))
-
-
-class FactList(list[Fact]):
-    def about(self, algorithms: tuple[Algorithm, ...]) -> Callable[..., Fact]:
-        """A function that makes a fact about these algorithms, and lists it."""
-
-        def fact(
-            name: str, kind: Kind | Rule, claim: Claim, *needs: Assumption, **options: Any
-        ) -> Fact:
-            self.append(Fact(name, kind, claim, needs, algorithms, **options))
-            return self[-1]
-
-        return fact
-
+UNAVERAGED = tuple(x for x in ALGORITHMS if not x.averages)
+AVERAGED = tuple(x for x in ALGORITHMS if x.averages)
+WHOLE_STEPS = tuple(x for x in ALGORITHMS if x != RCD())
 
 FACTS = FactList()
 _any, _descent = FACTS.about(ALGORITHMS), FACTS.about(LAST_ITERATE)

@@ -10,7 +10,7 @@ from sympy import Expr
 from boundkit.terms import Assumption
 from boundkit.theory import symbols as sym
 from boundkit.theory.proofs.algebra import Claim, dot, norm2
-from boundkit.theory.proofs.steps import Combine, Fact, Kind, conclude
+from boundkit.theory.proofs.steps import Combine, FactList, Kind, conclude
 from boundkit.theory.proofs.unknowns import number, vector
 from boundkit.theory.statement import Statement
 from boundkit.theory.symbols import L, sigma
@@ -37,8 +37,11 @@ far = number("g(p')", "the value of g at p' = w' + (g'(w) - g'(w'))/L")
 lowered = number("g(q)", "the value of g at q = w - g'(w)/L")
 _value, _other_slope = sym.value, slope - change
 
-distance, gradient, gradient_change, alignment = _meanings = tuple(
-    Fact(f"the meaning of {symbol}", Kind.CONVENTION, Claim(symbol**power, "==", meaning), (), ())
+FACTS = FactList()
+_fact = FACTS.about(())
+
+distance, gradient, gradient_change, alignment = (
+    _fact(f"the meaning of {symbol}", Kind.CONVENTION, Claim(symbol**power, "==", meaning))
     for symbol, power, meaning in (
         (sym.distance, 2, norm2(apart)),
         (sym.gradient, 2, norm2(slope)),
@@ -47,7 +50,7 @@ distance, gradient, gradient_change, alignment = _meanings = tuple(
     )
 )
 sandwiches = tuple(
-    Fact(name, Kind.ASSUMPTION, claim, (assumption,), ())
+    _fact(name, Kind.ASSUMPTION, claim, assumption)
     for name, claim, assumption in (
         ("smoothness near w", upper(near, _value, slope, -change / L), _SMOOTH),
         ("convexity near w", lower(near, other, _other_slope, apart - change / L), _CONVEX),
@@ -56,24 +59,15 @@ sandwiches = tuple(
     )
 )
 strong_both_ways = tuple(
-    Fact(f"strong convexity from {name}", Kind.ASSUMPTION, claim, (Assumption.STRONGLY_CONVEX,), ())
+    _fact(f"strong convexity from {name}", Kind.ASSUMPTION, claim, Assumption.STRONGLY_CONVEX)
     for name, claim in (
         ("w", lower(other, _value, slope, -apart, sigma)),
         ("w'", lower(_value, other, _other_slope, apart, sigma)),
     )
 )
-gradient_step = Fact(
-    "smoothness along a gradient step",
-    Kind.ASSUMPTION,
-    upper(lowered, _value, slope, -slope / L),
-    (_SMOOTH,),
-    (),
-)
-whole_space = Fact(
-    "g is nonnegative on the whole space", Kind.CONVENTION, Claim(0, "<=", lowered), (), ()
-)
-
-FACTS = (*_meanings, *sandwiches, *strong_both_ways, gradient_step, whole_space)
+_stepped = upper(lowered, _value, slope, -slope / L)
+gradient_step = _fact("smoothness along a gradient step", Kind.ASSUMPTION, _stepped, _SMOOTH)
+whole_space = _fact("g is nonnegative on the whole space", Kind.CONVENTION, Claim(0, "<=", lowered))
 
 co_coercivity = Combine(
     "co-coercivity",

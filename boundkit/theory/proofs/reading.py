@@ -1,7 +1,7 @@
 """A statement in a certificate's terms. The checker sees a statement only through this."""
 
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cache
 
 from sympy import Basic, Dummy, Expr, Indexed, Integer, Min, Piecewise, Symbol, Tuple, true
 from sympy.core.function import AppliedUndef
@@ -37,6 +37,41 @@ def require(test: object, reason: str, *parts: object) -> None:
         raise Rejected(reason.format(*(f"{x!s:.120}" for x in parts)) if parts else reason)
 
 
+class _Translation:
+    """A constant step is a special schedule, and gradient descent is RCD with one block.
+
+    Statements that read alike share one, and so all that it has worked out.
+    """
+
+    def __init__(
+        self, where: frozenset[Symbol], varying: frozenset[Symbol], one_block: bool, steps: Steps
+    ) -> None:
+        self._where, self._one_block, self._steps = where, one_block, steps
+        self._constants = {defined(x).func for x in where - varying}
+        self.read, self.undefined = cache(self._read), cache(self._undefined)
+
+    def _read(self, x: Basic, time: Expr = sym.T) -> Basic:
+        if x == sym.T:
+            return time
+        if x == sym.d and self._one_block:
+            return Integer(1)
+        is_step = x == sym.eta_max or (isinstance(x, Indexed) and x.base == sym.step)
+        if is_step and self._steps is Steps.CONSTANT:
+            return sym.eta
+        if x in self._where:
+            return self.read(defined(x, time))
+        if isinstance(x, AppliedUndef) and x.func in self._constants:
+            return _rebuilt(x.func, ())
+        parts = tuple(self.read(part, time) for part in x.args)
+        return x if parts == x.args else _rebuilt(x.func, parts)
+
+    def _undefined(self, expression: Expr, known: Known, time: Expr) -> Expr | None:
+        return undefined(expression, known, lambda x: self.read(x, time))
+
+
+_shared_translation = cache(_Translation)
+
+
 class Reading:
     """A defined symbol loses its declared sign. It varies with time if its definition does."""
 
@@ -52,27 +87,13 @@ class Reading:
                 require(constant, "a coefficient of the recurrence {} varies with T", symbol)
             if part.uses & varying:
                 varying.add(symbol)
-        self._constants = {defined(x).func for x in self.where.keys() - varying}
-        self.read = cache(self._read)
+        self._translation = _shared_translation(
+            frozenset(self.where), frozenset(varying), self.one_block, statement.steps
+        )
+        self.read = self._translation.read
         self.conditions: Known = ()
         for condition in statement.conditions:
             self.conditions += (self.relation(condition, self.conditions),)
-
-    def _read(self, x: Basic, time: Expr = sym.T) -> Basic:
-        """A constant step is a special schedule, and gradient descent is RCD with one block."""
-        if x == sym.T:
-            return time
-        if x == sym.d and self.one_block:
-            return Integer(1)
-        is_step = x == sym.eta_max or (isinstance(x, Indexed) and x.base == sym.step)
-        if is_step and self.statement.steps is Steps.CONSTANT:
-            return sym.eta
-        if x in self.where:
-            return self.read(defined(x, time))
-        if isinstance(x, AppliedUndef) and x.func in self._constants:
-            return _rebuilt(x.func, ())
-        parts = tuple(self.read(part, time) for part in x.args)
-        return x if parts == x.args else _rebuilt(x.func, parts)
 
     def read_claim(self, claim: Claim) -> Claim:
         return Claim(self.read(claim.left), claim.relation, self.read(claim.right))
@@ -80,9 +101,8 @@ class Reading:
     def value(self, given: object, known: Known, time: Expr = sym.T) -> Expr:
         """`read`, once each part of what is written is shown to be a real number."""
         require(isinstance(given, int | Expr), "{} is not exact; use sympy.Rational", given)
-        expression = Integer(0) + given
-        part = undefined(expression, known, partial(self.read, time=time))
-        if part is not None:
+        expression = given if isinstance(given, Expr) else Integer(given)
+        if (part := self._translation.undefined(expression, known, time)) is not None:
             hint = "; use sympy.Rational" if part.is_Float else ""
             raise Rejected(f"{part!s:.80} may be undefined, or not an exact real number{hint}")
         return self.read(expression, time)

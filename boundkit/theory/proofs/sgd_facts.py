@@ -2,22 +2,21 @@
 
 from sympy import Sum
 
-from boundkit.algorithms import RCD, SGD, PointwiseSGD
+from boundkit.algorithms import SGD, PointwiseSGD
 from boundkit.terms import Assumption
+from boundkit.theory.proofs import facts
 from boundkit.theory.proofs.algebra import Claim, dot, norm2, t
 from boundkit.theory.proofs.anchor_facts import BEST
-from boundkit.theory.proofs.facts import ALGORITHMS, F, FactList, best, eta, g, x
+from boundkit.theory.proofs.facts import F, best, eta, g, x
 from boundkit.theory.proofs.lemmas import co_coercive, self_bounding
 from boundkit.theory.proofs.rules import Rule
-from boundkit.theory.proofs.steps import Kind
+from boundkit.theory.proofs.steps import FactList, Kind
 from boundkit.theory.proofs.unknowns import number, sequence, vector
 from boundkit.theory.symbols import T, j, n, risk, risk_sum, sigma, stability
 
 FACTS = FactList()
-_any = FACTS.about(ALGORITHMS)
-_averaged = FACTS.about((SGD(), PointwiseSGD()))
-_last = FACTS.about(tuple(x for x in ALGORITHMS if not x.averages))
-_whole_steps = FACTS.about(tuple(x for x in ALGORITHMS if x != RCD()))
+_any, _whole_steps = FACTS.about(facts.ALGORITHMS), FACTS.about(facts.WHOLE_STEPS)
+_last, _averaged = FACTS.about(facts.UNAVERAGED), FACTS.about(facts.AVERAGED)
 
 noise = sequence("noise", "the squared norm of the drawn loss's gradient, at the iterate")
 sgd_update = _whole_steps(

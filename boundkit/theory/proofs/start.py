@@ -1,6 +1,6 @@
 """The certificates of the trivial bound and of the cap on the radius."""
 
-from sympy import sqrt
+from sympy import Expr, sqrt
 
 from boundkit.theory.proofs import facts, lipschitz_facts
 from boundkit.theory.proofs.algebra import Claim, norm2
@@ -10,6 +10,8 @@ from boundkit.theory.proofs.steps import (
     AtLeast,
     Combine,
     Condition,
+    Multiples,
+    Premise,
     Root,
     Suppose,
     conclude,
@@ -24,10 +26,19 @@ _start_slope = Combine(
     Claim(norm2(g, 0), "<=", 2 * L * risk_start),
     {At(facts.risk_self_bounding, 0): 1, facts.start_bound: 2 * L},
 )
-_start_bounds = ((facts.radius_bound, radius**2), (_start_slope, 2 * L * risk_start))
 _no_negative_risk = Combine(
     "no risk is negative", Claim(_start_error, "<=", risk_start), {facts.start_bound: 1}, best
 )
+
+
+def _by_slope(name: str, slope: Premise, length: Expr) -> Combine:
+    """`slope` shows that the gradient at the start has at most this length."""
+    product = schwarz(x, g, ((facts.radius_bound, radius), (slope, length)), time=0)
+    claim = Claim(_start_error, "<=", radius * length)
+    by: Multiples = {At(facts.convex, 0): 1, product: 1}
+    return Combine(f"the error at the start, {name}", claim, by, sigma * norm2(x, 0) / 2)
+
+
 trivial = AtLeast(
     "the trivial bound",
     _start_error,
@@ -40,24 +51,13 @@ trivial = AtLeast(
             {facts.smooth_from_best: 1, facts.stationary: 1 / sigma, facts.radius_bound: L / 2},
             given=(_strong,),
         ),
-        Combine(
-            "the error at the start, against any w* within the radius",
-            Claim(_start_error, "<=", radius * sqrt(2 * L * risk_start)),
-            {At(facts.convex, 0): 1, schwarz(x, g, _start_bounds, time=0): 1},
-            sigma * norm2(x, 0) / 2,
-        ),
+        _by_slope("against any w* within the radius", _start_slope, sqrt(2 * L * risk_start)),
     ),
 )
 
 TRIVIAL = conclude({trivial: 1, facts.start_error: 1})
 
-_lengths = ((facts.radius_bound, radius**2), (At(lipschitz_facts.slope_bound, 0), G**2))
-_gentle = Combine(
-    "the error at the start, for a Lipschitz loss",
-    Claim(_start_error, "<=", G * radius),
-    {At(facts.convex, 0): 1, schwarz(x, g, _lengths, time=0): 1},
-    sigma * norm2(x, 0) / 2,
-)
+_gentle = _by_slope("for a Lipschitz loss", At(lipschitz_facts.slope_bound, 0), G)
 _least = AtLeast("the trivial bound", _start_error, H, (_no_negative_risk, _gentle))
 TRIVIAL_LIPSCHITZ = conclude({_least: 1, facts.start_error: 1})
 

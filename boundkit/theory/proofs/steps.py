@@ -1,19 +1,20 @@
 """The steps that a certificate is made of. They are data: `checker` gives them their meaning."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from enum import StrEnum
+from typing import Any
 
 from sympy import Expr, Symbol, sqrt
 
 from boundkit.algorithms import Algorithm
 from boundkit.terms import Assumption
-from boundkit.theory.proofs.algebra import Claim, defined, dot, t
+from boundkit.theory.proofs.algebra import Claim, defined, dot, norm2, t
 from boundkit.theory.proofs.rules import Rule
 from boundkit.theory.statement import Statement, Steps
 from boundkit.theory.symbols import T
 
-# As a slack: whatever the premises leave over.
+# As a slack: whatever the premises leave over. As it is, expanded or factored, it shows its sign.
 REST = Symbol("the rest")
 
 
@@ -39,6 +40,19 @@ class Fact:
     algorithms: tuple[Algorithm, ...]
     steps: Steps = Steps.ANY
     provided: tuple[Claim, ...] = ()
+
+
+class FactList(list[Fact]):
+    def about(self, algorithms: tuple[Algorithm, ...]) -> Callable[..., Fact]:
+        """A function that makes a fact about these algorithms, and lists it."""
+
+        def fact(
+            name: str, kind: Kind | Rule, claim: Claim, *needs: Assumption, **options: Any
+        ) -> Fact:
+            self.append(Fact(name, kind, claim, needs, algorithms, **options))
+            return self[-1]
+
+        return fact
 
 
 @dataclass(frozen=True, eq=False)
@@ -223,11 +237,11 @@ def nonnegative(name: str, small: Expr, large: Expr, premise: Premise) -> Combin
     return Combine(f"{name} is nonnegative", Claim(0, "<=", large), {premise: 1}, small)
 
 
-def sign_of(symbol: Symbol, *given: Premise) -> Combine:
+def sign_of(symbol: Symbol, *given: Premise, strict: bool = False) -> Combine:
     """0 <= a defined symbol at time T, as its definition shows once the `given` signs are known."""
-    claim = Claim(0, "<=", defined(symbol, T))
-    by: Multiples = {Unfold(symbol, T, given=given): -1}
-    return Combine(f"{symbol} is nonnegative", claim, by, REST, given=given)
+    claim = Claim(0, "<" if strict else "<=", defined(symbol, T))
+    name = f"{symbol} is {'positive' if strict else 'nonnegative'}"
+    return Combine(name, claim, {Unfold(symbol, T, given=given): -1}, REST, given=given)
 
 
 def schwarz(
@@ -237,17 +251,19 @@ def schwarz(
     given: tuple[Premise, ...] = (),
     time: Expr = t,
 ) -> Combine:
-    """<u, v> <= sqrt(x) sqrt(y), from the premises |u|^2 <= x and |v|^2 <= y."""
+    """<u, v> <= x y, from the premises |u|^2 <= x^2 and |v|^2 <= y^2, each with its root."""
     (first, x), (second, y) = bounds
+    length_u, length_v = sqrt(norm2(u, time)), sqrt(norm2(v, time))
     # A squared norm is a sum of inner products, which does not show its sign.
-    given = (*given, At(Square(u), time), At(Square(v), time))
+    squares = Square(u), Square(v)
+    given = (*given, *(At(square, time) for square in squares))
     return Combine(
         "Cauchy-Schwarz with upper bounds on both norms",
-        Claim(dot(u, v, time), "<=", sqrt(x) * sqrt(y)),
+        Claim(dot(u, v, time), "<=", x * y),
         {
-            At(Schwarz(u, v, given=(Square(u), Square(v))), time): 1,
-            Root(first, given=given): sqrt(dot(v, v, time)),
-            Root(second, given=given): sqrt(x),
+            At(Schwarz(u, v, given=squares), time): 1,
+            Unsquare(first, length_u, x, given=given): length_v,
+            Unsquare(second, length_v, y, given=given): x,
         },
         given=given,
     )

@@ -102,7 +102,9 @@ def test_it_fails_when_any_definition_changes(name):
             changes = [Definition(part.symbol, x) for x in halved(part.expression)]
         for changed in changes:
             where = (*statement.where[:i], changed, *statement.where[i + 1 :])
-            assert not accepted(replace(statement, where=where)), changed
+            # SGD's strongly convex bound holds for every positive gamma, by the same steps.
+            spare = part.symbol == sym.gamma
+            assert accepted(replace(statement, where=where)) is spare, changed
 
 
 @each_certificate

@@ -25,20 +25,14 @@ from boundkit.theory.proofs import (
     norm2,
     t,
 )
+from boundkit.theory.proofs.common import linear_rate
 from boundkit.theory.proofs.coupled_facts import LEFT_OUT
 from boundkit.theory.proofs.facts import F
 from boundkit.theory.symbols import T, d, eta, sigma, stability, v_T
 
 
 def _rate(level: Expr, contraction: Premise, start: tuple[Premise, Expr], _: Premise) -> Premise:
-    return induction(
-        "the linear rate",
-        Claim(F - level, "<=", KEEP**t * start[1]),
-        base={start[0]: 1},
-        step={contraction: 1},
-        keep=KEEP,
-        given=(kappa_sign, keep_sign),
-    )
+    return linear_rate(KEEP, level, contraction, start, kappa_sign, keep_sign)
 
 
 def recurrence(pulled: tuple[Premise, Expr]) -> Combine:

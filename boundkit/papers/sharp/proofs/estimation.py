@@ -1,5 +1,7 @@
 """S1, and Remark 1 of Wu, Hu and Lei, which follows from it."""
 
+from sympy import sqrt
+
 from boundkit.theory.proofs import Combine, conclude, facts, schwarz
 from boundkit.theory.proofs.common import SLOPE_BOUND, efron_stein, expansion, gap_claim
 from boundkit.theory.proofs.facts import own, pair_slope
@@ -13,7 +15,7 @@ sharp_gap = Combine(
         facts.ghost_ignores_pair: 1,
         facts.ghost_ignores_own: -L,
         facts.ghost_like_own: L / 2,
-        schwarz(pair_slope, -own, (SLOPE_BOUND, (efron_stein, stability))): 1,
+        schwarz(pair_slope, -own, (SLOPE_BOUND, (efron_stein, sqrt(stability)))): 1,
         efron_stein: L,
     },
 )

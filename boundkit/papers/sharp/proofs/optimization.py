@@ -13,13 +13,14 @@ from boundkit.theory.proofs import (
     Condition,
     Multiples,
     Premise,
-    Square,
     Unfold,
+    common,
     defined,
     evident,
     facts,
     induction,
     norm2,
+    sign_of,
     t,
 )
 from boundkit.theory.proofs.common import SMOOTH
@@ -39,9 +40,7 @@ _room_sign = Combine(
     "the steps are below 2/L", Claim(0, "<", _room), {Condition(Claim(eta_max, "<=", 1 / L)): L}, 1
 )
 _kappa = Unfold(kappa, given=(_room_sign,))
-kappa_sign = Combine(
-    "kappa is positive", Claim(0, "<", kappa), {_kappa: -1}, 1 / _room, given=(_room_sign,)
-)
+kappa_sign = sign_of(kappa, _room_sign, strict=True)
 _signs = (kappa_sign,)
 gain = Combine(
     "kappa serves every step",
@@ -96,16 +95,7 @@ def potential(level: Expr, offset: Expr, update: Premise, convex: Premise) -> Pr
 
 
 def contraction(level: Expr, offset: Expr, convex: Premise) -> Premise:
-    return Combine(
-        "an update contracts the optimization error",
-        Claim(F_next - level, "<=", KEEP * (F - level)),
-        {
-            decrease: 1,
-            convex: eta * sigma / (kappa * d),
-            Square(g - sigma * offset): eta / (2 * kappa * d),
-        },
-        given=_signs,
-    )
+    return common.contraction(decrease, kappa, level, offset, convex, kappa_sign)
 
 
 def optimization(time: Expr, elapsed: Multiples, rate: Rate, *given: Premise) -> Premise:

@@ -1,6 +1,6 @@
 """The steps of S6."""
 
-from sympy import Expr, Rational, Symbol
+from sympy import Expr, Rational
 
 from boundkit.papers.sharp import statements
 from boundkit.papers.sharp.notation import Lambda, M, Q, Y, bias_T, risk_x, tau, zeta
@@ -26,6 +26,7 @@ from boundkit.theory.proofs import (
     facts,
     nonnegative,
     norm2,
+    sign_of,
     t,
 )
 from boundkit.theory.proofs.anchor_facts import (
@@ -69,11 +70,6 @@ _PER_NOISE = tau * (_AIM * _DAMPED**2 - 1 / L) / 2
 
 
 def _signs(stable: Premise) -> Signs:
-    def sign(symbol: Symbol, *given: Premise) -> Combine:
-        claim = Claim(0, "<=" if symbol == Q else "<", symbol)
-        by: Multiples = {Unfold(symbol, T, given=given): -1}
-        return Combine(f"the sign of {symbol}", claim, by, _VALUES[symbol], given=given)
-
     def beyond(more: Expr, *given: Premise) -> Combine:
         claim = Claim(Y, "<", 2 * tau + more)
         return Combine(f"Y is below 2 tau + {more}", claim, {below: 1}, more, given=given)
@@ -82,9 +78,10 @@ def _signs(stable: Premise) -> Signs:
     terms = (evident("a risk", Claim(0, "<=", x), *known) for x in _VALUES[risk_x].args)
     low = AtLeast("risk_x is nonnegative", 0, risk_x, tuple(terms), time=T, given=known)
     known += (beyond(L * tau**2), Condition(Claim(0, "<", radius)))
-    known += (sign(Q, low, *known), sign(M, nonnegative("v_T", stability, v_T, stable), *known))
-    known += (sign(zeta, *known),)
-    return (*known, sign(mu, *known), beyond(zeta, *known))
+    stability_sign = nonnegative("v_T", stability, v_T, stable)
+    known += (sign_of(Q, low, *known), sign_of(M, stability_sign, *known, strict=True))
+    known += (sign_of(zeta, *known, strict=True),)
+    return (*known, sign_of(mu, *known, strict=True), beyond(zeta, *known))
 
 
 def _risk_of_x(signs: Signs) -> Premise:

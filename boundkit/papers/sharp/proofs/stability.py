@@ -9,7 +9,6 @@ from boundkit.theory.proofs import (
     Condition,
     Multiples,
     Premise,
-    Root,
     Square,
     Suppose,
     Unsquare,
@@ -19,9 +18,10 @@ from boundkit.theory.proofs import (
     facts,
     induction,
     norm2,
+    schwarz,
     t,
 )
-from boundkit.theory.proofs.common import SMOOTH, product_of_norms, small_step, three_points
+from boundkit.theory.proofs.common import SMOOTH, small_step, three_points, time_goes_on
 from boundkit.theory.proofs.coupled_facts import LEFT_OUT, THETA, Coupled, pull, pulls, spread
 from boundkit.theory.proofs.facts import F, eta, g
 from boundkit.theory.symbols import L, T, d, j, n, path_risk, risk_start, sigma, stability, step
@@ -69,7 +69,7 @@ def _update(
         },
         given=given,
     )
-    cross = product_of_norms(moved, -coupled.e, ((contracted, keep * u), drive), given)
+    cross = schwarz(moved, -coupled.e, ((contracted, keep * u), drive), given)
     return Combine(
         "one update of the run and its leave-one-out run",
         Claim(
@@ -147,7 +147,6 @@ def _growth(coupled: Coupled, scale: Expr, drive: Premise, small: Premise) -> Mu
     """stability <= 2 scale SPAN RISKS / d at T, from |e|^2 <= scale F and eta L <= 2."""
     _, u = distance = _itself(coupled)
     rho, claim = sqrt(scale * F), Claim(u**2, "<=", scale * _SPAN * RISKS / d)
-    rises = Root(evident("time goes on", Claim(t, "<=", t + 1)))
     wider = _WIDTH * (sqrt(t + 1) - sqrt(t))
     # The span grows by `more`, to 1 + `above`.
     more, above = 1 / d + wider, t / d + _WIDTH * sqrt(t + 1)
@@ -157,7 +156,7 @@ def _growth(coupled: Coupled, scale: Expr, drive: Premise, small: Premise) -> Mu
         Claim(cross**2, "<=", (scale * (old + new)) ** 2),
         {Suppose(claim): 4 * eta**2 * scale * F, Square(old - new): scale**2},
         4 * scale**2 * eta**2 * F * RISKS * (wider * (t + 1) / d + wider**2 / 2),
-        given=(rises,),
+        given=(time_goes_on,),
     )
     path = induction(
         "the coupled runs' distance",
@@ -165,7 +164,7 @@ def _growth(coupled: Coupled, scale: Expr, drive: Premise, small: Premise) -> Mu
         base={coupled.same_start: 1},
         step={
             _update(coupled, distance, (drive, rho), small): 1,
-            Unsquare(squares, cross, scale * (old + new), given=(rises,)): 1 / d,
+            Unsquare(squares, cross, scale * (old + new), given=(time_goes_on,)): 1 / d,
         },
     )
     return {coupled.copies: 1, At(path, T): 2}

@@ -2,7 +2,6 @@
 
 from sympy import cbrt, sqrt
 
-from boundkit.papers.sharp import statements
 from boundkit.papers.sharp.notation import M, beta_n, bias_T, o_0, o_T
 from boundkit.papers.sharp.proofs.anchors import Estimation, noise
 from boundkit.papers.sharp.proofs.optimization import H_sign, Rate, contraction, kappa_sign
@@ -23,9 +22,10 @@ from boundkit.theory.proofs import (
     evident,
     facts,
     norm2,
+    schwarz,
+    sign_of,
 )
 from boundkit.theory.proofs.anchor_facts import BEST, output_slope
-from boundkit.theory.proofs.common import product_of_norms
 from boundkit.theory.proofs.start import trivial
 from boundkit.theory.symbols import (
     H,
@@ -42,13 +42,7 @@ from boundkit.theory.symbols import (
 
 _STRONG = (Condition(Claim(0, "<", sigma)),)
 _beta = Unfold(beta_n, given=_STRONG)
-_beta_sign = Combine(
-    "beta_n is nonnegative",
-    Claim(0, "<=", beta_n),
-    {_beta: -1},
-    statements.NOISE.expression,
-    given=_STRONG,
-)
+_beta_sign = sign_of(beta_n, *_STRONG)
 _noise = Combine(
     "the noise at w*",
     Claim(norm2(BEST.xi), "<=", 4 * L * risk_best / n),
@@ -125,8 +119,8 @@ def strongly_convex(error: Premise, stable: Premise) -> Combine:
         Claim(b, "<=", q * r - sigma * r**2),
         {
             anchor_facts.output_convex: 1,
-            product_of_norms(output_slope, z, ((slope, roots[0]), itself), signs): 1,
-            product_of_norms(-BEST.xi, z, ((_noise, roots[1]), itself), signs): 1,
+            schwarz(output_slope, z, ((slope, roots[0]), itself), signs): 1,
+            schwarz(-BEST.xi, z, ((_noise, roots[1]), itself), signs): 1,
         },
         given=signs,
     )

@@ -1,14 +1,8 @@
 """From stability to the gap: Lemma 1."""
 
-from boundkit.theory.proofs import (
-    Claim,
-    Combine,
-    Square,
-    conclude,
-    facts,
-    norm2,
-    schwarz,
-)
+from sympy import sqrt
+
+from boundkit.theory.proofs import Claim, Combine, Square, conclude, facts, norm2, schwarz
 from boundkit.theory.proofs.common import SLOPE_BOUND, expansion, gap_claim
 from boundkit.theory.proofs.facts import ghost, halfway, own, pair_slope
 from boundkit.theory.symbols import G, L, gamma, stability
@@ -28,7 +22,7 @@ best_gap = Combine(
     gap_claim(2),
     {
         expansion: 1,
-        schwarz(pair_slope, _move, (SLOPE_BOUND, (_two_replacements, 4 * stability))): 1,
+        schwarz(pair_slope, _move, (SLOPE_BOUND, (_two_replacements, 2 * sqrt(stability)))): 1,
         _two_replacements: L / 2,
     },
 )

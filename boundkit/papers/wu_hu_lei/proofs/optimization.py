@@ -16,7 +16,7 @@ from boundkit.theory.proofs import (
     norm2,
     t,
 )
-from boundkit.theory.proofs.common import Descent, small_step
+from boundkit.theory.proofs.common import Descent, contraction, small_step
 from boundkit.theory.proofs.facts import F, F_next, best, eta, x
 from boundkit.theory.symbols import T, d, j, path_risk, risk, sigma, step
 
@@ -33,7 +33,7 @@ _budget = Combine(
 
 
 def last_iterate(descent: Descent) -> Premise:
-    """Eq. (7), against F(w*) itdescent."""
+    """Eq. (7), against F(w*) itself."""
     spent = norm2(x) + 2 / d * _STEP_SUM * (F - best)
     update = Combine(
         "one update stays within the budget",
@@ -79,7 +79,9 @@ def weighted_sum(descent: Descent) -> Premise:
 _COORDINATE_SMOOTH = Descent(sym.L_coordinate, small_step(sym.L_coordinate))
 
 _last_factor = 1 - step[T] * sigma / d
-_contraction = _COORDINATE_SMOOTH.contraction(sym.risk_least, facts.y, facts.convex_least)
+_contraction = contraction(
+    _COORDINATE_SMOOTH.decrease, 1, sym.risk_least, facts.y, facts.convex_least
+)
 
 LEMMA2_OPTIMIZATION = conclude({last_iterate(_COORDINATE_SMOOTH): 1, facts.best_bound: 1})
 LEMMA2_SUM = conclude({weighted_sum(_COORDINATE_SMOOTH): 1})

@@ -14,6 +14,7 @@ from boundkit.theory.proofs import (
     Premise,
     Square,
     Unfold,
+    common,
     conclude,
     defined,
     dot,
@@ -25,6 +26,7 @@ from boundkit.theory.proofs import (
 )
 from boundkit.theory.proofs.common import SMOOTH, Descent, excess_risk, replaced_pairs, three_points
 from boundkit.theory.proofs.facts import F, a, best, delta, e, eta, shared_sigma
+from boundkit.theory.proofs.start import trivial
 from boundkit.theory.symbols import L, T, d, j, k, n, risk, risk_start, sigma, stability, step
 
 _scale = 128 * L * (t + d) / (n * d) ** 2
@@ -123,8 +125,17 @@ def _strongly_convex_excess_risk() -> Combine:
         slack=eta**2 * risk_start * rate * (1 - rate),
         given=(*signs, runs.keeps),
     )
+    keep = 1 - sym.eta * sigma / d
+    keeps = Combine(
+        "the contraction factor is nonnegative",
+        Claim(0, "<=", keep),
+        {room: 1, facts.curvatures: eta},
+        eta * sigma * (d - 1) / d,
+    )
+    contracts = common.contraction(descent.decrease, 1, best, facts.x, facts.convex)
+    error = common.linear_rate(keep, best, contracts, (trivial, sym.H), keeps)
     return _excess_risk(
-        {At(descent.linear_rate(), T): 1, facts.output_risk: 1},
+        {At(error, T): 1, facts.output_risk: 1},
         {**runs.stability, At(discounted, T): _last_scale / rate**2},
         signs,
     )
