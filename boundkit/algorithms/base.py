@@ -4,6 +4,7 @@ import json
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, fields
+from functools import cache
 from itertools import accumulate, pairwise, product
 from typing import Any, ClassVar, Protocol
 
@@ -116,21 +117,23 @@ class Algorithm(ABC):
 
     def cost(self, n: float, d: float) -> float:
         """Gradients of one pair in an update. A partial derivative is 1 / d of one."""
-        return sum((pairs or n * (n - 1)) / (d if along else 1) for pairs, along in self._calls())
+        return sum((pairs or n * (n - 1)) / (d if along else 1) for pairs, along in _calls(self))
 
     def reads(self, n: int, d: int) -> int:
         """Entries of the n by d data that an update reads."""
         each = 1 if self.pointwise else 2
-        return sum((each * pairs or n) * (1 if along else d) for pairs, along in self._calls())
+        return sum((each * pairs or n) * (1 if along else d) for pairs, along in _calls(self))
 
-    def _calls(self) -> list[tuple[int, bool]]:
-        """Of each gradient in a first update: its pairs (0 for all), and whether it is partial."""
-        calls = []
 
-        def gradient(w: Vector, *, on: Any = None, along: Any = None) -> Vector:
-            calls.append((0 if on is None else len(on) // 2, along is not None))
-            return np.ones(2)
+@cache
+def _calls(algorithm: Algorithm) -> list[tuple[int, bool]]:
+    """Of each gradient in a first update: its pairs (0 for all), and whether it is partial."""
+    calls = []
 
-        row = self.draws(np.random.default_rng(0), (1, 1), 2, 2)[0, 0]
-        self.step(self.start(np.ones(2)), self.split(row), gradient, 0.5)
-        return calls
+    def gradient(w: Vector, *, on: Any = None, along: Any = None) -> Vector:
+        calls.append((0 if on is None else len(on) // 2, along is not None))
+        return np.ones(2)
+
+    row = algorithm.draws(np.random.default_rng(0), (1, 1), 2, 2)[0, 0]
+    algorithm.step(algorithm.start(np.ones(2)), algorithm.split(row), gradient, 0.5)
+    return calls

@@ -12,6 +12,7 @@ from boundkit.engine import gram, linear, oracle
 from boundkit.engine.kernels.blocks import cut
 from boundkit.engine.kernels.compiling import interruptible
 from boundkit.engine.kernels.descent import descend
+from boundkit.engine.kernels.listed import evaluate_listed, list_pairs, listed
 from boundkit.engine.kernels.losses import Compiler, compiler
 from boundkit.engine.kernels.metric import evaluate_all, metric
 from boundkit.engine.kernels.scoring import Pairing, Scoring, pair_all, with_pairing
@@ -24,6 +25,7 @@ from boundkit.problems.rows import Matrix, compact, dense, near_origin
 from boundkit.terms import Floats, InputError
 
 MOST_METRIC_FEATURES = 5000
+FEW_ROWS, _FEW_COORDINATES = 32, 64  # up to here every pair is listed
 _CHUNK = 2**20  # scores
 _DESCENTS = RCD(), GD()
 _SGDS = SGD(), PointwiseSGD(), SGD(output="last"), PointwiseSGD(output="last")
@@ -114,7 +116,9 @@ class Objective:
         def run(pairing: Pairing) -> None:
             descend(Scoring(pairing, self._columns, *aligned(2, rows)[:, :rows]), *rest)
 
-        if problem.task is Task.METRIC:
+        if self._pairs:
+            descend(listed(problem, loss(), *self._pairs), *rest)
+        elif problem.task is Task.METRIC:
             descend(metric(loss(), self._centred, self._labels, keeping=coordinatewise), *rest)
         else:
             with_pairing(run, work, problem, loss, self._labels, self._blocks)
@@ -167,10 +171,13 @@ class Objective:
                 if gradients.size:
                     gradients[part] = slopes.take(self._place, axis=1) @ self.X
 
-        if self.problem.task is Task.METRIC:
+        rest = np.require(models, np.float64, "CW"), weights, which, values, gradients
+        if self._pairs:
+            few = listed(self.problem, loss(), *self._pairs)
+            interruptible(evaluate_listed, work * len(self.y) * self.dimension / 8, few, *rest)
+        elif self.problem.task is Task.METRIC:
             model = metric(loss(), self._centred, self._labels, keeping=False)
-            arguments = model, np.array(models, np.float64, order="C"), weights, which
-            interruptible(evaluate_all, work * self.X.shape[1], *arguments, values, gradients)
+            interruptible(evaluate_all, work * self.X.shape[1], model, *rest)
         else:
             with_pairing(run, work, self.problem, loss, self._labels, self._blocks)
 
@@ -202,6 +209,13 @@ class Objective:
         """Each row's place among the distinct labels, from the lowest."""
         falls = np.cumsum(np.diff(self._labels, prepend=self._labels[0]) != 0)
         return np.asarray(falls[-1] - falls)[self._place]
+
+    @cached_property
+    def _pairs(self) -> tuple[Ints, Floats] | None:
+        few = len(self.y) <= FEW_ROWS and self.dimension <= _FEW_COORDINATES
+        if not few or self.problem.task is Task.POINTWISE:
+            return None
+        return list_pairs(self.problem.task, dense(self.X)[self._order], self._labels)
 
     @cached_property
     def _columns(self) -> Lines:

@@ -57,6 +57,8 @@ class Population:
     @property
     def constants(self) -> Constants:
         """They hold for every pair of the support; `risk_start` is F(0)."""
+        if self.problem.loss in LOSSES.values():
+            return self._constants
         start = self.problem.risk_start(self.y, self.probabilities)  # a user's loss can change
         return replace(self._constants, risk_start=start)
 

@@ -1,6 +1,7 @@
 """Risks and gradients: the kernels against the oracle, and the oracle against the definition."""
 
 import itertools
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from hypothesis.extra.numpy import arrays
 
 from boundkit.engine import oracle
 from boundkit.engine.kernels import logistic
-from boundkit.engine.objective import Objective
+from boundkit.engine.objective import FEW_ROWS, Objective
 from boundkit.problems.losses import LOSSES, Loss
 from boundkit.problems.problem import Problem, Task
 
@@ -27,8 +28,12 @@ def labels(task, rng, n, grades=4):
 def assert_agrees(problem, X, y, models, weights, n):
     """To 1e-10 of the natural scale: the largest |x| times the largest slope, at least 1."""
     models = np.atleast_2d(models)
-    found = Objective(problem, X, y).gradients(models, weights[None], np.zeros(len(models), int), n)
-    for w, value, gradient in zip(models, *found, strict=True):
+    which, found = np.zeros(len(models), int), []
+    for few_rows in 0, FEW_ROWS:  # with the pairs listed, if they are few, and without
+        with mock.patch("boundkit.engine.objective.FEW_ROWS", few_rows):
+            found.append(Objective(problem, X, y).gradients(models, weights[None], which, n))
+    values, gradients = (np.stack(both, axis=1) for both in zip(*found, strict=True))
+    for w, value, gradient in zip(models, values, gradients, strict=True):
         if problem.task is Task.METRIC:
             size = np.ptp(X, axis=0).max() ** 2
             margins = np.array([-1.0, 1.0]) * (1 + size * abs(w).sum())
@@ -40,7 +45,7 @@ def assert_agrees(problem, X, y, models, weights, n):
             size * max(1, abs(problem.loss.slopes(margins)).max()) + problem.ridge * abs(w).max()
         )
         expected, slope = oracle.risk(problem, X, y, w, weights, n)
-        np.testing.assert_allclose(gradient, slope, rtol=0, atol=1e-10 * scale)
+        np.testing.assert_allclose(gradient, [slope] * 2, rtol=0, atol=1e-10 * scale)
         assert value == pytest.approx(expected, rel=1e-9, abs=1e-10)
 
 
@@ -103,8 +108,9 @@ def test_the_sorted_order_survives_small_and_large_moves(task, grades, loss):
 
 @pytest.mark.parametrize("far", [0, 1e6], ids=["one series", "panels"])
 @pytest.mark.parametrize("absent", [0, -0.5, 1])
-def test_the_logistic_series_hold_for_every_single_pair(absent, far):
+def test_the_logistic_series_hold_for_every_single_pair(absent, far, monkeypatch):
     """One pair leaves no errors to cancel. A row of no weight still widens the range of scores."""
+    monkeypatch.setattr("boundkit.engine.objective.FEW_ROWS", 0)
     edges = 2 * logistic._HALF_WIDTHS
     margins = np.concatenate([edges * (1 - 1e-9), edges * (1 + 1e-9), np.linspace(0, 45, 4001)])
     margins, loss = np.concatenate([margins, -margins]), LOSSES["logistic"]
@@ -118,7 +124,9 @@ def test_the_logistic_series_hold_for_every_single_pair(absent, far):
 
 
 @pytest.mark.parametrize("scores", [(1.0, 0.0), (1.2, 0.2), (0.3, -0.7), (1e6 + 1, 1e6)])
-def test_the_hinge_has_no_slope_at_its_kink(scores):
+@pytest.mark.parametrize("few_rows", [0, FEW_ROWS])
+def test_the_hinge_has_no_slope_at_its_kink(scores, few_rows, monkeypatch):
+    monkeypatch.setattr("boundkit.engine.objective.FEW_ROWS", few_rows)
     objective = Objective(Problem("auc", "hinge"), np.eye(2), np.array([1.0, -1.0]))
     models = np.array([scores, np.subtract(scores, [1e-8, 0])])
     slopes = objective.gradients(models, np.ones((1, 2)), np.zeros(2, int), 2)[1]

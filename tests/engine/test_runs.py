@@ -55,6 +55,24 @@ def test_paths_agree_with_the_oracle(task, loss, algorithm):
     check(Problem(task, loss, 0.05), *table(task), algorithm, eta)
 
 
+@pytest.mark.parametrize("algorithm", [RCD, GD])
+@pytest.mark.parametrize("loss", ["logistic", "hinge", OWN], ids=["logistic", "hinge", "own"])
+@pytest.mark.parametrize("task", ["auc", "ranking", "metric"])
+def test_listed_pairs_take_the_same_path(task, loss, algorithm):
+    problem, (X, y) = Problem(task, loss, 0.05), table(task, size=14)
+    assert Objective(problem, X, y)._pairs
+    check(problem, X, y, algorithm, 0.5, n=9, steps=12)
+
+
+@pytest.mark.parametrize("size", [2, 45])
+@pytest.mark.parametrize("algorithm", [RCD, GD])
+@pytest.mark.parametrize("task", Task)
+def test_one_feature(task, algorithm, size):
+    X, y = table(task, d=1)
+    rows = np.argsort(y)[np.linspace(0, 44, size).astype(int)]
+    check(Problem(task), X[rows] + np.arange(size)[:, None] / size, y[rows], algorithm, 1, steps=6)
+
+
 @pytest.mark.parametrize("algorithm", [RCD, GD, SGD])
 @pytest.mark.parametrize("task", Task)
 def test_sparse_rows_take_the_same_path(task, algorithm, monkeypatch):

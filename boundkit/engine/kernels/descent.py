@@ -15,8 +15,8 @@ from boundkit.engine.kernels.vectors import clear
 from boundkit.engine.plan import LARGEST_WEIGHT, Flags, Ints, Paths, Plan, sample_weights
 from boundkit.terms import Floats
 
-ANY = -1
-# (moved, change, k, width). Since the last step w[moved] has gained `change`, unless moved is ANY.
+START = -1  # as `moved`: a run starts, from w = 0 and with new sample weights
+# (moved, change, k, width). `moved` is the last step's k; under RCD, w[moved] has gained `change`.
 Step = tuple[int, float, int, int]
 
 
@@ -26,7 +26,7 @@ def descend(
     """Fill in `paths`, for a plan on a table of so many rows."""
     dimension, (trials, steps, drawn) = paths.last.shape[2], plan.draws.shape
     w, slopes = np.empty((2, dimension))
-    derive = address(type(model).derive, model, w, w, (ANY, 0.0, 0, 1), slopes)
+    derive = address(type(model).derive, model, w, w, (START, 0.0, 0, 1), slopes)
     coordinates = plan.draws.reshape(trials, steps) if drawn else np.zeros((trials, steps), int)
     runs = np.column_stack([plan.trial, plan.removed, plan.added])
     walk = coordinates, 1 if drawn else dimension, plan.etas, plan.stops, divisor, ridge
@@ -60,7 +60,7 @@ def _loop(
         weights[added] += 1
         clear(w)
         # NumPy's scalars spare numba some passes, in which it would widen the types of literals.
-        t, moved, change, finite = np.int64(0), np.int64(ANY), 0.0, np.True_
+        t, moved, change, finite = np.int64(0), np.int64(START), 0.0, np.True_
         for at in range(len(stops)):
             while t < stops[at] and finite:
                 if cancelled[0]:
@@ -75,7 +75,7 @@ def _loop(
                 if finite:
                     for j in moving:
                         w[j] = slopes[j]
-                t, moved = t + 1, k if width == 1 else np.int64(ANY)
+                t, moved = t + 1, k
             for i in range(len(w)):
                 last[run, at, i] = w[i]
         halted[run] = not finite

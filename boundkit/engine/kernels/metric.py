@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from boundkit.engine.kernels.compiling import address, entry, inner, run_at, summing, value_at
-from boundkit.engine.kernels.descent import ANY, Step
+from boundkit.engine.kernels.descent import START, Step
 from boundkit.engine.kernels.vectors import add, clear, dot, total
 from boundkit.engine.plan import Flags, Ints
 from boundkit.terms import Floats
@@ -32,7 +32,7 @@ class Metric(NamedTuple):
             value_at(self.evaluate, self, weights, w, slopes, False)
             return
         columns, mapped, kept, d = self.columns, self.mapped, self.kept, len(self.columns)
-        if moved == ANY:  # RCD comes here only with w = 0
+        if moved == START:
             clear(kept)
             for a in range(d):
                 clear(mapped[a])

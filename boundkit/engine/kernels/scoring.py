@@ -8,7 +8,7 @@ import numpy as np
 
 from boundkit.engine.kernels.blocks import EXAMPLE, Block, Space, each_block, first_orders
 from boundkit.engine.kernels.compiling import address, addresses, entry, run_at, value_at
-from boundkit.engine.kernels.descent import ANY, Step
+from boundkit.engine.kernels.descent import START, Step
 from boundkit.engine.kernels.hinge import hinge_pairs, hinge_space, squared_hinge_pairs
 from boundkit.engine.kernels.logistic import TooWide, logistic_pairs, logistic_space
 from boundkit.engine.kernels.losses import Compiler
@@ -132,12 +132,11 @@ class Scoring(NamedTuple):
     def derive(self, weights: Floats, w: Floats, step: Step, slopes: Floats) -> None:
         moved, change, k, width = step
         (method, space, order, uppers), columns, scores, by_score = self
-        first, stop = moved, moved + 1
-        if moved == ANY:
+        afresh, first = moved == START or width > 1, k if moved == START else moved
+        if afresh:
             clear(scores)
-            first, stop = k, k + width  # RCD comes here only with w = 0
-        for j in range(first, stop):
-            factor = w[j] if moved == ANY else change
+        for j in range(first, first + width):
+            factor = w[j] if afresh else change
             if factor != 0:
                 line_add(columns, j, factor, scores)
         value_at(method, Block(scores, weights, by_score, order, uppers), space, False)
