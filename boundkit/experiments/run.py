@@ -51,7 +51,7 @@ def run_experiment(
             exact = gathered(s, "exact")
             fair_runs += fair.summarise(s, study, repeats(s, "fair"))
             cases += population.summarise(exact, study, repeats(s, "population"), len(subjects))
-            stops += stopping.summarise(s, study, repeats(s, "stopping"), advice[s])
+            stops += stopping.summarise(s, study, gathered(s, "stopping"), advice[s])
             T, truth = plug_in.updates(s, study, library), cases[-1].inputs
             estimates.append(plug_in.summarise(s, study, library, repeats(s, "plug-in"), T, truth))
     checks, comparisons = remarks.judge(deltas, study.error_rate)

@@ -50,6 +50,17 @@ class Recommendations(NamedTuple):
     rules: list[StoppingRule]
 
 
+class Scores(NamedTuple):
+    """One case on one split. Each is a test AUC, unless it says otherwise."""
+
+    validation: Floats  # the AUC on the holdout, along the run that leaves it out
+    test: Floats  # along the same run
+    tuned: Floats  # of the minimiser with the tuned ridge
+    noise: Floats  # the T at which the noise rule stops RCD, and the AUC there
+    descent: Floats  # the same for gradient descent
+    advised: Floats  # at each bound's T
+
+
 def setting_of(
     subject: Subject, study: ExperimentStudy, ridge: float, T: int | None = None
 ) -> Setting:
@@ -86,11 +97,7 @@ def advice(subject: Subject, study: ExperimentStudy, library: Library) -> list[R
 
 def repeat(
     subject: Subject, study: ExperimentStudy, index: int, cases: list[Recommendations]
-) -> list[Floats]:
-    """For each case: validation and test AUC along the holdout's run; test AUC with the tuned
-    ridge; T and test AUC for the noise rule on RCD, then on gradient descent; test AUC at each
-    bound's T.
-    """
+) -> list[Scores]:
     rng, held = study.rng("stopping", index), round(study.holdout * subject.n)
     fit, validation, test = subject.split(rng, subject.n - held, held, len(subject.y) - subject.n)
     seed = int(rng.integers(2**63))
@@ -103,7 +110,7 @@ def repeat(
     minimisers = np.array(
         [Population(p, subject.X[fit], subject.y[fit]).best().w for p in problems]
     )
-    tuned = aucs(minimisers[[aucs(minimisers, validation).argmax()]], test)
+    tuned = aucs(minimisers, test)[aucs(minimisers, validation).argmax()]
     found, grid = [], _grid(subject, study)
     training = np.concatenate([fit, validation])
     for case in cases:
@@ -116,16 +123,19 @@ def repeat(
         stops = np.union1d(grid, advised).astype(np.int64)
         path = _path(whole, case.eta, stops, seed)
         by_stop = dict(zip(stops, aucs(path, test), strict=True))
-        rules = np.full(max(len(other.rules) for other in cases), np.nan)
-        rules[: len(case.rules)] = [by_stop.get(rule.T, np.nan) for rule in case.rules]
         meter = NoiseMeter(problem, subject.X[training], subject.y[training])
         looks, _ = _until_noise(meter, ((w, meter(w)) for w in path[np.isin(stops, grid)]))
         descent = descend(meter, np.zeros(subject.d), case.eta)
         steps, last = _until_noise(meter, islice(descent, 1, _MOST_DESCENTS + 1))
-        T = grid[looks - 1]
-        noise = np.array([T, by_stop[T], steps, *aucs(last[None], test)])
-        scores = [aucs(models, validation), aucs(models, test), tuned, noise, rules]
-        found.append(np.concatenate(scores))
+        scores = Scores(
+            validation=aucs(models, validation),
+            test=aucs(models, test),
+            tuned=tuned,
+            noise=np.array([grid[looks - 1], by_stop[grid[looks - 1]]]),
+            descent=np.append(steps, aucs(last[None], test)),
+            advised=np.array([by_stop.get(rule.T, np.nan) for rule in case.rules]),
+        )
+        found.append(scores)
     return found
 
 
@@ -147,7 +157,10 @@ def _path(objective: Objective, eta: float, stops: Ints, seed: int) -> Floats:
 
 
 def summarise(
-    subject: Subject, study: ExperimentStudy, repeats: Floats, cases: list[Recommendations]
+    subject: Subject,
+    study: ExperimentStudy,
+    repeats: list[list[Scores]],
+    cases: list[Recommendations],
 ) -> list[StoppingCase]:
     def estimate(values: Floats) -> Estimate:
         return Estimate(**mean_interval(values, study.error_rate))
@@ -157,15 +170,15 @@ def summarise(
         late = int(np.sum(horizon == T))
         return Holdout(T=median, T_low=low, T_high=high, auc=estimate(auc), at_horizon=late)
 
-    def noise_rule(T: Floats, auc: Floats, horizon: int, chosen: Floats) -> NoiseRule:
+    def noise_rule(stops: Floats, horizon: int, chosen: Floats) -> NoiseRule:
+        T, auc = stops.T
         return NoiseRule(**dict(choice(T, auc, horizon)), minus_holdout=estimate(auc - chosen))
 
     records, grid = [], _grid(subject, study)
-    for index, case in enumerate(cases):
-        cuts = np.cumsum([len(grid), len(grid), 1, 4])
-        validation, test, tuned, noise, advised = np.split(repeats[:, index], cuts, axis=1)
-        choices = validation.argmax(axis=1)  # the earliest of equals
-        chosen = test[np.arange(len(test)), choices]
+    for case, splits in zip(cases, zip(*repeats, strict=True), strict=True):
+        scores = Scores(*(np.array(x, np.float64) for x in zip(*splits, strict=True)))
+        choices = scores.validation.argmax(axis=1)  # the earliest of equals
+        chosen = scores.test[np.arange(len(choices)), choices]
         records.append(
             StoppingCase(
                 ridge=case.ridge,
@@ -174,17 +187,17 @@ def summarise(
                     ScoredRule(
                         **dict(rule), auc=estimate(auc), minus_holdout=estimate(auc - chosen)
                     )
-                    for rule, auc in zip(case.rules, advised.T, strict=False)
+                    for rule, auc in zip(case.rules, scores.advised.T, strict=True)
                 ),
                 data=subject.name,
                 loss=study.smooth_loss,
                 T=grid.tolist(),
-                auc=Estimates(**mean_interval(test, study.error_rate)),
+                auc=Estimates(**mean_interval(scores.test, study.error_rate)),
                 holdout=choice(grid[choices].astype(float), chosen, grid[-1]),
-                noise_rule=noise_rule(noise[:, 0], noise[:, 1], grid[-1], chosen),
-                noise_descent=noise_rule(noise[:, 2], noise[:, 3], _MOST_DESCENTS, chosen),
+                noise_rule=noise_rule(scores.noise, grid[-1], chosen),
+                noise_descent=noise_rule(scores.descent, _MOST_DESCENTS, chosen),
                 tuned_ridge=TunedRidge(
-                    auc=estimate(tuned[:, 0]), minus_holdout=estimate(tuned[:, 0] - chosen)
+                    auc=estimate(scores.tuned), minus_holdout=estimate(scores.tuned - chosen)
                 ),
             )
         )

@@ -145,8 +145,15 @@ def test_the_holdout_chooses_on_validation_and_is_scored_on_test():
             0, 1, [StoppingRule(rule="a", title="A", T=2, guarantee=1, vacuous=False)]
         )
     ]
-    # Validation, then test AUC at T = 1, 2, 3; the tuned ridge; the noise rules; the bound.
-    repeats = np.array([[[0.5, 0.9, 0.9, 0.6, 0.7, 0.8, 0.85, 3, 0.75, 9, 0.9, 0.65]]] * 2)
+    scores = stopping.Scores(
+        validation=[0.5, 0.9, 0.9],
+        test=[0.6, 0.7, 0.8],
+        tuned=0.85,
+        noise=[3, 0.75],
+        descent=[9, 0.9],
+        advised=[0.65],
+    )
+    repeats = [[scores]] * 2
     (record,) = stopping.summarise(subject, study, repeats, cases)
     assert (record.holdout.T, record.holdout.auc.mean) == (2, 0.7)
     assert record.rules[0].minus_holdout.mean == pytest.approx(-0.05)
@@ -175,7 +182,5 @@ def test_the_noise_rule_stops_at_the_first_checkpoint_where_leaving_one_out_says
 
     expected = next(T for T in grid if is_noise(path[T - 1]))
     assert 1 < expected < 480
-    assert (
-        stopping.repeat(subject, study, 0, [stopping.Recommendations(0, 0.5, [])])[0][-4]
-        == expected
-    )
+    (scores,) = stopping.repeat(subject, study, 0, [stopping.Recommendations(0, 0.5, [])])
+    assert scores.noise[0] == expected
