@@ -29,6 +29,7 @@ FEW_ROWS, _FEW_COORDINATES = 32, 64  # up to here every pair is listed
 _CHUNK = 2**20  # scores
 _DESCENTS = RCD(), GD()
 _SGDS = SGD(), PointwiseSGD(), SGD(output="last"), PointwiseSGD(output="last")
+COMPILED = _DESCENTS + _SGDS
 
 
 class Objective:
@@ -81,7 +82,7 @@ class Objective:
 
     def paths(self, algorithm: Algorithm, plan: Plan) -> Paths:
         """A kernel serves just the classes and parameters that it implements."""
-        if algorithm in _DESCENTS + _SGDS and (loss := compiler(self.problem.loss)):
+        if algorithm in COMPILED and (loss := compiler(self.problem.loss)):
             if algorithm in _DESCENTS:
                 return self._descend(loss, plan)
             paths = self._sgd(loss, plan)

@@ -86,6 +86,7 @@ def test_a_statement_that_no_longer_fits_its_certificate_fails_the_run():
         ("[[sampled]]\nn = [1]", "sampled[0].n 1"),
         ("[[sampled]]\nloss = 'huber'", "sampled[0].loss huber"),
         ("[scaling]\nn = 50", "scaling.n"),
+        ("scaling = {n = [10, 1e5]}", "study.toml scaling hours"),
         ("statements = ['theorem5']", "theorem5"),
         ("statements = []", "no statements"),
         ("[[claim]]\nname = 'a'", "claim[0].claim"),

@@ -54,7 +54,7 @@ class SampledEvidence(Evidence[_OnProblem]):
             yield self.seeded(
                 "sampled/" + "/".join(map(str, problem)),
                 check_problem,
-                problem.trials * problem.T * (problem.d + 2) ** 2 / 5e6,
+                problem.trials * problem.T * (problem.d + 2) ** 2 / 1e7,
                 problem=problem,
                 statements=about[problem.algorithm],
                 error_rate=self.error_rate,

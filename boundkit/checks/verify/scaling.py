@@ -17,16 +17,17 @@ from boundkit.checks.jobs import Job, seed_for
 from boundkit.checks.verify.evidence import Contribution, Evidence, Value
 from boundkit.checks.verify.results import Exponent, StoppingRow
 from boundkit.checks.verify.sampled import SEARCH_RADIUS, constants
+from boundkit.checks.verify.scope import MOST_WORK, Scope, support
 from boundkit.engine.measure import Measurement, measure
 from boundkit.engine.population import Population, family
 from boundkit.problems.families import FamilyName
-from boundkit.terms import Assumption, Floats, Quantity, geometric
+from boundkit.terms import Assumption, Floats, InputError, Quantity, geometric
 from boundkit.theory.orders import Order
 from boundkit.theory.paper import RiskBound
 from boundkit.theory.statement import Statement
 
 _QUANTITIES = (Quantity.STABILITY, Quantity.EXCESS_RISK)
-_FEATURES, _STEP = 3, 0.5
+_FEATURES, _STEP, _NEIGHBOURS = 3, 0.5, 8
 _Means = dict[Quantity, tuple[float, float]]  # each with its standard error
 
 
@@ -64,6 +65,11 @@ class Regime:
         """With few slipped labels, the rare trial that replaces one of them decides the mean."""
         return self.trials * (math.isqrt(n) // 2 if self.rate.low_noise and n >= 16 else 1)
 
+    def work(self, n: int) -> int:
+        """Visits to a row in measuring the exponents, as `MOST_WORK` counts them."""
+        steps = self.updates(make_setting(n, d=_FEATURES, sigma=0.1))
+        return self.trials_at(n) * (1 + _NEIGHBOURS) * (steps * support(_FEATURES) + n)
+
 
 class _ScalingEvidence(Evidence[Value]):
     name = "scaling"
@@ -85,9 +91,14 @@ class _ScalingEvidence(Evidence[Value]):
 
 
 class ExponentEvidence(_ScalingEvidence[_Means]):
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        if self.wanted and any(x.work(max(self.sizes)) > MOST_WORK for x in self.regimes):
+            raise InputError("scaling asks for hours on one problem: lower its n or trials")
+
     def jobs(self) -> Iterator[Job[_Means]]:
         for regime, n in product(self.regimes, self.sizes):
-            cost = regime.trials_at(n) * n / 4e5
+            cost = regime.work(n) / 4e8
             yield self.seeded(f"size/{regime.name}/{n}", _at_size, cost, regime=regime, n=n)
 
     def conclude(self, values: list[_Means]) -> Contribution:
@@ -119,7 +130,7 @@ def _measure(
         int(stops[-1]),
         _STEP / setting.L,
         trials=trials,
-        neighbours=8,
+        neighbours=_NEIGHBOURS,
         checkpoints=stops,
         quantities=wanted,
         radius=None if setting.sigma else SEARCH_RADIUS,

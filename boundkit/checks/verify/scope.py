@@ -7,6 +7,7 @@ from functools import cached_property
 from boundkit.algorithms import BUILT_IN, Algorithm
 from boundkit.checks.search.claim import parse_claim
 from boundkit.checks.verify.study import Grid, GridPoint, VerifyStudy
+from boundkit.engine.objective import COMPILED
 from boundkit.problems.problem import Task
 from boundkit.terms import Assumption, InputError, suggestion
 from boundkit.theory.library import Library, unproved
@@ -110,12 +111,17 @@ def _small_grid(algorithm: Algorithm, pointwise: bool) -> Grid:
     )
 
 
+def support(features: int) -> int:
+    """The rows of a synthetic family: each of its points has two labels."""
+    return 2 * (2 * features + 4)
+
+
 def _require_feasible(problem: GridPoint) -> None:
     if problem.algorithm.pointwise and problem.task is not Task.POINTWISE:
         raise InputError(f"sampled.algorithm {problem.algorithm} needs the task pointwise")
     # A step visits each of the support's rows, or for a metric each pair of them.
-    rows = (4 * problem.d + 8) ** (2 if problem.task is Task.METRIC else 1)
-    rows += _INTERPRETED * (problem.algorithm not in BUILT_IN)
+    rows = support(problem.d) ** (2 if problem.task is Task.METRIC else 1)
+    rows += _INTERPRETED * (problem.algorithm not in COMPILED)
     runs = problem.trials * (1 + min(problem.neighbours, problem.n))
     if runs * (problem.T * rows + problem.n) > MOST_WORK:
         raise InputError("sampled asks for hours on one problem: lower its T, trials or d")

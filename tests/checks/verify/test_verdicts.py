@@ -12,7 +12,7 @@ from boundkit.api.papers import BUILT_IN
 from boundkit.checks.results import Finding
 from boundkit.checks.search.evidence import search_checks
 from boundkit.checks.verify.scope import scope_of
-from boundkit.checks.verify.study import read_study
+from boundkit.checks.verify.study import VerifyStudy, read_study
 
 TINY = {"family": "strongly-convex", "task": "auc", "n": 20, "d": 2, "eta": 0.5, "T": 20}
 STORED = Path(__file__).parent / "format1"
@@ -103,6 +103,15 @@ def test_results_of_version_0_1_draw_and_replay(tmp_path):
         if record.get("method") == "property" and place.startswith("witness"):
             continue  # which small input hypothesis finds depends on its version
         assert about_it or place in ("guarantee", "sharp") or place.startswith("bounds.sharp")
+
+
+def test_only_a_step_that_runs_in_python_counts_as_slow():
+    def scope(algorithm):
+        return scope_of(VerifyStudy(sampled={"algorithm": algorithm, "T": 1e5}), BUILT_IN)
+
+    assert scope("sgd(output=last)").problems
+    with pytest.raises(boundkit.InputError, match="hours"):
+        scope("sgd(batch=2)")
 
 
 def test_the_project_s_full_study_opens():
