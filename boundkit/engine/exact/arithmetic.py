@@ -1,5 +1,6 @@
 """The few operations in which floats and balls differ. All else is written once, on arrays."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -44,21 +45,22 @@ class Numerics:
 
 
 def _float_advance(change: Numbers, states: Numbers, steps: int) -> Numbers:
-    # Each power is diag(kept) + change, where kept is 0 or 1. Carrying the 1 apart saves a tiny
-    # step from rounding; dropping it once an entry has decayed saves a tiny remainder.
-    change, kept = change.copy(), np.ones(states.shape)
-    columns, diagonal = states[:, :, None], np.einsum("bii->bi", change)
-    both = np.full(change.shape, 2.0)
-    while steps:
-        if np.count_nonzero(decayed := kept * (diagonal < -0.5)):
+    # Each power is kept + change, where kept has 0 or 1 on its diagonal. Carrying the 1 apart saves
+    # a tiny step from rounding; dropping it once an entry has decayed saves a tiny remainder.
+    change, kept, kept_columns = change.copy(), np.zeros(change.shape), np.ones(change.shape)
+    diagonal, ones = np.einsum("bii->bi", change), np.einsum("bii->bi", kept)
+    ones += 1
+    columns, first_decay = states[:, :, None], -math.frexp(abs(diagonal).max() or 1)[1] - 2
+    for bit in range(steps.bit_length()):
+        if bit >= first_decay and np.count_nonzero(decayed := ones * (diagonal < -0.5)):
             diagonal += decayed
-            kept -= decayed
-            both = kept[:, :, None] + kept[:, None, :]
-        if steps & 1:
-            columns = kept[:, :, None] * columns + change @ columns
-        steps >>= 1
-        if steps:
-            np.add(change @ change, both * change, out=change)
+            ones -= decayed
+            kept_columns[...] = ones[:, None]
+        power = kept + change
+        if steps >> bit & 1:
+            columns = power @ columns
+        if steps >> bit > 1:
+            np.add(power @ change, change * kept_columns, out=change)
     return columns[:, :, 0]
 
 
