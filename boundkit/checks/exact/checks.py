@@ -1,17 +1,24 @@
 """The exact checks and the mutation table of `boundkit verify`. All of it is in balls."""
 
+import math
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache, partial
 from typing import NamedTuple
 
+from flint import arb
+from sympy import Expr
+
 from boundkit.algorithms import Algorithm
-from boundkit.checks.exact.family import build, checked_design
-from boundkit.checks.exact.mutants import Mutant, mutants, restated
+from boundkit.calculator.arithmetic import BALL, formula
+from boundkit.checks.exact.family import build, checked
+from boundkit.checks.exact.mutants import Mutant, mutants, mutated, restated
 from boundkit.checks.exact.near_worst import near_worst
 from boundkit.checks.exact.needs import domain, unsupported
 from boundkit.checks.exact.record import to_record
 from boundkit.checks.exact.trial import Sides, Trial
 from boundkit.checks.results import Finding, jsonable
+from boundkit.engine.exact.arithmetic import DOUBLE, precision
 from boundkit.engine.exact.counts import TooLarge
 from boundkit.terms import Assumption, Verdict
 from boundkit.theory.library import Library
@@ -25,6 +32,7 @@ class _Tried(NamedTuple):
     sides: Sides
 
 
+@precision(DOUBLE)
 def exact_checks(statement: Statement, library: Library) -> list[Finding]:
     """One finding for each of the papers' hard problems that refutes it, and else one in all.
 
@@ -37,7 +45,7 @@ def exact_checks(statement: Statement, library: Library) -> list[Finding]:
     if not cases:
         summary = "None of the near-worst problems meets its assumptions and conditions."
         return [finding(verdict=Verdict.NOT_APPLICABLE, summary=summary)]
-    worst = _worst(cases)
+    worst = max(cases, key=_strain)
     if worst.sides.violated:
         known = [x for x in cases if x.sides.violated and x.problem in library.hard_problems]
         return [_refutation(statement, case) for case in known or [worst]]
@@ -51,14 +59,17 @@ def exact_checks(statement: Statement, library: Library) -> list[Finding]:
     return [finding(verdict=Verdict.HOLDS, summary=summary, share=ratio)]
 
 
+@precision(DOUBLE)
 def mutation_rows(statement: Statement, library: Library) -> list[Mutant]:
     """A row for each mutant of a sound statement to which some problem applies."""
     if not statement.sound or unsupported(statement):
         return []
-    rows = []
-    for label, mutant in mutants(statement).items():
-        if cases := _cases(mutant, library):
-            sides, arguments = _worst(cases).sides, restated(mutant)
+    cases, rows = _cases(statement, library), []
+    for label, factor in mutants(statement).items():
+        # The statement's own sides tell where its mutant is weakest, and it is checked there.
+        mutant, ranked = mutated(statement, factor), sorted(_scaled(cases, factor), key=_strain)
+        if sides := next(filter(None, (_sides(mutant, x.trial) for x in reversed(ranked))), None):
+            arguments = restated(statement, factor)
             row = Mutant(
                 statement=statement.id,
                 mutation=label,
@@ -76,21 +87,39 @@ def _trial(algorithm: Algorithm, **design: float) -> Trial:
     return Trial(*build(design, algorithm))
 
 
+@lru_cache(maxsize=4096)
+def _sides(statement: Statement, trial: Trial) -> Sides | None:
+    """None if the statement does not apply."""
+    with suppress(TooLarge):  # as with a large batch, which has too many outcomes
+        if not trial.obstacle(statement):
+            return trial.compare(statement)
+    return None
+
+
 def _cases(statement: Statement, library: Library) -> list[_Tried]:
     pointwise = {"additive": 1} if Assumption.POINTWISE in statement.assumptions else {}
     cases = []
     for algorithm in statement.algorithms:
-        own = (x for x in library.hard_problems if x.algorithm == algorithm)
+        own = (checked(x) for x in library.hard_problems if x.algorithm == algorithm)
         for problem in (*near_worst(algorithm), *near_worst(algorithm, pieces=True), *own):
-            trial = _trial(algorithm, **checked_design(problem) | pointwise)
-            with suppress(TooLarge):  # as with a large batch, which has too many outcomes
-                if not trial.obstacle(statement):
-                    cases.append(_Tried(problem, trial, trial.compare(statement)))
+            trial = _trial(algorithm, **{**problem.design, **pointwise})
+            if sides := _sides(statement, trial):
+                cases.append(_Tried(problem, trial, sides))
     return cases
 
 
-def _worst(cases: list[_Tried]) -> _Tried:
-    return max(cases, key=lambda x: (x.sides.violated, x.sides.ratio is not None, x.sides.ratio))
+def _scaled(cases: list[_Tried], factor: Expr) -> Iterator[_Tried]:
+    """With each right side times the factor, where the problem has its constants."""
+    used = {symbol.name for symbol in factor.free_symbols}
+    for case in cases:
+        if used <= case.trial.constants.keys():
+            value = formula(factor, BALL)({x: arb(case.trial.constants[x]) for x in used})
+            yield case._replace(sides=Sides(case.sides.left, case.sides.right * value))
+
+
+def _strain(case: _Tried) -> tuple[bool, float]:
+    ratio = case.sides.ratio
+    return case.sides.violated, -math.inf if ratio is None else ratio
 
 
 def _refutation(statement: Statement, case: _Tried) -> Finding:

@@ -19,7 +19,7 @@ further numbers `pieces.py` explains. Such a design may also have:
 
 import math
 from collections.abc import Mapping
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -65,77 +65,74 @@ def plain(design: Design) -> Design:
 
 
 def build(design: Design, algorithm: Algorithm) -> tuple[ExactProblem, ExactRun]:
-    """It is additive if the algorithm needs that."""
+    """It is additive if the algorithm needs that.
+
+    A search changes a few numbers at a time, so each part is kept for as long as its own stay.
+    """
     given = {**plain(design), **design}
     given["additive"] = given["additive"] or algorithm.pointwise
-    eta: Any = rational(given["step"]) / rational(given["L"])
-    if given.get("decay") and given["T"] > 1:
-        shape = np.arange(1.0, given["T"] + 1) ** -given["decay"]
+    of_the_run = [given.pop(name, 0) for name in ("n", "T", "step", "decay")]
+    return _problem(**given), _run(algorithm, given["L"], *of_the_run)
+
+
+@lru_cache(maxsize=64, typed=True)
+def _run(algorithm: Algorithm, L: Any, n: int, T: int, step: Any, decay: float) -> ExactRun:
+    eta: Any = rational(step) / rational(L)
+    if decay and T > 1:
+        shape = np.arange(1.0, T + 1) ** -decay
         eta = [eta * rational(f"{x:.3g}") for x in shape / shape.max()]
-    problem = _problem(**{x: given[x] for x in given if x not in ("n", "T", "step", "decay")})
-    return problem, ExactRun.of(algorithm, given["n"], given["T"], eta)
+    return ExactRun.of(algorithm, n, T, eta)
 
 
 @lru_cache(maxsize=64, typed=True)
 def _problem(**given: Any) -> ExactProblem:
-    """Designs that differ only in their run share a problem, and so its constants."""
-    return _piecewise(given) if given.get("pieces") else _quadratic(given)
-
-
-def _piecewise(given: Design) -> SeparableProblem:
-    size = 2 if given["plane"] else 1
-    L, scale, p, q = (rational(given[name]) for name in ("L", "scale", "p", "q"))
-
-    @cache
-    def loss(i: int) -> list[Curve]:
-        left, right, outer, u, v = (rational(given[names[i]]) for names in PER_PIECEWISE_PAIR)
-        curves = []
-        for own in ((ALONG, CENTRES_X), (ACROSS, CENTRES_Y))[:size]:
-            inner, centre = (rational(given[names[i]]) for names in own)
-            sides = Side(u, inner, left, outer), Side(v, inner, right, outer)
-            curves.append(curve(*sides, centre, rational(given[FLOORS[i]]) / size, L, scale))
-        return curves
-
+    size, pieces = 2 if given["plane"] else 1, given.get("pieces")
+    p, q, scale = rational(given["p"]), rational(given.get("q", 0)), rational(given["scale"])
     start, idle = [scale * rational(given[x]) for x in AXES][:size], max(given["d"] - size, 0)
-    if not given["additive"]:
-        return SeparableProblem.of([1 - p, p], lambda a, b: loss(a + b), start, idle)
-    chances = [1 - p - q, p, q] if q else [1 - p, p]
-    return SeparableProblem.pointwise(chances, lambda a: loss((0, 2, 1)[a]), start, idle)
 
+    def loss(i: int) -> Any:
+        groups = (*PER_PAIR, *PER_PIECEWISE_PAIR) if pieces else PER_PAIR
+        numbers = (given["L"], given["scale"], *(given[names[i]] for names in groups))
+        return _curves(size, *numbers) if pieces else _quadratic(size, *numbers)
 
-def _quadratic(given: Design) -> QuadraticProblem:
-    size = 2 if given["plane"] else 1
-    L, scale, p = (rational(given[name]) for name in ("L", "scale", "p"))
-
-    def place(*names: str) -> list[Any]:
-        return [scale * rational(given[name]) for name in names[:size]]
-
-    def loss(i: int) -> Quadratic:
-        h, k, t, floor = (rational(given[names[i]]) for names in (ALONG, ACROSS, TILTS, FLOORS))
-        turn = (h - k) / (1 + t * t)
-        rows = [[k + turn, turn * t], [turn * t, h - turn]] if given["plane"] else [[h]]
-        centre = place(CENTRES_X[i], CENTRES_Y[i])
-        return Quadratic.of([[L * x for x in row] for row in rows], centre, floor * L * scale**2)
-
+    if pieces and given["additive"]:
+        chances = [1 - p - q, p, q] if q else [1 - p, p]
+        return SeparableProblem.pointwise(chances, lambda a: loss((0, 2, 1)[a]), start, idle)
     first, last = loss(0), loss(2)
-    if given["additive"]:
-        origin = np.zeros(size, dtype=object)
-        mixed = Quadratic.from_form((first.form(origin) + last.form(origin)) / 2)
-    else:
-        mixed = loss(1)
-    losses, idle = (first, mixed, last), max(given["d"] - size, 0)
-    return QuadraticProblem.of([1 - p, p], lambda a, b: losses[a + b], place(*AXES), idle)
+    mixed = Quadratic.from_form((first.form + last.form) / 2) if given["additive"] else loss(1)
+    losses: tuple[Any, ...] = (first, mixed, last)
+    kind = SeparableProblem if pieces else QuadraticProblem
+    return kind.of([1 - p, p], lambda a, b: losses[a + b], start, idle)
 
 
-def checked_design(problem: HardProblem) -> dict[str, float]:
-    """A paper's design, with the faults that `build` would not notice refused."""
+@lru_cache(maxsize=64, typed=True)
+def _quadratic(size: int, *numbers: Any) -> Quadratic:
+    L, scale, h, k, t, x, y, floor = map(rational, numbers)
+    turn = (h - k) / (1 + t * t)
+    rows = [[k + turn, turn * t], [turn * t, h - turn]] if size == 2 else [[h]]
+    hessian = [[L * entry for entry in row] for row in rows]
+    return Quadratic.of(hessian, [scale * x, scale * y][:size], floor * L * scale**2)
+
+
+@lru_cache(maxsize=64, typed=True)
+def _curves(size: int, *numbers: Any) -> tuple[Curve, ...]:
+    L, scale, h, k, _, x, y, floor, left, right, outer, u, v = map(rational, numbers)
+    curves = []
+    for inner, centre in [(h, x), (k, y)][:size]:
+        sides = Side(u, inner, left, outer), Side(v, inner, right, outer)
+        curves.append(curve(*sides, centre, floor / size, L, scale))
+    return tuple(curves)
+
+
+def checked(problem: HardProblem) -> HardProblem:
+    """A paper's problem, with the faults that `build` would not notice refused."""
     try:
         for name, value in problem.design.items():
             positive = choice("design", name, plain(problem.design)) in ("d", "L", "step")
             real(name, value, above=0 if positive else -math.inf)
     except InputError as error:
         raise InputError(f"the hard problem {problem.name!r:.60}: {error}") from error
-    return dict(problem.design)
+    return problem
 
 
 def unused(design: Design) -> set[str]:

@@ -1,9 +1,10 @@
 """Mechanical changes that make a statement stronger, and most often false."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 import sympy
-from sympy import Piecewise, Rational, sqrt
+from sympy import Expr, Piecewise, Rational, S, sqrt
 from sympy.core.relational import Relational
 
 from boundkit.calculator.grammar import LONGEST
@@ -47,57 +48,66 @@ class Mutant(Model):
     check: Restatement | None
 
 
-def mutants(statement: Statement) -> dict[str, Statement]:
-    """Each change to the right side, and the statement that it gives."""
-    form = (statement.constant_step if statement.schedule is None else statement).at_best
+def mutants(statement: Statement) -> dict[str, Expr]:
+    """Each change to its right side, and the factor that makes it."""
+    used = names(statement)
     return {
-        label: replace(form, id=f"{form.id} {label}", right=form.right * factor, proof=None)
-        for label, (symbol, factor) in _FACTORS.items()
-        if symbol is None or symbol.name in names(form)
+        label: x for label, (symbol, x) in _FACTORS.items() if not symbol or symbol.name in used
     }
 
 
-def restated(statement: Statement) -> Restatement | None:
+def mutated(statement: Statement, factor: Expr) -> Statement:
+    form = (statement.constant_step if statement.schedule is None else statement).at_best
+    return replace(form, right=form.right * factor, proof=None)
+
+
+def restated(statement: Statement, factor: Expr = S.One) -> Restatement | None:
     """A special case of it as a typed claim: its first algorithm, with a constant eta <= 1/L.
 
-    A definition with one case for sigma > 0 takes that case. None if it cannot be typed.
+    The right side is times the factor. None if it cannot be typed.
     """
-    if statement.schedule is not None:
+    if not (form := _typed(statement)):
         return None
-    form = statement.constant_step.at_best
-    if Assumption.LIPSCHITZ_PLUS_RIDGE in form.assumptions:
+    algorithm, assumed = form.algorithms[0], form.assumptions
+    words = ["strongly-convex" if Assumption.STRONGLY_CONVEX in assumed else "convex"]
+    if Assumption.LIPSCHITZ in assumed:
+        words += ["lipschitz", *["nonsmooth"] * (Assumption.SMOOTH not in assumed)]
+    arguments = Restatement(
+        claim=f"{text(form.left)} <= {text(form.right * form.unfolded(factor))}",
+        assume=",".join(words),
+        where=[text(c) for c in form.conditions if not _trivial(c)],
+        algorithm=str(algorithm),
+    )
+    if Assumption.POINTWISE not in assumed or algorithm.pointwise:
+        return arguments
+    # With `pointwise`, a typed claim's SGD would draw points, and this one draws pairs.
+    return None if algorithm.stochastic else arguments.model_copy(update={"pointwise": True})
+
+
+@lru_cache(maxsize=16)
+def _typed(statement: Statement) -> Statement | None:
+    """With its definitions written out. One with a case for sigma > 0 takes that case."""
+    if statement.schedule is not None or Assumption.LIPSCHITZ_PLUS_RIDGE in statement.assumptions:
         return None
-    strong = Assumption.STRONGLY_CONVEX in form.assumptions
-    definitions = []
+    form, definitions = statement.constant_step.at_best, []
+    assumptions = form.assumptions
     for part in (*form.defaults, *form.where):
         if not isinstance(part, Definition):
             return None
         value = part.expression
         if isinstance(value, Piecewise) and value.args[0].cond == (sigma > 0):
-            value, strong = value.args[0].expr, True
+            value, assumptions = value.args[0].expr, (*assumptions, Assumption.STRONGLY_CONVEX)
         definitions.append(Definition(part.symbol, value))
     if _length(form.right, {x.symbol: x.expression for x in definitions}) > LONGEST:
         return None
-    unfolded = replace(form, defaults=(), where=tuple(definitions)).unfolded
-    left, right = unfolded(form.left), unfolded(form.right)
-    conditions = [c.func(*map(unfolded, c.args), evaluate=False) for c in form.conditions]
+    form = replace(form, defaults=(), where=tuple(definitions), assumptions=assumptions)
+    left, right = form.unfolded(form.left), form.unfolded(form.right)
+    conditions = [c.func(*map(form.unfolded, c.args), evaluate=False) for c in form.conditions]
     whole = sympy.Tuple(left, right, *conditions)
     functions = {x.func for x in whole.atoms(sympy.Function)}
     if not (whole.free_symbols <= {*TYPED.values()} and functions <= {*_TYPED_FUNCTIONS}):
         return None
-    algorithm, words = form.algorithms[0], ["strongly-convex" if strong else "convex"]
-    if Assumption.LIPSCHITZ in form.assumptions:
-        words += ["lipschitz", *["nonsmooth"] * (Assumption.SMOOTH not in form.assumptions)]
-    arguments = Restatement(
-        claim=f"{text(left)} <= {text(right)}",
-        assume=",".join(words),
-        where=[text(c) for c in conditions if not _trivial(c)],
-        algorithm=str(algorithm),
-    )
-    if Assumption.POINTWISE not in form.assumptions or algorithm.pointwise:
-        return arguments
-    # With `pointwise`, a typed claim's SGD would draw points, and this one draws pairs.
-    return None if algorithm.stochastic else arguments.model_copy(update={"pointwise": True})
+    return replace(form, left=left, right=right, conditions=tuple(conditions))
 
 
 def _length(x: sympy.Basic, defined: dict[sympy.Basic, sympy.Expr]) -> int:

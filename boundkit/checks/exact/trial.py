@@ -22,7 +22,7 @@ from boundkit.checks.exact.needs import (
     grows_with,
     names,
 )
-from boundkit.checks.exact.rounding import guessed
+from boundkit.checks.exact.rounding import Rounding
 from boundkit.checks.exact.ties import TIES
 from boundkit.engine.exact.arithmetic import precision
 from boundkit.engine.exact.counts import TooLarge
@@ -219,23 +219,21 @@ class Trial:
     @cached_property
     def _path_risks(self) -> list[arb]:
         assert isinstance(self._exact, PiecewiseExpectations)  # no other takes steps that vary
-        risks = self._exact.path_risks
-        return [
-            guessed(self._exact, Quantity.RISK_BEFORE, x) if self._rough else arb(x) for x in risks
-        ]
+        return [self._ball(Quantity.RISK_BEFORE, x) for x in self._exact.path_risks]
 
     def values(self, wanted: Collection[str]) -> dict[str, Any]:
         """The constants, and the quantities among `wanted`, as balls."""
         known = {name: arb(value) for name, value in self.constants.items()}
-        known |= {str(x): self._measure(x) for x in QUANTITIES if x in wanted}
+        known |= {str(x): self._ball(x, self._exact[x]) for x in QUANTITIES if x in wanted}
         return known | {"discounted_risk_sum": self._discounted_risk_sum}
 
-    def _measure(self, quantity: Quantity) -> arb:
-        if self._rough:
-            return guessed(self._exact, quantity)
-        return arb(self._exact[quantity])
-
     def _discounted_risk_sum(self, rate: arb) -> arb:
-        if not self._rough:
-            return arb(self._exact.discounted_risk_sum(rate))
-        return guessed(self._exact, Quantity.RISK_SUM, self._exact.discounted_risk_sum(float(rate)))
+        total = self._exact.discounted_risk_sum(float(rate) if self._rough else rate)
+        return self._ball(Quantity.RISK_SUM, total)
+
+    def _ball(self, quantity: Quantity, value: Any) -> arb:
+        return self._rounding.guessed(quantity, float(value)) if self._rough else arb(value)
+
+    @cached_property
+    def _rounding(self) -> Rounding:
+        return Rounding(self._exact)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from itertools import chain
 from operator import mul
 from threading import RLock
@@ -29,7 +29,7 @@ def precision(bits: int) -> Iterator[None]:
 
 @dataclass(frozen=True)
 class Numerics:
-    """`advance(D, x, T)` is (I + D)^T x and `product(A, B)` is AB, along the first axis.
+    """`advance(D, x, T)` is (I + D)^T x and `product(A, B)` is AB, for stacks of matrices.
 
     With `balls`, whole and rational numbers stay exact until they meet a ball or one of those two.
     """
@@ -43,40 +43,52 @@ class Numerics:
     def lift(self, values: Any) -> Numbers:
         return np.asarray(values, dtype=self.dtype)
 
+    def zeros(self, *shape: int) -> Numbers:
+        return np.zeros(shape, self.dtype)
 
-def _float_advance(change: Numbers, states: Numbers, steps: int) -> Numbers:
-    # Each power is kept + change, where kept has 0 or 1 on its diagonal. Carrying the 1 apart saves
-    # a tiny step from rounding; dropping it once an entry has decayed saves a tiny remainder.
-    change, kept, kept_columns = change.copy(), np.zeros(change.shape), np.ones(change.shape)
-    diagonal, ones = np.einsum("bii->bi", change), np.einsum("bii->bi", kept)
-    ones += 1
-    columns, first_decay = states[:, :, None], -math.frexp(abs(diagonal).max() or 1)[1] - 2
+
+@cache
+def identity(size: int, dtype: Any) -> Numbers:
+    return np.eye(size, dtype=dtype)
+
+
+def _float_advance(change: Numbers, state: Numbers, steps: int) -> Numbers:
+    # Each power is diag(kept) + change, where kept is 0 or 1. Carrying the 1 apart saves a tiny
+    # step from rounding; dropping it once an entry has decayed saves a tiny remainder.
+    change, columns, size = change.copy(), state[:, None], len(state)
+    diagonal, kept_diagonal = (
+        change.reshape(-1, 1, size**2)[..., :: size + 1],
+        identity(size, float),
+    )
+    kept: Any = 1.0
+    # A squaring about doubles a small entry, so none decays before this bit.
+    first_decay = -math.frexp(abs(diagonal).max() or 1)[1] - 2 if steps > 1 else 1
     for bit in range(steps.bit_length()):
-        if bit >= first_decay and np.count_nonzero(decayed := ones * (diagonal < -0.5)):
+        if bit >= first_decay and np.count_nonzero(decayed := kept * (diagonal < -0.5)):
             diagonal += decayed
-            ones -= decayed
-            kept_columns[...] = ones[:, None]
-        power = kept + change
+            kept = kept - decayed
+            kept_diagonal = kept * kept_diagonal
+        power = kept_diagonal + change
         if steps >> bit & 1:
             columns = power @ columns
         if steps >> bit > 1:
-            np.add(power @ change, change * kept_columns, out=change)
+            np.add(power @ change, change * kept, out=change)
     return columns[:, :, 0]
 
 
-def _ball_advance(change: Numbers, states: Numbers, steps: int) -> Numbers:
+def _ball_advance(change: Numbers, state: Numbers, steps: int) -> Numbers:
     # The working precision grows with log T, so a tiny step survives being added to 1.
-    identity = arb_mat(np.eye(states.shape[1], dtype=int).tolist())
+    one, first = arb_mat(identity(len(state), int).tolist()), arb_mat(state[:, None].tolist())
     results = []
-    for matrix, state in zip(change.tolist(), states[:, :, None].tolist(), strict=True):
-        power, column = arb_mat(matrix) + identity, arb_mat(state)
+    for matrix in change.tolist():
+        power, column = arb_mat(matrix) + one, first
         for bit in range(steps.bit_length()):
             if bit:
                 power = power * power
             if steps >> bit & 1:
                 column = power * column
         results += column.entries()
-    return np.fromiter(results, object).reshape(states.shape)
+    return np.fromiter(results, object).reshape(len(change), -1)
 
 
 def _ball_product(lefts: Numbers, rights: Numbers) -> Numbers:

@@ -8,28 +8,30 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any
 
+import numpy as np
 from flint import arb, fmpq
+from numpy.typing import NDArray
 
-from boundkit.engine.exact.arithmetic import precision
+from boundkit.engine.exact.arithmetic import Numbers, precision
 from boundkit.terms import InputError
 
 MAX_COUNTS = 100_000
 
 _ALIASING = 40  # a thinned sum of smooth terms errs by about exp(-40)
 
-Rows = tuple[tuple[int, ...], ...]
+Rows = NDArray[np.int64]  # a row for each sample, and a column for each point
 
 
 class TooLarge(InputError):
     """The exact sum would take too long."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Counts:
     """The likely rows of counts, their chances, and the chance of all the rows left out."""
 
     rows: Rows
-    chances: tuple[arb, ...]
+    chances: Numbers
     missing: arb
     complete: bool
 
@@ -50,7 +52,8 @@ def likely_counts(size: int, chances: tuple[fmpq, ...], depth: int, thin: bool) 
             )
         rows, weights = zip(*found, strict=True)
         complete = len(rows) == math.comb(size + len(chances) - 1, len(chances) - 1)
-        return Counts(rows, weights, 1 - sum(weights, arb(0)), complete)
+        missing = 1 - sum(weights, arb(0))
+        return Counts(np.array(rows), np.fromiter(weights, object), missing, complete)
 
 
 def _rows(

@@ -11,7 +11,7 @@ import numpy as np
 from flint import arb
 
 from boundkit.engine.exact.arithmetic import BALLS, FLOATS, Numbers, precision
-from boundkit.engine.exact.counts import Rows, TooLarge, likely_counts
+from boundkit.engine.exact.counts import Counts, Rows, TooLarge, likely_counts
 from boundkit.engine.exact.moments import ExactRun, System, state_size
 from boundkit.engine.exact.problem import FiniteProblem, QuadraticProblem, mixed
 from boundkit.engine.exact.reach import reach
@@ -57,14 +57,17 @@ class Means(ABC, Generic[Kind]):
     def __getitem__(self, quantity: str) -> Any:
         if quantity not in self.quantities:
             raise InputError(f"the exact engine cannot give {quantity} for this problem")
-        return self._once(quantity, lambda: self._compute(Quantity(quantity)))
+        if quantity not in self._known:
+            with precision(self.bits), np.errstate(all="ignore"):
+                self._known[quantity] = self._compute(Quantity(quantity))
+        return self._known[quantity]
 
     @abstractmethod
     def discounted_risk_sum(self, rate: Any) -> Any:
         """The sum of (1 - rate)^(T-j) E F_S(w_j) over j = 1 .. T, for a rate from 0 to 2."""
 
     @abstractmethod
-    def _risk(self, quantity: Quantity, rows: Rows) -> Numbers:
+    def _risk(self, quantity: Quantity, counts: Counts) -> Numbers:
         """A quantity of one run, on each sample."""
 
     @abstractmethod
@@ -73,16 +76,16 @@ class Means(ABC, Generic[Kind]):
 
     def _once(self, key: object, compute: Callable[[], Any]) -> Any:
         if key not in self._known:
-            with precision(self.bits), np.errstate(all="ignore"):
-                self._known[key] = compute()
+            self._known[key] = compute()
         return self._known[key]
 
     def _compute(self, quantity: Quantity) -> Any:
         terms = self._stability if quantity in POWERS else self._risk
         return self._over_samples(partial(terms, quantity), quantity)
 
-    def _stability(self, quantity: Quantity, rows: Rows) -> Numbers:
-        chances, total = self.problem.chances, np.zeros(len(rows), self._numerics.dtype)
+    def _stability(self, quantity: Quantity, counts: Counts) -> Numbers:
+        rows = counts.rows
+        chances, total = self.problem.chances, self._numerics.zeros(len(rows))
         for old, new in self._swaps:
             chance = self._numerics.number(2 * chances[old] * chances[new])
             total += self._apart(rows, (old, new), quantity) * chance
@@ -103,23 +106,25 @@ class Means(ABC, Generic[Kind]):
         return loss * self.run.steps if quantity is Quantity.RISK_SUM else loss
 
     def _over_samples(
-        self, terms: Callable[[Rows], Numbers], quantity: Quantity, factor: arb | int = 1
+        self, terms: Callable[[Counts], Numbers], quantity: Quantity, factor: arb | int = 1
     ) -> Any:
         """The mean along the last axis of terms that are within `factor` times the `_largest`."""
-        size = self.run.n - (quantity in POWERS)
-        depth = 10 * math.ceil(4 + math.log(size * self.run.steps) / 10)
+        size, steps = self.run.n - (quantity in POWERS), self.run.steps
+        # A first guess. In floats, further counts cost little, and a second pass costs much.
+        time = min(1 + self.run.eta * self.problem.constants.get("L", 0) * steps, steps)
+        needed = 40 + math.log(size * steps if self.balls else size**3 * float(time) ** 2)
         while True:
+            depth = 10 * math.ceil(needed / 10)
             counts = likely_counts(size, self.problem.chances, depth, self._thins)
-            means = terms(counts.rows) @ self._numerics.lift(counts.chances)
+            means = terms(counts) @ self._numerics.lift(counts.chances)
             if counts.complete:
                 return means
             largest = factor * self._largest(quantity)
             least = min(arb(abs(x)).mid() for x in np.ravel(means))
             needed = float((largest / (_TAIL * least)).log())
             needed = needed if needed < _DEEPEST else _DEEPEST
-            if needed <= depth:
+            if needed <= depth or largest == 0:
                 break
-            depth = 10 * math.ceil(needed / 10)
         return means + arb(0, (counts.missing * largest).abs_upper()) if self.balls else means
 
 
@@ -135,21 +140,22 @@ class Expectations(Means[QuadraticProblem]):
 
     def discounted_risk_sum(self, rate: Any) -> Any:
         def compute() -> Any:
-            growth = abs(1 - arb(rate)).max(arb(1)) ** self.run.steps
-            return self._over_samples(
-                lambda rows: self._risks(rows, rate)[-1], Quantity.RISK_SUM, growth
-            )
+            with precision(self.bits), np.errstate(all="ignore"):
+                growth = abs(1 - arb(rate)).max(arb(1)) ** self.run.steps
+                return self._over_samples(
+                    lambda counts: self._risks(counts.rows, rate)[-1], Quantity.RISK_SUM, growth
+                )
 
         if rate == 0:
             return self[Quantity.RISK_SUM]
         return self._once(rate.repr() if isinstance(rate, arb) else rate, compute)
 
-    def _risk(self, quantity: Quantity, rows: Rows) -> Numbers:
+    def _risk(self, quantity: Quantity, counts: Counts) -> Numbers:
         if quantity is Quantity.RISK_LEAST:
-            return self._least(rows)
+            return self._least(counts.rows)
         if quantity is Quantity.RISK_BEFORE:
-            return np.asarray(self._risks(rows, 1)[-1])
-        together = self._once(rows, lambda: self._risks(rows, 0))
+            return np.asarray(self._risks(counts.rows, 1)[-1])
+        together = self._once(counts, lambda: self._risks(counts.rows, 0))
         return np.asarray(together[(*OF_THE_OUTPUT, Quantity.RISK_SUM).index(quantity)])
 
     def _risks(self, rows: Rows, rate: Any) -> Numbers:

@@ -15,7 +15,7 @@ from flint import arb, fmpq
 from numpy.typing import NDArray
 
 from boundkit.algorithms import Algorithm, Coordinate, Pick, Points, named
-from boundkit.engine.exact.arithmetic import Numbers
+from boundkit.engine.exact.arithmetic import Numbers, identity
 from boundkit.engine.exact.linear import LinearStep, Terms, combination, linear_step
 from boundkit.engine.exact.problem import Constant, QuadraticProblem, extreme, rational
 from boundkit.engine.exact.samples import Samples
@@ -104,19 +104,19 @@ class System:
         """
         d, places, numerics = self._d, _places(self._size), self._numerics
         sample = self._mean(self._forms[self._samples.pairs.kinds[:, 0]])
-        change, first = self._change(), self._first(extra=1)
-        carried = np.zeros((*first.shape, first.shape[1]), numerics.dtype)
+        change = self._change()
+        carried = numerics.zeros(len(change), len(change[0]) + 1, len(change[0]) + 1)
         carried[:, :-1, :-1] = change
         carried[:, -1, places[: d + 1, : d + 1]] = sample  # an entry off the diagonal counts twice
         carried[:, -1, : d + 1] /= 2
         carried[:, -1, -1] = -rate
-        packed = numerics.advance(carried, first, self._run.steps)
-        output = np.append(np.arange(self._size)[self._output], d)
-        moments = packed[:, places[output[:, None], output]] / 2
+        packed = numerics.advance(carried, numerics.lift([*self._first(), 0]), self._run.steps)
+        output = np.array([*range(self._size)[self._output], d])
+        halves = packed[:, places[output[:, None], output]] / 2
         population = numerics.lift(self._problem.population_form)
-        risk = (moments * sample).sum(axis=(1, 2))
-        gap = (moments * (population - sample)).sum(axis=(1, 2))
-        excess = (moments[:, :d, :d] * population[:d, :d]).sum(axis=(1, 2))
+        risk = (halves * sample).sum(axis=(1, 2))
+        gap = (halves * (population - sample)).sum(axis=(1, 2))
+        excess = (halves[:, :d, :d] * population[:d, :d]).sum(axis=(1, 2))
         return risk, gap, excess, packed[:, -1]
 
     def _mean(self, parts: Numbers) -> Numbers:
@@ -124,16 +124,13 @@ class System:
         chances, flat = self._samples.pairs.chances.T, parts.reshape(1, len(parts), -1)
         return self._numerics.product(chances[None], flat).reshape(-1, *parts.shape[1:])
 
-    def _first(self, extra: int = 0) -> Numbers:
-        """The first moments, and `extra` zeros."""
-        offset, (rows, columns) = self._problem.first_state[:-1], _triangle(self._size)
-        state = np.zeros(self._size, self._numerics.dtype)
+    def _first(self) -> Numbers:
+        offset, state = self._problem.first_offset, [fmpq(0)] * self._size
         for k, multiple in enumerate(self._run.update.start):
-            state[k * self._block :][: self._d] = offset * multiple
-        state[self._d] = 1
-        first = np.zeros((len(self._samples), len(rows) + extra), state.dtype)
-        first[:, : len(rows)] = state[rows] * state[columns]
-        return first
+            state[k * self._block : k * self._block + self._d] = (multiple * x for x in offset)
+        state[self._d] = fmpq(1)
+        first, (rows, columns) = self._numerics.lift(state), _triangle(self._size)
+        return np.asarray(first[rows] * first[columns])
 
     def _change(self) -> Numbers:
         """E[B X B'] + E[B] X + X E[B]', as a matrix that acts on the upper triangle of X."""
@@ -143,7 +140,7 @@ class System:
         left, right = np.empty((2, count + 2, *updates.shape[1:]), updates.dtype)
         left[:count], right[:count] = chances[:, :, None] * updates, updates
         left[-2] = right[-1] = left[:count].sum(axis=0)
-        left[-1] = right[-2] = _identity(size, updates.dtype).ravel()
+        left[-1] = right[-2] = identity(size, updates.dtype).ravel()
         products = self._numerics.product(left.transpose(1, 2, 0), right.transpose(1, 0, 2))
         products, (straight, crossed) = products.reshape(len(products), -1), _packing(size)
         change = products.take(straight, axis=1)
@@ -153,15 +150,14 @@ class System:
     def _updates(self) -> tuple[Numbers, Numbers]:
         """For each outcome of the draws and each sample: the chance, and the entries of B."""
         step, block, d, numerics = self._run.update, self._block, self._d, self._numerics
-        chances, drawn = np.ones(len(self._samples), numerics.dtype), []
+        chances, drawn = numerics.zeros(len(self._samples)) + 1, []
         for k, pick in enumerate(self._run.algorithm.picks):
             own_axis = (slice(None), *[None] * k)
             own_chances, values = self._outcomes(pick)
             chances = chances * own_chances[own_axis]
             drawn.append(values[own_axis])
         # Each vector is a map from x to a block, which has 0 for the 1.
-        entries, one = _identity(self._size, numerics.dtype).copy(), _unit(block, self._size, d)
-        entries[d, d] = 0
+        entries, one = _selectors(self._size, block, d, numerics.dtype)
         vectors = [entries[k * block :][:block] for k in range(len(step.start))]
 
         def value(terms: Terms, multiple: fmpq | int) -> Numbers:
@@ -169,14 +165,14 @@ class System:
             total = combination(terms, vectors, numerics.number)
             if drift := step.drift(terms, multiple):
                 total = total.copy()
-                total[..., :d, d] += numerics.lift(self._problem.best * drift)
+                total[..., :d, d] += numerics.lift([drift * w for w in self._problem.best])
             return total
 
         for call in step.calls:
             gradient = self._full_gradient if call.on is None else drawn[call.on]
             gradient = gradient @ (value(call.at, 1) + one)
             vectors.append(gradient if call.along is None else gradient * drawn[call.along])
-        updates = np.zeros((*chances.shape, self._size, self._size), numerics.dtype)
+        updates = numerics.zeros(*chances.shape, self._size, self._size)
         for k, terms in enumerate(step.state):
             change = terms | {k: terms.get(k, fmpq(0)) - 1}
             updates[..., k * block : (k + 1) * block, :] = value(change, 0)
@@ -188,7 +184,7 @@ class System:
     def _gradients(self, kinds: NDArray[np.intp]) -> Numbers:
         """Those of the losses that the runs have, as maps of a block."""
         d, slopes = self._d, self._forms[kinds, : self._d]
-        maps = np.zeros((len(kinds), self._block, self._block), slopes.dtype)
+        maps = self._numerics.zeros(len(kinds), self._block, self._block)
         maps[:, :d, : d + 1] = slopes[:, 0]
         if self._samples.own:
             maps[:, d + 1 :, : d + 1] = slopes[:, 1] - slopes[:, 0]
@@ -200,8 +196,8 @@ class System:
         numerics, problem, d = self._numerics, self._problem, self._d
         if isinstance(pick, Coordinate):  # the idle ones count as one, with a mask of zeros
             ways = numerics.lift([1] * d + [problem.idle] * bool(problem.idle))
-            masks = np.zeros((len(ways), 1, self._block, 1), numerics.dtype)
-            masks[:d, 0, :d, 0] = masks[:d, 0, self._last, 0] = _identity(d, numerics.dtype)
+            masks = numerics.zeros(len(ways), 1, self._block, 1)
+            masks[:d, 0, :d, 0] = masks[:d, 0, self._last, 0] = identity(d, numerics.dtype)
             return ways[:, None] / numerics.number(problem.dimension), masks
         chances, kinds = self._samples.points if isinstance(pick, Points) else self._samples.pairs
         gradients = self._gradients(kinds)[:, None]
@@ -215,13 +211,11 @@ class System:
 
 
 @cache
-def _identity(size: int, dtype: Any) -> Numbers:
-    return np.eye(size, dtype=dtype)
-
-
-@cache
-def _unit(rows: int, columns: int, place: int) -> Numbers:
-    return np.outer(np.arange(rows) == place, np.arange(columns) == place).astype(int)
+def _selectors(size: int, block: int, d: int, dtype: Any) -> tuple[Numbers, Numbers]:
+    """The map from x to x with 0 for its 1; and that from x to a block that holds just the 1."""
+    entries, one = np.eye(size, dtype=dtype), np.zeros((block, size), dtype)
+    entries[d, d], one[d, d] = 0, 1
+    return entries, one
 
 
 @cache

@@ -50,7 +50,7 @@ class DrawPaths:
     def __iter__(self) -> Iterator[Law]:
         """The laws of w_1 .. w_{T+1}, and then that of the output."""
         numerics, run, start = self._numerics, self._run, self._table.start
-        first = start + np.zeros((1, 1, len(self._samples.own) or 1, 1), numerics.dtype)
+        first = start + numerics.zeros(1, 1, len(self._samples.own) or 1, 1)
         state = [first * numerics.number(multiple) for multiple in run.update.start]
         state += [0 * first] * run.algorithm.averages  # the sum of the iterates
         chances, entries = numerics.lift([[1]]), 0

@@ -3,7 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Sequence
-from functools import cached_property, reduce
+from functools import cache, cached_property, reduce
 from itertools import combinations_with_replacement, islice
 from typing import Any
 
@@ -11,7 +11,7 @@ import numpy as np
 from flint import arb
 
 from boundkit.engine.exact.arithmetic import Numbers, precision
-from boundkit.engine.exact.counts import Rows
+from boundkit.engine.exact.counts import Counts, Rows
 from boundkit.engine.exact.expectations import OF_THE_OUTPUT, POWERS, Means
 from boundkit.engine.exact.moments import ExactRun
 from boundkit.engine.exact.orbits import Orbits, has_orbits
@@ -53,14 +53,15 @@ class PiecewiseExpectations(Means[SeparableProblem]):
     def path_risks(self) -> Any:
         """E F_S(w_j) for j = 1 .. T + 1."""
 
-        def terms(rows: Rows) -> Numbers:
-            samples = self._samples(rows)
+        def terms(counts: Counts) -> Numbers:
+            samples = self._samples(counts.rows)
             rise, laws = self._table.rise(samples.empirical), self._paths(samples)
             rises = [self._rise(rise, law) for law in islice(laws, self.run.steps + 1)]
-            return np.array(rises) + self._at_best(samples.empirical[:, 0])
+            return np.asarray(np.array(rises) + self._at_best(samples.empirical[:, 0]))
 
         def compute() -> Any:
-            with precision(self.bits + 2 * min(self.run.steps, MOST_STEPS) * self._by_orbits):
+            bits = self.bits + 2 * min(self.run.steps, MOST_STEPS) * self._by_orbits
+            with precision(bits), np.errstate(all="ignore"):
                 return self._over_samples(terms, Quantity.RISK_BEFORE)
 
         return self._once("path", compute)
@@ -88,11 +89,11 @@ class PiecewiseExpectations(Means[SeparableProblem]):
             return risks[:-1].sum() if quantity is Quantity.RISK_SUM else risks[-2]
         return super()._compute(quantity)
 
-    def _risk(self, quantity: Quantity, rows: Rows) -> Numbers:
+    def _risk(self, quantity: Quantity, counts: Counts) -> Numbers:
         if quantity in OF_THE_OUTPUT:
-            together = self._once(rows, lambda: self._of_the_output(rows))
+            together = self._once(counts, lambda: self._of_the_output(counts.rows))
             return np.asarray(together[OF_THE_OUTPUT.index(quantity)])
-        samples = self._samples(rows)
+        samples = self._samples(counts.rows)
         if quantity is Quantity.RISK_LEAST:
             return self._table.least(samples.empirical[:, 0])
         if quantity is Quantity.RISK_SUM:
@@ -105,7 +106,7 @@ class PiecewiseExpectations(Means[SeparableProblem]):
         samples, population = self._samples(rows), self._numerics.lift(self.problem.weights)
         law = self._output(samples)
         risk = self._empirical_risk(samples, law)
-        excess = self._rise(self._table.rise(population), law) + np.zeros(len(rows), risk.dtype)
+        excess = self._rise(self._table.rise(population), law) + self._numerics.zeros(len(rows))
         return [risk, self._at_best(population) + excess - risk, excess]
 
     def _apart(self, rows: Rows, swap: Swap, quantity: Quantity) -> Numbers:
@@ -159,12 +160,16 @@ def _sample_count(size: int, points: int) -> int:
 
 def _spread(size: int, chances: Sequence[Any]) -> Rows:
     """All the counts of `size` points if they are few; else a grid, and the likeliest."""
-    points = range(len(chances))
     sizes = (size, 48, 12, 6, 4, 2)  # each divides evenly, for samples that balance
-    parts = next(x for x in sizes if _sample_count(x, len(points)) <= _MOST_SAMPLES)
-    grid = combinations_with_replacement(points, parts)
-    rows = [[drawn.count(a) * size // parts for a in points] for drawn in grid]
-    rows += [[int((size * chance).floor()) for chance in chances]] * (parts != size)
-    for row in rows:
-        row[row.index(max(row))] += size - sum(row)
-    return tuple(map(tuple, rows))
+    parts = next(x for x in sizes if _sample_count(x, len(chances)) <= _MOST_SAMPLES)
+    rows = _all_counts(parts, len(chances)) * size // parts
+    if parts != size:
+        rows = np.vstack([rows, [int((size * chance).floor()) for chance in chances]])
+        rows[np.arange(len(rows)), rows.argmax(axis=1)] += size - rows.sum(axis=1)
+    return rows
+
+
+@cache
+def _all_counts(size: int, points: int) -> Rows:
+    samples = combinations_with_replacement(range(points), size)
+    return np.array([np.bincount(sample, minlength=points) for sample in samples])

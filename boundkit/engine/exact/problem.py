@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property, lru_cache, reduce
 from itertools import permutations, product
+from operator import mul, sub
 from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
@@ -129,22 +130,22 @@ class FiniteProblem(ABC, Generic[Loss]):
             weights[self.kinds[a][b]] += p * q
         return np.array(weights, dtype=object)
 
-    # These take coefficients in which a loss is linear: those of each distinct loss in turn.
+    # These take coefficients in which a loss is linear: an array or a matrix for each distinct one.
 
-    def _two_point(self, coefficients: Rationals) -> Rationals:
+    def _two_point(self, coefficients: Any) -> list[Any]:
         """Those of F_S, on the samples of two points."""
         kinds = self.kinds
         pairs = {(k, kinds[b][a]) for a, row in enumerate(kinds) for b, k in enumerate(row)}
         parts = ((coefficients[k], coefficients[m], k == m) for k, m in sorted(pairs) if k <= m)
-        return np.array([x if same else (x + y) / 2 for x, y, same in parts])
+        return [x if same else (x + y) / 2 for x, y, same in parts]
 
-    def _is_pointwise(self, coefficients: Rationals) -> bool:
+    def _is_pointwise(self, coefficients: Any) -> bool:
         kinds = self.kinds
         pairs = permutations(range(len(kinds)), 2)
         triples = {(kinds[a][b], *sorted((kinds[a][a], kinds[b][b]))) for a, b in pairs}
         return all(
-            (2 * coefficients[pair] == coefficients[first] + coefficients[second]).all()
-            for pair, first, second in triples
+            (2 * coefficients[pair]).tolist() == (coefficients[k] + coefficients[m]).tolist()
+            for pair, k, m in triples
         )
 
 
@@ -169,10 +170,11 @@ class Quadratic:
         return cls(tuple(map(vector, hessian)), vector(centre), rational(floor))
 
     @classmethod
-    def from_form(cls, form: Rationals) -> "Quadratic":
+    def from_form(cls, form: fmpq_mat) -> "Quadratic":
         """The loss x'Qx/2 at x = (w, 1), for a positive semidefinite Q."""
-        centre = _shortest_minimiser(form)
-        return cls.of(form[:-1, :-1], centre, (form[-1, -1] + form[-1, :-1] @ centre) / 2)
+        centre, (*rows, last) = _shortest_minimiser(form), form.tolist()
+        floor = sum(map(mul, last, centre), last[-1]) / 2
+        return cls(tuple(tuple(row[:-1]) for row in rows), centre, floor)
 
     def __post_init__(self) -> None:
         size = len(self.centre)
@@ -187,15 +189,12 @@ class Quadratic:
     def __len__(self) -> int:
         return len(self.centre)
 
-    def form(self, origin: Rationals) -> Rationals:
-        """The matrix Q for which the loss at w is x'Qx/2, where x = (w - origin, 1)."""
-        size = len(origin)
-        form = np.empty((size + 1, size + 1), dtype=object)
-        offset = origin - _array(self.centre)
-        form[:size, :size] = self.hessian
-        form[size, :size] = form[:size, size] = form[:size, :size] @ offset
-        form[size, size] = form[size, :size] @ offset + 2 * self.floor
-        return form
+    @cached_property
+    def form(self) -> fmpq_mat:
+        """The matrix Q for which the loss at w is x'Qx/2, where x = (w, 1)."""
+        zero = fmpq(0)
+        rows = [*([*row, zero] for row in self.hessian), [*[zero] * len(self), 2 * self.floor]]
+        return _about([-x for x in self.centre], fmpq_mat(rows))[0]
 
 
 class QuadraticProblem(FiniteProblem[Quadratic]):
@@ -205,73 +204,91 @@ class QuadraticProblem(FiniteProblem[Quadratic]):
         return self.losses[0][0].hessian[0][0]
 
     @cached_property
-    def best(self) -> Rationals:
-        """w*, the minimiser of F that is nearest to the start."""
-        start = _array(self.start)
-        return np.asarray(start + _shortest_minimiser(mixed(self.weights, self._forms(start))))
+    def first_offset(self) -> Vector:
+        """w_1 - w*, where w* is the minimiser of F that is nearest to the start."""
+        return tuple(-x for x in _shortest_minimiser(*_about(self.start, self._population)))
+
+    @cached_property
+    def best(self) -> Vector:
+        return tuple(map(sub, self.start, self.first_offset))
 
     @property
     def has_one_minimiser(self) -> bool:
         curved = fmpq_mat(self.population_form[:-1, :-1].tolist()).det() != 0
         return curved and (self.idle == 0 or self.idle_curvature > 0)
 
-    @cached_property
+    @property
     def forms(self) -> Rationals:
         """Each distinct loss's form about w*, so that a small excess risk is no difference."""
-        return self._forms(self.best)
+        return self._about_best[:-1]
 
-    @cached_property
+    @property
     def population_form(self) -> Rationals:
-        return mixed(self.weights, self.forms)
-
-    @cached_property
-    def first_state(self) -> Rationals:
-        """(w_1 - w*, 1)."""
-        return _array([*(_array(self.start) - self.best), fmpq(1)])
+        return np.asarray(self._about_best[-1])
 
     def growth(self) -> tuple[arb, Constant, arb]:
         """The gradient of a smooth nonnegative loss f is no longer than sqrt(2 L f)."""
-        largest, L = arb(self._losses_at_start.max()), self.constants["L"]
+        largest, L = arb(max(self._at_start)), self.constants["L"]
         return largest, L, (2 * L * largest).sqrt()
-
-    @cached_property
-    def _losses_at_start(self) -> Rationals:
-        return np.asarray(self.forms @ self.first_state @ self.first_state / 2)
 
     def _properties(self) -> tuple[dict[str, Constant], dict[Assumption, bool]]:
         """A nonnegative quadratic is convex, and Lipschitz only if constant."""
-        hessians, offset = self.forms[:, :-1, :-1], self.first_state[:-1]
-        each, two_point = hessians.tolist(), self._two_point(hessians).tolist()
+        forms = [loss.form for loss in self.distinct]
+        two_point = [_hessian(form) for form in self._two_point(forms)]
+        each = list(map(_hessian, forms))
         roots = list(map(_eigenvalues, each))
         least = (roots[each.index(x)] if x in each else _eigenvalues(x) for x in two_point)
         constants = {
             "L": extreme(max, [x for found in roots for x in found]),
             "L_coordinate": max(row[j] for x in two_point for j, row in enumerate(x)),
             "sigma": extreme(min, [x for found in least for x in found]),
-            "risk_start": self.weights @ self._losses_at_start,
+            "risk_start": sum(map(mul, self.weights, self._at_start)),
             "risk_best": self.population_form[-1, -1] / 2,
-            "radius": square_root(offset @ offset),
+            "radius": length(self.first_offset),
         }
         convex = dict.fromkeys((Assumption.CONVEX, Assumption.EACH_CONVEX), True)
-        return constants, convex | {Assumption.POINTWISE: self._is_pointwise(self.forms)}
+        return constants, convex | {Assumption.POINTWISE: self._is_pointwise(forms)}
 
-    def _forms(self, origin: Rationals) -> Rationals:
-        return np.array([loss.form(origin) for loss in self.distinct])
+    @cached_property
+    def _population(self) -> fmpq_mat:
+        first, *others = map(mul, (loss.form for loss in self.distinct), self.weights)
+        return fmpq_mat(sum(others, first))
+
+    @cached_property
+    def _about_best(self) -> Rationals:
+        forms = _about(self.best, *(loss.form for loss in self.distinct), self._population)
+        entries = np.fromiter((x for form in forms for x in form.entries()), object)
+        return entries.reshape(len(forms), len(self.start) + 1, -1)
+
+    @cached_property
+    def _at_start(self) -> list[fmpq]:
+        forms = _about(self.start, *(loss.form for loss in self.distinct))
+        return [form[len(self.start), len(self.start)] / 2 for form in forms]
 
 
-def _array(values: Sequence[Any]) -> Rationals:
-    return np.array(values, dtype=object)
+def _about(origin: Sequence[fmpq], *forms: fmpq_mat) -> list[fmpq_mat]:
+    """The same losses as forms in (w - origin, 1)."""
+    size = len(origin)
+    shift = fmpq_mat(size + 1, size + 1)
+    for j, w in enumerate((*origin, fmpq(1))):
+        shift[j, j], shift[j, size] = 1, w
+    back = shift.transpose()
+    return [back * form * shift for form in forms]
 
 
-def _shortest_minimiser(form: Rationals) -> Rationals:
+def _hessian(form: fmpq_mat) -> list[list[fmpq]]:
+    return [row[:-1] for row in form.tolist()[:-1]]
+
+
+def _shortest_minimiser(form: fmpq_mat) -> Vector:
     """It lies in the range of the Hessian, which the Hessian's reduced rows span."""
-    hessian, slope = fmpq_mat(form[:-1, :-1].tolist()), fmpq_mat(form[:-1, -1:].tolist())
+    hessian, slope = fmpq_mat(_hessian(form)), fmpq_mat([x[-1:] for x in form.tolist()[:-1]])
     reduced, rank = hessian.rref()
     if rank == 0:
-        return _array([fmpq(0)] * hessian.nrows())
+        return (fmpq(0),) * hessian.nrows()
     rows = fmpq_mat(reduced.tolist()[:rank])
     basis = rows.transpose()
-    return -_array((basis * (rows * hessian * basis).solve(rows * slope)).entries())
+    return tuple((basis * (rows * hessian * basis).solve(rows * -slope)).entries())
 
 
 def _eigenvalues(matrix: Any) -> list[Constant]:
@@ -307,3 +324,7 @@ def extreme(which: Callable[..., Any], values: Sequence[Constant]) -> Constant:
 def square_root(value: fmpq) -> Constant:
     root = fmpq(value.p.isqrt(), value.q.isqrt())
     return root if root * root == value else arb(value).sqrt()
+
+
+def length(offset: Iterable[fmpq]) -> Constant:
+    return square_root(sum((x * x for x in offset), fmpq(0)))

@@ -6,7 +6,7 @@ from flint import arb, fmpq
 
 from boundkit.engine.exact.linear import LinearStep, Terms
 from boundkit.engine.exact.moments import ExactRun
-from boundkit.engine.exact.problem import Constant, FiniteProblem, Vector
+from boundkit.engine.exact.problem import Constant, FiniteProblem, length
 from boundkit.terms import Assumption
 
 
@@ -16,10 +16,11 @@ def reach(problem: FiniteProblem[Any], run: ExactRun) -> tuple[arb, arb]:
     A gradient at w is no longer than `steep` + L |w - w_1|.
     """
     largest, L, steep = problem.growth()
+    size = length(problem.start)
     convex = Assumption.EACH_CONVEX in problem.assumptions
     stretch, push = arb(1), arb(0)
     for step in run.updates:
-        own_stretch, own_push = _one_step(step, problem.start, arb(L), steep)
+        own_stretch, own_push = _one_step(step, size, arb(L), steep)
         push = push.max(own_push)
         if not (convex and _never_stretches(step, L)):
             stretch = stretch.max(own_stretch)
@@ -27,16 +28,15 @@ def reach(problem: FiniteProblem[Any], run: ExactRun) -> tuple[arb, arb]:
     return distance, largest + distance * (steep + L * distance / 2)
 
 
-def _one_step(step: LinearStep, start: Vector, L: arb, steep: arb) -> tuple[arb, arb]:
-    """Let r be the largest distance of a vector of the state from its first value.
+def _one_step(step: LinearStep, size: Constant, L: arb, steep: arb) -> tuple[arb, arb]:
+    """Let r be the largest distance of a state's vector from its first value. |w_1| is `size`.
 
     The triangle inequality gives r <= stretch * r + push from each step to the next.
     """
-    length = arb(sum(x * x for x in start)).sqrt()
     bounds = [(arb(1), arb(0))] * len(step.start)  # the stretch and push of each vector
 
     def bound(terms: Terms, multiple: fmpq | int) -> tuple[arb, arb]:
-        stretch, push = arb(0), abs(step.drift(terms, multiple)) * length
+        stretch, push = arb(0), arb(abs(step.drift(terms, multiple)) * size)
         for k, coefficient in terms.items():
             stretch += abs(coefficient) * bounds[k][0]
             push += abs(coefficient) * bounds[k][1]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from boundkit.engine.exact.arithmetic import Numbers, Numerics
+from boundkit.engine.exact.arithmetic import Numbers, Numerics, identity
 from boundkit.engine.exact.counts import Rows
 from boundkit.engine.exact.problem import FiniteProblem, mixed
 
@@ -31,28 +31,29 @@ class Samples:
         self, problem: FiniteProblem[Any], rows: Rows, own: Swap, numerics: Numerics
     ) -> None:
         self.own, self.numerics, self._problem = own, numerics, problem
-        self._n = sum(rows[0]) + bool(own)
-        self._counts = numerics.lift([*zip(*rows, strict=True), [1] * len(rows)])
+        self._n = int(sum(rows[0])) + bool(own)
+        self._counts = numerics.zeros(rows.shape[1] + 1, len(rows))
+        self._counts[:-1], self._counts[-1] = rows.T, 1
 
     def __len__(self) -> int:
         return len(self._counts[0])
 
     @cached_property
     def pairs(self) -> Draws:
-        first, second, starts, kinds = _alike(self._problem.kinds, self.own, pointwise=False)
-        ways = self._counts[first] * (self._counts[second] - (first == second)[:, None])
+        first, second, same, starts, kinds = _alike(self._problem.kinds, self.own, pointwise=False)
+        ways = self._counts[first] * (self._counts[second] - same)
         total = self.numerics.number(self._n * (self._n - 1))
         return Draws(np.add.reduceat(ways, starts) / total, kinds)
 
     @cached_property
     def points(self) -> Draws:
-        first, _, starts, kinds = _alike(self._problem.kinds, self.own, pointwise=True)
+        first, _, _, starts, kinds = _alike(self._problem.kinds, self.own, pointwise=True)
         ways = np.add.reduceat(self._counts[first], starts)
         return Draws(ways / self.numerics.number(self._n), kinds)
 
     def mixtures(self, kinds: NDArray[np.intp]) -> Numbers:
         """Each of these losses as a mixture: a weight for each distinct loss, on a last axis."""
-        return np.eye(len(self._problem.distinct), dtype=self.numerics.dtype)[kinds]
+        return identity(len(self._problem.distinct), self.numerics.dtype)[kinds]
 
     @cached_property
     def empirical(self) -> Numbers:
@@ -61,11 +62,13 @@ class Samples:
 
 
 @cache
-def _alike(kinds: Rows, own: Swap, pointwise: bool) -> tuple[NDArray[np.intp], ...]:
+def _alike(
+    kinds: tuple[tuple[int, ...], ...], own: Swap, pointwise: bool
+) -> tuple[NDArray[np.intp], ...]:
     """Draws that give each run the same loss count as one.
 
-    This gives the two points of each draw, group by group; where each group starts; and its losses.
-    The point that the runs do not share comes after the others.
+    This gives the two points of each draw and whether they are the same, group by group; where each
+    group starts; and its losses. The point that the runs do not share comes after the others.
     """
     points = [(a,) * max(len(own), 1) for a in range(len(kinds))] + [own] * bool(own)
     groups: dict[tuple[int, ...], list[tuple[int, int]]] = {}
@@ -75,4 +78,4 @@ def _alike(kinds: Rows, own: Swap, pointwise: bool) -> tuple[NDArray[np.intp], .
             groups.setdefault(losses, []).append((a, b))
     first, second = np.concatenate(list(groups.values())).T
     starts = np.cumsum([0, *map(len, groups.values())])[:-1]
-    return first, second, starts, np.array(list(groups))
+    return first, second, (first == second)[:, None].astype(int), starts, np.array(list(groups))

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
+from operator import sub
 from typing import Any, Self
 
 import numpy as np
@@ -14,6 +15,7 @@ from boundkit.engine.exact.problem import (
     FiniteProblem,
     Rationals,
     Vector,
+    length,
     mixed,
     square_root,
     vector,
@@ -86,7 +88,7 @@ class SeparableProblem(FiniteProblem[Sequence[Curve]]):
         """One that leaves the constants as they are."""
         if Assumption.LIPSCHITZ in self.assumptions:
             return fmpq(0)
-        return fmpq(self._two_point(self.pieces[..., 0]).max())
+        return fmpq(np.max(self._two_point(self.pieces[..., 0])))
 
     @property
     def has_one_minimiser(self) -> bool:
@@ -105,17 +107,16 @@ class SeparableProblem(FiniteProblem[Sequence[Curve]]):
 
     def _properties(self) -> tuple[dict[str, Constant], dict[Assumption, bool]]:
         bends, jumps = self.pieces[..., 0], self._jumps
-        sample_bends, sample_jumps = self._two_point(bends), self._two_point(jumps)
+        sample_bends, sample_jumps = (np.array(self._two_point(x)) for x in (bends, jumps))
         # The least curvatures. A kink that bends down counts as a negative one.
-        each_least = min(jumps.min(), 0) or bends.min()
-        sample_least = min(sample_jumps.min(), 0) or sample_bends.min()
+        each_least = min(jumps.min(), fmpq(0)) or bends.min()
+        sample_least = min(sample_jumps.min(), fmpq(0)) or sample_bends.min()
         sigma = max(sample_least, fmpq(0))
-        offsets = np.array(self.start) - np.array(self.best)
         found: dict[str, Constant] = {
             "sigma": sigma,
             "risk_start": sum(map(Curve.__call__, self._population, self.start), fmpq(0)),
             "risk_best": self.weights @ self.at_best.sum(axis=1),
-            "radius": square_root(offsets @ offsets),
+            "radius": length(map(sub, self.start, self.best)),
         }
         if not self.kinked:
             found["L"] = max(bends.max(), -each_least)

@@ -1,6 +1,7 @@
 """A finite population under the square loss (1 - t)^2, as an exact problem."""
 
 import numpy as np
+from flint import fmpq_mat
 from numpy.typing import ArrayLike
 
 from boundkit.engine.exact.problem import (
@@ -39,10 +40,10 @@ def square_loss_problem(
     def loss(a: int, b: int) -> Quadratic:
         order = int(np.sign(labels[a] - labels[b]))
         if problem.task is Task.POINTWISE:
-            return Quadratic.from_form(
-                penalty + sum(square(rows[i] * int(labels[i])) for i in (a, b))
-            )
-        counted = order > 0 or (order < 0 and problem.task is Task.RANKING)
-        return Quadratic.from_form(penalty + square((rows[a] - rows[b]) * order) * (2 * counted))
+            form = sum(square(rows[i] * int(labels[i])) for i in (a, b))
+        else:
+            counted = order > 0 or (order < 0 and problem.task is Task.RANKING)
+            form = square((rows[a] - rows[b]) * order) * (2 * counted)
+        return Quadratic.from_form(fmpq_mat((penalty + form).tolist()))
 
     return QuadraticProblem.of([x / sum(weights) for x in weights], loss, [0] * rows.shape[1])

@@ -76,7 +76,7 @@ class LossTable:
         def at(w: Numbers) -> Numbers:
             low, high = after.searchsorted(w), before.searchsorted(w, "right")
             if np.count_nonzero(high - low):
-                return (slope(w, low) + slope(w, high)) / 2
+                return np.asarray((slope(w, low) + slope(w, high)) / 2)
             return slope(w, low)
 
         return at

@@ -60,11 +60,11 @@ def random_problem(seed, chances, size, idle=0, pointwise=False):
         hessian = (root @ root.T + np.eye(size)) / 16
         return Quadratic.of(hessian, rng.integers(-4, 5, size) / 2, rng.integers(0, 3) / 4)
 
-    own, origin = [draw() for _ in chances], np.zeros(size, dtype=object)
+    own = [draw() for _ in chances]
 
     def loss(a, b):
         if pointwise:
-            return Quadratic.from_form((own[a].form(origin) + own[b].form(origin)) / 2)
+            return Quadratic.from_form((own[a].form + own[b].form) / 2)
         return draw()
 
     return QuadraticProblem.of(chances, loss, rng.integers(-2, 3, size), idle)

@@ -77,7 +77,7 @@ def test_the_square_loss_is_the_one_that_is_trained(task, y, ridge):
     exact, trained = square_loss_problem(X, y, CHANCES, task, ridge), Problem(task, "square", ridge)
     w = np.array([0.3, -1.1])
     for a, b in product(range(3), repeat=2):
-        form = np.array(exact.losses[a][b].form(np.zeros(2, dtype=object)), float)
+        form = np.array(exact.losses[a][b].form.tolist(), float)
         value, _ = trained.pair_loss(w, X[a], y[a], X[b], y[b])
         assert np.append(w, 1) @ form @ np.append(w, 1) / 2 == pytest.approx(value)
     constants = trained.constants(X, y, np.array(CHANCES))
