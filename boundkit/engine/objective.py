@@ -172,7 +172,7 @@ class Objective:
                 if gradients.size:
                     gradients[part] = slopes.take(self._place, axis=1) @ self.X
 
-        rest = np.require(models, np.float64, "CW"), weights, which, values, gradients
+        rest = np.array(models, np.float64, order="C"), weights, which, values, gradients
         if self._pairs:
             few = listed(self.problem, loss(), *self._pairs)
             interruptible(evaluate_listed, work * len(self.y) * self.dimension / 8, few, *rest)

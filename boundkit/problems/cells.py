@@ -3,6 +3,7 @@
 import math
 import re
 import reprlib
+import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -24,6 +25,7 @@ def number_in(cell: str, *, truth: bool = False) -> float | None:
     """The finite number in the cell, with a decimal point or comma; with `truth`, true is 1."""
     if truth and cell.casefold() in ("false", "true"):
         return float(cell.casefold() == "true")
+    cell = cell.replace("\N{MINUS SIGN}", "-")
     number = float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else math.nan
     return number if math.isfinite(number) else None
 
@@ -34,6 +36,16 @@ def may_be_thousands(cell: str) -> bool:
 
 def is_missing(cell: str) -> bool:
     return cell.casefold() in MISSING
+
+
+def two_spellings(words: Iterable[str]) -> tuple[str, str] | None:
+    """Two of these distinct words that differ only in case, width or a closing period."""
+    seen: dict[str, str] = {}
+    for word in words:
+        earlier = seen.setdefault(unicodedata.normalize("NFKC", word).casefold().rstrip("."), word)
+        if earlier != word:
+            return earlier, word
+    return None
 
 
 def quoted(text: object) -> str:

@@ -1,6 +1,5 @@
 """Labels as given: their classes, in order, and the numbers that stand for them."""
 
-import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from boundkit.problems.cells import as_array, is_missing, may_be_thousands, number_in, quoted
+from boundkit.problems.cells import (
+    as_array,
+    is_missing,
+    may_be_thousands,
+    number_in,
+    quoted,
+    two_spellings,
+)
 from boundkit.terms import Floats, InputError
 
 Label = float | str
@@ -100,8 +106,9 @@ def _written(cells: list[str], rows: NDArray[np.intp], place: Place) -> Classes:
         raise InputError(
             f"{first(words[0])}: the label {quoted(words[0])} is not a number, but other labels are"
         )
-    if len(words) <= _FEW_CLASSES:
-        _refuse_two_spellings(words, first)
+    if len(words) <= _FEW_CLASSES and (alike := two_spellings(words)):
+        both = " and ".join(f"{quoted(word)} ({first(word)})" for word in alike)
+        raise InputError(f"the labels {both} may be one class: spell them alike, or clearly apart")
     two = len(words) == 2
     code = {word: i for i, word in enumerate(sorted(words, key=_standing if two else str))}
     values = np.array([-1.0, 1.0]) if two else np.arange(float(len(words)))
@@ -111,14 +118,3 @@ def _written(cells: list[str], rows: NDArray[np.intp], place: Place) -> Classes:
 def _standing(word: str) -> tuple[bool, str]:
     """The alphabet puts yes above no and true above false, but - above + and low above high."""
     return word.casefold() in ("+", "high"), word.casefold()
-
-
-def _refuse_two_spellings(words: list[str], first: Callable[[str], str]) -> None:
-    seen: dict[str, str] = {}
-    for word in words:
-        earlier = seen.setdefault(unicodedata.normalize("NFKC", word).casefold().rstrip("."), word)
-        if earlier != word:
-            raise InputError(
-                f"the labels {quoted(earlier)} ({first(earlier)}) and {quoted(word)} "
-                f"({first(word)}) may be one class: spell them alike, or clearly apart"
-            )

@@ -5,6 +5,7 @@ Each side is sorted into panels of width 4, with a series for each pair of panel
 """
 
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
 
@@ -35,7 +36,8 @@ def _tables() -> Floats:
 
 
 def panel_pairs(block: Block, space: Space, valued: bool) -> float:
-    uppers = count = np.int64(0)  # numba would compile again for a literal
+    count: Any = np.int64(0)  # numba would compile again for a literal
+    uppers = 0
     for side in range(2):
         uppers, count = count, _cut(block, space, side, count)
     edges, floats, value = (0, uppers, count), space.floats, 0.0
@@ -59,7 +61,7 @@ def panel_pairs(block: Block, space: Space, valued: bool) -> float:
                 offset = numbers[panel] + numbers[other] + 1
                 if offset > _NEAR:
                     break
-                start = len(space.tables) - 2 * _TERMS**2 * (_NEAR + 1 - np.int64(offset))
+                start = len(space.tables) - 2 * _TERMS**2 * (_NEAR + 1 - int(offset))
                 moments = _moments(floats, other)
                 multiply(space.tables, start, moments, sign, slope)
                 if valued and side == 0:
@@ -67,8 +69,8 @@ def panel_pairs(block: Block, space: Space, valued: bool) -> float:
             if side == 0:
                 value += dot(height, _moments(floats, panel))
             start, stop = (
-                np.int64(floats[_ENDS, panel - 1] if panel else 0),
-                np.int64(floats[_ENDS, panel]),
+                int(floats[_ENDS, panel - 1] if panel else 0),
+                int(floats[_ENDS, panel]),
             )
             run_at(space.evaluate, keys, weights, start, stop, 2.0, 0.5, work, slope, keys)
     for at in range(len(block.order)):  # the slopes have taken the keys' places

@@ -1,8 +1,9 @@
 """What every reader returns, and the limit that they share."""
 
-import io
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import IO, Any
 
 from numpy.typing import NDArray
 
@@ -26,9 +27,17 @@ class Contents:
     cautions: tuple[str, ...] = ()  # what was left unread
 
 
-def as_text(utf8: bytes) -> io.TextIOWrapper:
-    """Bytes that are not UTF-8 can only matter in names, which backslashreplace keeps distinct."""
-    return io.TextIOWrapper(io.BytesIO(utf8), "utf-8-sig", "backslashreplace")
+def lines_of(text: str) -> Iterator[str]:
+    """One by one, and with their ends, so that the top of a large file costs little."""
+    return (line[0] for line in re.finditer(r".*\n|.+", text))
+
+
+def read_whole(stream: IO[bytes]) -> bytes:
+    """The size of a pipe, or of a compressed file's contents, is not known beforehand."""
+    refuse_large(len(raw := stream.read(MOST_BYTES + 1)))
+    if not raw:
+        raise InputError("it is empty")
+    return raw
 
 
 def refuse_large(size: int) -> None:

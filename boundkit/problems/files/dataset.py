@@ -135,7 +135,9 @@ def load_data(
     try:
         if path:
             raw = file_bytes(path)
-            contents = read_file(raw, path, choice, bool(like and like.first is not None))
+            contents = read_file(
+                raw, path.suffix.lower(), choice, bool(like and like.first is not None)
+            )
         elif isinstance(data, tuple) and len(data) == 2:
             contents = replace(read_pair(data[0], data[1], choice), qid=getattr(data, "qid", None))
         else:

@@ -7,12 +7,11 @@ import warnings
 from collections.abc import Iterator
 from functools import cache, partial
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 from boundkit.problems.cells import MISSING, is_missing, may_be_thousands, number_in, quoted
 from boundkit.problems.files.columns import Choice, Columns
-from boundkit.problems.files.contents import Contents, as_text
+from boundkit.problems.files.contents import Contents, lines_of
 from boundkit.problems.files.header import Row, find_heading, refuse_lone_label, refuse_lost_rows
 from boundkit.terms import InputError
 
@@ -22,11 +21,12 @@ _EMPTY = re.compile(r"""[\s;|,"]*""")
 _PADDING = re.compile(r"(?<=[\t;|, ]) +| +(?=[\t;|,])")
 
 
-def read_text(text: bytes, choice: Choice, path: Path | None) -> Contents:
-    """`path` is a file that holds just this text, if there is one."""
+def read_text(text: str, choice: Choice) -> Contents:
     import clevercsv
 
-    top = list(islice((x for x in as_text(text) if not _EMPTY.fullmatch(x)), _TOP_ROWS))
+    if text[-20:].rstrip().endswith("\n```"):  # a table that was copied from Markdown
+        text = text[: text.rindex("```")]
+    top = list(islice((x for x in lines_of(text) if not _EMPTY.fullmatch(x)), _TOP_ROWS))
     if not top:
         raise InputError("it is empty")
     lines = (line[:1000] for line in top[len(top) // 2 :][-10:])
@@ -38,17 +38,17 @@ def read_text(text: bytes, choice: Choice, path: Path | None) -> Contents:
     dialect = dialect if single else sniff(sample.replace("'", "x"))
     if not dialect or dialect.delimiter not in _SEPARATORS:
         raise InputError("it is neither LIBSVM nor a table of two or more columns")
-    return read_delimited(text, choice, dialect.delimiter, "'" if single else '"', path)
+    return read_delimited(text, choice, dialect.delimiter, "'" if single else '"')
 
 
-def _is_single_quoted(text: bytes, separator: str | None) -> bool:
+def _is_single_quoted(text: str, separator: str | None) -> bool:
     """Apostrophes are letters, as in '90s, unless they alone enclose cells, and spoil no row."""
     if not separator:
         return False
-    edge = re.escape(separator).encode() + rb"\r\n"
-    opening = rb"(?<![^%b]) *" % edge
-    rest = re.sub(opening + rb"'(?:[^'\r\n]|'')*' *(?![^%b])" % edge, b"", text)
-    if re.search(opening + rb"['\"]", rest):
+    edge = re.escape(separator) + r"\n"
+    opening = rf"(?<![^{edge}]) *"
+    rest = re.sub(rf"{opening}'(?:[^'\n]|'')*' *(?![^{edge}])", "", text)
+    if re.search(opening + r"['\"]", rest):
         return False
     single, double = (
         {len(cells) for _, cells in islice(_rows(text, separator, quote), _TOP_ROWS)}
@@ -58,12 +58,7 @@ def _is_single_quoted(text: bytes, separator: str | None) -> bool:
 
 
 def read_delimited(
-    text: bytes,
-    choice: Choice,
-    separator: str,
-    quote: str,
-    path: Path | None = None,
-    kind: str = "",
+    text: str, choice: Choice, separator: str, quote: str, kind: str = ""
 ) -> Contents:
     rows = partial(_rows, text, separator, quote)
     top = list(islice(rows(), _TOP_ROWS))
@@ -76,13 +71,13 @@ def read_delimited(
     label = "".join(top[-1][1][columns.label : columns.label + 1])
     _refuse_joined(label, top[-1][0], separator)
     words = {columns.label: str} if label.lower() in ("true", "false") else None  # not 1 and 0
-    parse = partial(_parsed, text, first, separator, quotechar=quote, decimal=decimal, dtype=words)
-    plain_top = first == heading.line + 1 <= 2 and len(top[0][1]) == count
+    data = text.split("\n", first - 1)[-1].encode()
+    parse = partial(_parsed, data, separator, quotechar=quote, decimal=decimal, dtype=words)
     try:
-        frame = parse(path if plain_top else None, names=range(count))
+        frame = parse(names=range(count))
     except InputError:
         _refuse_ragged(body(), width)
-        frame = parse(None, names=range(width), usecols=range(width))  # only separators follow
+        frame = parse(names=range(width), usecols=range(width))  # only separators follow
     if _may_be_ragged(frame, width):
         _refuse_ragged(body(), width)
         frame = frame.dropna(how="all")
@@ -105,27 +100,19 @@ def read_delimited(
     )
 
 
-def _parsed(text: bytes, first: int, separator: str, path: Path | None, **options: Any) -> Any:
-    """From line `first` on. pandas reads a `path`, with at most a header above, on every core."""
+def _parsed(data: bytes, separator: str, **options: Any) -> Any:
     import pandas as pd
 
-    start = 0
-    for line_end in islice(re.finditer(rb"\r\n?|\n", text), first - 1):
-        start = line_end.end()
-    stream = io.BytesIO(text)
-    stream.seek(start)
     try:
         # A column that mixes numbers and text is named later.
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
             return pd.read_csv(
-                path or stream,
-                header=0 if path and first > 1 else None,
-                compression=None,
+                io.BytesIO(data),
+                header=None,
                 sep=r"\s+" if separator == " " else separator,
-                skipinitialspace=text.find(b" ", start) >= 0,  # it costs a third more
+                skipinitialspace=b" " in data,  # it costs a third more
                 na_values=[*MISSING, *map(str.upper, MISSING), "NaN"],
                 keep_default_na=False,
-                encoding_errors="backslashreplace",
                 **options,
             )
     except ValueError as error:
@@ -140,9 +127,9 @@ def _may_be_ragged(frame: Any, width: int) -> bool:
     return any(column.str.contains("\n", regex=False).any() for column in words)
 
 
-def _rows(text: bytes, separator: str, quote: str, first: int = 1) -> Iterator[Row]:
+def _rows(text: str, separator: str, quote: str, first: int = 1) -> Iterator[Row]:
     """The rows that are not empty, one by one: slow, but with their lines."""
-    lines = (line.strip(" \n") + "\n" for line in islice(as_text(text), first - 1, None))
+    lines = (line.strip(" \n") + "\n" for line in islice(lines_of(text), first - 1, None))
     spaced = (line.replace("\t", " ") for line in lines) if separator == " " else lines
     reader: Any = csv.reader(spaced, delimiter=separator, quotechar=quote, skipinitialspace=True)
     line = first
@@ -177,12 +164,12 @@ def _refuse_joined(label: str, line: int, separator: str) -> None:
 
 
 def _decimal_mark(
-    rows: Iterator[Row], columns: Columns, separator: str, quote: str, text: bytes
+    rows: Iterator[Row], columns: Columns, separator: str, quote: str, text: str
 ) -> str:
     """1,234 (with semicolons, also 1.234) may be a thousand and more; 0,5 elsewhere settles it."""
     # Without one of these signs there is no doubt, and no need to go through every row.
-    quoted_comma = quote.encode() + rb"[-+]?\d*,\d[-+\deE ]*" + quote.encode()
-    signs = {",": [quoted_comma], ";": [rb",\d", rb"\.\d"]}.get(separator, [rb",\d"])
+    quoted_comma = rf"{quote}[-+]?\d*,\d[-+\deE ]*{quote}"
+    signs = {",": [quoted_comma], ";": [r",\d", r"\.\d"]}.get(separator, [r",\d"])
     doubtful = ""
     for count, (line, cells) in enumerate(rows):
         if count == 3 and not any(re.search(sign, text) for sign in signs):

@@ -8,7 +8,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from boundkit.problems.cells import Names, is_missing, listed, number_in, quoted, split_names
+from boundkit.problems.cells import (
+    Names,
+    is_missing,
+    listed,
+    may_be_thousands,
+    number_in,
+    quoted,
+    split_names,
+    two_spellings,
+)
 from boundkit.problems.files.columns import Columns, find
 from boundkit.problems.files.contents import Contents, refuse_large
 from boundkit.terms import Floats, InputError, real
@@ -69,6 +78,10 @@ def encode_features(
         notes.append(f"{titles(categories)} one-hot encoded")
     if own := [j for j, known in categories.items() if not like and 2 * len(known) > len(X) > 20]:
         cautions.append(f"most rows are a category of their own in {titles(own)}")
+    for j, known in () if like else categories.items():
+        if alike := two_spellings(word for word in known if isinstance(word, str)):
+            both = " and ".join(map(quoted, alike))
+            cautions.append(f"{both} are taken as two categories in {titles([j])}")
     if new := [j for j, known in categories.items() if {*cells[j][0]} - {None, *known}]:
         cautions.append(f"categories that the training data lacks are all zeros, in {titles(new)}")
     return X, Encoding(categories, fills), notes, cautions
@@ -134,7 +147,11 @@ def _refuse_faults(X: Floats, contents: Contents, columns: Columns, text: list[i
         faults.append(f"text in {named}: encode it with `one_hot`, or leave it out with `drop`")
     unread[:, text] = False
     number = "a number" + " with a decimal comma" * (contents.decimal == ",")
-    slips = (f"{place}: {quoted(cell)} is not {number}" for place, cell in firsts(unread))
+    slips = (
+        f"{place}: {quoted(cell)} is not {number}"
+        + " (write no thousands separators)" * may_be_thousands(str(cell))
+        for place, cell in firsts(unread)
+    )
     if named := listed(slips, _MOST_NAMED, "; "):
         faults.append(f"{named}; correct it, or name the column in `drop`, `one_hot` or `label`")
     if named := listed((place for place, _ in firsts(missing)), _MOST_NAMED, "; "):

@@ -18,7 +18,7 @@ from scipy import sparse
 
 from boundkit.problems.cells import as_array, listed, quoted
 from boundkit.problems.files.columns import Choice, Columns
-from boundkit.problems.files.contents import Contents, as_text, refuse_large
+from boundkit.problems.files.contents import Contents, read_whole, refuse_large
 from boundkit.problems.files.delimited import read_delimited, read_text
 from boundkit.problems.files.libsvm import is_libsvm, read_libsvm
 from boundkit.problems.labels import vector
@@ -31,36 +31,25 @@ _ARFF = re.compile(r"(\s|%.*\n)*+@relation\s", re.IGNORECASE)
 
 def file_bytes(path: Path) -> bytes:
     try:
-        refuse_large(size := path.stat().st_size)
+        refuse_large(path.stat().st_size)
         with path.open("rb") as file:
-            return _limited(file, size)
+            return read_whole(file)
     except OSError as error:
         raise InputError(f"it cannot be read ({error.strerror})") from error
 
 
-def _limited(stream: Any, size: int = 0) -> bytes:
-    """The size of a pipe, or of a compressed file's contents, is not known beforehand."""
-    pieces, total = [], 0
-    while piece := stream.read(size or 2**24):
-        refuse_large(total := total + len(piece))
-        pieces.append(piece)
-    if not pieces:
-        raise InputError("it is empty")
-    return b"".join(pieces)
-
-
-def read_file(raw: bytes, path: Path, choice: Choice, like_libsvm: bool) -> Contents:
-    if (suffix := path.suffix.lower()) in _BINARY:
+def read_file(raw: bytes, suffix: str, choice: Choice, like_libsvm: bool) -> Contents:
+    if suffix in _BINARY:
         with _parsing(suffix):
             return _BINARY[suffix](io.BytesIO(raw), choice)
     text = _text(raw, suffix)
-    if _ARFF.match(as_text(text).read(2**16)):
+    if _ARFF.match(text):
         with _parsing("ARFF"):
             return _arff(text, choice)
     if is_libsvm(text) or like_libsvm:
         choice.refuse_for("LIBSVM")
         return read_libsvm(text)
-    return read_text(text, choice, path.absolute() if text is raw and path.is_file() else None)
+    return read_text(text, choice)
 
 
 @contextmanager
@@ -75,22 +64,19 @@ def _parsing(kind: str) -> Iterator[None]:
         raise InputError(f"it cannot be read: it is not a whole {kind} file ({cause})") from error
 
 
-def _text(raw: bytes, suffix: str) -> bytes:
-    """Decompressed, and in UTF-8."""
+def _text(raw: bytes, suffix: str) -> str:
+    """Decompressed and decoded, with every line end as a line feed."""
     if suffix in _OPENERS:
         with _parsing(suffix):
-            raw = _limited(_OPENERS[suffix](io.BytesIO(raw)))
-    if (encoding := webencodings.decode(raw[:3], "utf-8")[1]).name != "utf-8":
-        raw = raw.decode(encoding.name, "backslashreplace").encode()
-    if b"\0" in raw:
+            raw = read_whole(_OPENERS[suffix](io.BytesIO(raw)))
+    # Bytes that are not UTF-8 can only matter in names, which backslashreplace keeps distinct.
+    text, _ = webencodings.decode(raw, "utf-8", "backslashreplace")
+    if "\0" in text:
         raise InputError(
             "it is not text in UTF-8, or in UTF-16 with a byte-order mark; other files must be "
             f"named by their format: {listed([*_BINARY, *_OPENERS])}"
         )
-    if re.search(rb"\r(?!\n)", raw[: 2**18]):  # pandas can lose a cell after such a line end
-        raw = as_text(raw).read().encode()
-    fenced = raw[-20:].rstrip().endswith(b"\n```")  # a table that was copied from Markdown
-    return raw[: raw.rindex(b"```")] if fenced else raw
+    return io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
 
 
 def _refuse_large_archive(file: io.BytesIO) -> None:
@@ -111,7 +97,7 @@ def _workbook(file: io.BytesIO, choice: Choice) -> Contents:
         raise InputError("it is empty")
     others = [other for other in others if sheets[other].size]
     sheet = sheets[name].loc[:, (sheets[name] != "").any()]
-    text = sheet.to_csv(header=False, index=False, lineterminator="\n").encode()
+    text = sheet.to_csv(header=False, index=False, lineterminator="\n")
     found = read_delimited(text, choice, ",", '"', kind=f"workbook with sheet {quoted(name)}")
     unread = f"of its sheets only the largest is read, not {listed(map(quoted, others))}"
     return replace(found, cautions=(unread,) if others else ())
@@ -123,11 +109,11 @@ def _parquet(file: io.BytesIO, choice: Choice) -> Contents:
     return read_frame(pd.read_parquet(file), choice, ("Parquet",))
 
 
-def _arff(text: bytes, choice: Choice) -> Contents:
+def _arff(text: str, choice: Choice) -> Contents:
     import pandas as pd
     from scipy.io.arff import loadarff
 
-    plain = as_text(text).read().encode("ascii", "backslashreplace").decode()  # all that it takes
+    plain = text.encode("ascii", "backslashreplace").decode()  # all that it takes
     frame = pd.DataFrame(loadarff(io.StringIO(plain))[0])
     return read_frame(
         frame.astype(dict.fromkeys(frame.select_dtypes(object), str)), choice, ("ARFF",)

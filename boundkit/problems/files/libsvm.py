@@ -3,32 +3,33 @@
 import io
 import re
 from itertools import islice
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
 from boundkit.problems.cells import quoted
-from boundkit.problems.files.contents import Contents, as_text
+from boundkit.problems.files.contents import Contents, lines_of
 from boundkit.problems.rows import MOST_FEATURES, Matrix
-from boundkit.terms import Floats, InputError
+from boundkit.terms import InputError
 
 _LINE = re.compile(r"\s*[-+]?[\d.,]++([eE][-+]?\d+)?(\s+(qid|\d+):[^\s:#]++)++\s*(#|$)")
 _CHUNK = 2**20  # characters that are parsed at once, in the processor's cache
 _ONE_TO_A_LINE = bytes.maketrans(b" \t\v\f", b"\n" * 4)
 
 
-def is_libsvm(text: bytes) -> bool:
+def is_libsvm(text: str) -> bool:
     # Not the first line alone: it may be a comment, or a row with no features.
-    return any(map(_LINE.match, islice(as_text(text), 10_000)))
+    return any(map(_LINE.match, islice(lines_of(text), 10_000)))
 
 
-def read_libsvm(text: bytes) -> Contents:
+def read_libsvm(text: str) -> Contents:
     numbers, labels, queries, ends, chunks = [], [], [], [0], [_entries([])]
-    stream, number = as_text(text), 0
-    while lines := stream.readlines(_CHUNK):
+    number = 0
+    for chunk in re.finditer(rf"(?s).{{1,{_CHUNK}}}[^\n]*\n?", text):  # of whole lines
         rows = []
-        for line in lines:
+        for line in chunk[0].removesuffix("\n").split("\n"):
             number += 1
             label, rest = _first_word(line.partition("#")[0].replace("\N{NO-BREAK SPACE}", " "))
             if ":" in label or "," in label:
@@ -91,7 +92,7 @@ def _first_word(text: str) -> list[str]:
     return [*text.split(None, 1), "", ""][:2]
 
 
-def _entries(parts: list[str]) -> tuple[NDArray[np.int64], Floats]:
+def _entries(parts: list[str]) -> tuple[NDArray[Any], NDArray[Any]]:
     """Every index:value, as a table of two columns; or a ValueError. Arrow rounds correctly."""
     from pyarrow import csv
 
@@ -120,7 +121,7 @@ def _first_faulty(parts: list[str]) -> int:
 
 
 def _fault(row: str) -> str:
-    words = re.split(r"[ \t\v\f\n]+", row)
+    words = re.split(r"[ \t\v\f]+", row)
     word = words[_first_faulty(words)]
     if word.startswith("qid:"):
         return "qid must come once, right after the label"

@@ -24,6 +24,7 @@ X = [[1.5, 2], [-3, 400], [0.25, 6]]
             text.replace(",", ", "),
             text.replace(",", ";").replace(".", ","),
             text.replace("1.5", '"1,5"').replace("0.25", '"0,25"'),
+            text.replace("-", "\N{MINUS SIGN}"),
             text.replace("\n", "\r"),
             text.replace("\n", "\r\n", 2),
             text.replace("\n", ",\n"),
@@ -65,6 +66,13 @@ def test_one_plain_decimal_settles_the_others(saved):
         assert read_data(saved(text))[0].tolist() == [[1.234], [0.5]]
 
 
+@pytest.mark.parametrize("other", ["Oak", "oak.", "\uff4f\uff41\uff4b", "elm"])
+def test_two_spellings_of_a_category_are_pointed_out(saved, caplog, other):
+    read = read_data(saved(f"x,tree,label\n1,oak,0\n2,{other},1\n3,oak,1\n"), one_hot=True)
+    assert read[0].shape == (3, 3)
+    assert ("are taken as two categories in column 2" in caplog.text) == (other != "elm")
+
+
 def test_the_numbered_header_that_pandas_writes(saved):
     assert read_data(saved("0,1,2,3\n5,6,7,1\n8,9,9,0\n"))[0].tolist() == [[5, 6, 7], [8, 9, 9]]
 
@@ -102,6 +110,7 @@ def test_columns_by_name_or_position(saved, label, drop):
         ("950;2;1\n1.234;1;0\n", {}, "'1.234' on line 2 may mark decimals or thousands"),
         ("1;1;1,234\n9;2;950\n", {}, "'1,234' may mark decimals or thousands"),
         ("1.234;1;0\n9,5;2;1\n", {}, "line 1.*'1.234' is not a number with a decimal comma"),
+        (HEADED.replace("4e2", '"1,158"'), {}, "'1,158' is not a number .write no thousands"),
         ("a,b,c\n", {}, "no rows of numbers"),
         ("1\n2\n", {}, "neither LIBSVM nor a table"),
         (" \n\n", {}, "empty"),
