@@ -1,6 +1,7 @@
 """A statement's certificate, the facts that it cites and its source's faulty step, as findings."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
+from functools import partial
 from typing import Any
 
 import boundkit
@@ -20,7 +21,13 @@ def proof_findings(statements: Collection[Statement], library: Library) -> list[
     direct = [x for paper in library.papers for x in paper.direct_checks]
     found: list[Finding] = []
     for statement in statements:
-        found += _findings(statement, library.forms(statement), statements)
+        if statement.proof is not None:
+            certificate, facts = _certificate(statement, library.forms(statement), statements)
+            found.append(certificate)
+            if certificate.verdict is Verdict.PROVED:
+                found.append(facts_finding(statement, facts))
+        if statement.faulty_step:
+            found.append(_derivation(statement))
         found += [direct_finding(x) for x in direct if x.statement is statement]
     return found
 
@@ -28,43 +35,43 @@ def proof_findings(statements: Collection[Statement], library: Library) -> list[
 def certificate_check(statement: str | Statement) -> list[dict[str, Any]]:
     """A "certificate" record if it has a proof, and a "derivation" record if it has a flaw."""
     subject = boundkit.show(statement).statement
-    found = _findings(subject, [], ()) if isinstance(subject, Statement) else ()
-    return [jsonable(x) for x in found if x.method != "enumeration"]
+    found = [] if subject.proof is None else [_certificate(subject, [], ())[0]]
+    found += [_derivation(subject)] if subject.faulty_step else []
+    return list(map(jsonable, found))
 
 
-def _findings(
+def _certificate(
     statement: Statement, forms: list[Statement], cited: Collection[Statement]
-) -> Iterator[Finding]:
-    def finding(method: str, verdict: Verdict, summary: str, *lines: ProofLine) -> Finding:
-        return Finding(
-            statement=statement.id,
-            method=method,
-            verdict=verdict,
-            summary=summary,
-            steps=list(lines),
-        )
+) -> tuple[Finding, list[steps.Fact]]:
+    """With the facts that it rests on, and that whatever is proved beside it does."""
+    finding = partial(Finding, statement=statement.id, method="certificate")
+    try:
+        proofs = prove(statement, forms)
+    except Rejected as error:
+        line = ProofLine(name=str(error), kind="rejected", follows=False)
+        summary = f"The certificate is rejected: {error}."
+        return finding(verdict=Verdict.INCONCLUSIVE, summary=summary, steps=[line]), []
+    beside = [name_beside(statement, x) for x in proofs if x is not statement]
+    proved = finding(
+        verdict=Verdict.PROVED,
+        summary=_summary(proofs[statement], beside),
+        steps=proof_lines(statement, cited),
+        trusted=len(facts_among(proofs[statement])),
+    )
+    return proved, facts_among([step for used in proofs.values() for step in used])
 
-    if statement.proof is not None:
-        try:
-            proofs = prove(statement, forms)
-        except Rejected as error:
-            line = ProofLine(name=str(error), kind="rejected", follows=False)
-            yield finding(
-                "certificate", Verdict.INCONCLUSIVE, f"The certificate is rejected: {error}.", line
-            )
-        else:
-            shown, lines = proofs[statement], proof_lines(statement, cited)
-            beside = [name_beside(statement, x) for x in proofs if x is not statement]
-            proved = finding("certificate", Verdict.PROVED, _summary(shown, beside), *lines)
-            yield proved.model_copy(update={"trusted": len(facts_among(shown))})
-            yield facts_finding(statement, facts_among([x for y in proofs.values() for x in y]))
-    if flaw := statement.faulty_step:
-        confirmed = flaw.is_confirmed()
-        doubt = f"The counter-instance to the step of {flaw.name} is not confirmed."
-        line = ProofLine(name=flaw.name, kind="counter-instance", follows=not confirmed)
-        yield finding(
-            "derivation", Verdict.INCONCLUSIVE, flaw.explain() if confirmed else doubt, line
-        )
+
+def _derivation(statement: Statement) -> Finding:
+    flaw = statement.faulty_step
+    confirmed = flaw.is_confirmed()
+    doubt = f"The counter-instance to the step of {flaw.name} is not confirmed."
+    return Finding(
+        statement=statement.id,
+        method="derivation",
+        verdict=Verdict.INCONCLUSIVE,
+        summary=flaw.explain() if confirmed else doubt,
+        steps=[ProofLine(name=flaw.name, kind="counter-instance", follows=not confirmed)],
+    )
 
 
 def _summary(shown: list[steps.Premise], beside: list[str]) -> str:

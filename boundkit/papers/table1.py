@@ -3,7 +3,7 @@
 from sympy import sqrt
 
 from boundkit.papers.lipschitz import paper as lipschitz
-from boundkit.papers.sgd import statements as sgd
+from boundkit.papers.sgd import paper as sgd
 from boundkit.papers.wu_hu_lei import rates
 from boundkit.papers.wu_hu_lei.asymptotics import many_passes, one_pass, rough, rough_with_ridge
 from boundkit.theory.orders import Order, OrderTable

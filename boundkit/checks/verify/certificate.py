@@ -23,9 +23,9 @@ class CertificateEvidence(Evidence[list[Finding]]):
     def jobs(self) -> Iterator[Job[list[Finding]]]:
         if statements := self.subjects():  # one with no proof may have a flaw, or a direct check
             arguments = {"statements": statements, "library": self.library}
-            yield Job("certificate", proof_findings, arguments, len(statements) / 4)
+            yield Job("certificate", proof_findings, arguments, len(statements) / 8)
         if self.scope.rates:
-            yield Job("rates", derivations, {"rates": self.scope.rates}, 4)
+            yield Job("rates", derivations, {"rates": self.scope.rates}, 1)
 
     def conclude(self, values: list[list[Finding]]) -> Contribution:
         findings = [x for found in values for x in found]
@@ -38,15 +38,15 @@ def _flaw(finding: Finding) -> bool:
 
 
 def derivations(rates: list[Order]) -> list[Finding]:
-    return [
-        Finding(
-            statement=rate.id,
-            method="derivation",
-            verdict=Verdict.HOLDS if rate.agrees_in_n else Verdict.INCONCLUSIVE,
-            summary=f"What is derived from {rate.statement.id} as n grows "
-            f"{'has' if rate.agrees_in_n else 'does not have'} the printed order in n: the rate"
-            + (". The printed T is for other steps." if rate.other_steps else ", and T."),
-        )
-        for rate in rates
-        if rate.statement and rate.derive
-    ]
+    return [_derivation(rate, rate.statement) for rate in rates if rate.statement and rate.derive]
+
+
+def _derivation(rate: Order, bound: Statement) -> Finding:
+    gives = "gives" if rate.agrees_in_n else "does not give"
+    if rate.other_steps:
+        printed = "the printed rate, as an order in n. The printed T is for other steps"
+    else:
+        printed = "the printed rate and T, as orders in n"
+    summary = f"For large n, {bound.id} {gives} {printed}."
+    verdict = Verdict.HOLDS if rate.agrees_in_n else Verdict.INCONCLUSIVE
+    return Finding(statement=rate.id, method="derivation", verdict=verdict, summary=summary)

@@ -6,7 +6,7 @@ from sympy import E, Sum, sqrt
 
 from boundkit.algorithms import SGD
 from boundkit.papers.library import NOTE
-from boundkit.papers.sgd.statements import PAIRWISE
+from boundkit.papers.sgd.paper import PAIRWISE
 from boundkit.terms import Assumption
 from boundkit.theory.paper import Paper
 from boundkit.theory.statement import Edition, Statement

@@ -7,7 +7,7 @@ from sympy import E, Sum, sqrt
 
 from boundkit.algorithms import PointwiseSGD
 from boundkit.papers.library import NOTE
-from boundkit.papers.sgd.statements import POINTWISE
+from boundkit.papers.sgd.paper import POINTWISE
 from boundkit.terms import Assumption
 from boundkit.theory.paper import HardProblem, Paper
 from boundkit.theory.statement import Edition, Statement

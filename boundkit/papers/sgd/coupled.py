@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from sympy import Expr, Rational, Sum, Symbol, sqrt
 
-from boundkit.papers.sgd.statements import growth, theta, young
+from boundkit.papers.sgd.paper import growth, theta, young
 from boundkit.theory import symbols as sym
 from boundkit.theory.proofs import (
     At,

@@ -3,10 +3,9 @@
 from sympy import Sum
 
 from boundkit.papers.sgd import coupled
-from boundkit.papers.sgd.statements import growth, theta, young
+from boundkit.papers.sgd.paper import growth, theta, young
 from boundkit.papers.sharp.notation import beta_n
-from boundkit.papers.sharp.proofs.anchors import around
-from boundkit.papers.sharp.proofs.estimation import sharp_gap
+from boundkit.papers.sharp.proofs.estimation import around, sharp_gap
 from boundkit.theory import symbols as sym
 from boundkit.theory.proofs import (
     At,

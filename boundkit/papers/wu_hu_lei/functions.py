@@ -68,7 +68,7 @@ lemma3_strong = Statement(
     conditions=(Lt(beta, 1, evaluate=False),),
     assumptions=(Assumption.SMOOTH, Assumption.STRONGLY_CONVEX),
     algorithms=(),
-    proof=Deferred("boundkit.papers.wu_hu_lei.proofs.functions", "LEMMA3_STRONG"),
+    proof=Deferred("boundkit.papers.wu_hu_lei.proofs.lemmas", "LEMMA3_STRONG"),
 )
 
 lemma4 = Statement(

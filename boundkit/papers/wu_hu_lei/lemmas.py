@@ -38,7 +38,8 @@ from boundkit.theory.symbols import (
     step,
 )
 
-_PROOFS = "boundkit.papers.wu_hu_lei.proofs"
+_proof = partial(Deferred, "boundkit.papers.wu_hu_lei.proofs.lemmas")
+_flaw = partial(Deferred, "boundkit.papers.wu_hu_lei.proofs.flaws")
 
 BUDGET = Definition(B, radius**2 + 2 * step[1] * risk_start)
 
@@ -51,7 +52,7 @@ lemma1a = any_algorithm(
     gap,
     2 * G * stability_l1,
     assumptions=(Assumption.LIPSCHITZ,),
-    proof=Deferred(f"{_PROOFS}.estimation", "LEMMA1A"),
+    proof=_proof("LEMMA1A"),
 )
 
 lemma1b = any_algorithm(
@@ -62,7 +63,7 @@ lemma1b = any_algorithm(
     L / gamma * risk + 2 * (L + gamma) * stability,
     free=(gamma,),
     assumptions=(Assumption.SMOOTH,),
-    proof=Deferred(f"{_PROOFS}.estimation", "LEMMA1B"),
+    proof=_proof("LEMMA1B"),
 )
 
 lemma1c = any_algorithm(
@@ -93,7 +94,7 @@ remark1_expectation = any_algorithm(
     "The claim is still true, by S1.",
     follows=False,
     proof=Deferred("boundkit.papers.sharp.proofs.estimation", "REMARK1"),
-    flaw=Deferred(f"{_PROOFS}.flaws", "REMARK_GAMMA"),
+    flaw=_flaw("REMARK_GAMMA"),
 )
 
 remark1_probability = any_algorithm(
@@ -104,7 +105,7 @@ remark1_probability = any_algorithm(
     C * (1 / sqrt(n) + epsilon * sqrt(log(n) / log(2))),
     erratum="Does not follow as derived: (6) gives epsilon log n, not epsilon sqrt(log n).",
     follows=False,
-    flaw=Deferred(f"{_PROOFS}.flaws", "REMARK_ORDER"),
+    flaw=_flaw("REMARK_ORDER"),
 )
 
 _lemma2 = partial(
@@ -126,7 +127,7 @@ lemma2_optimization = _lemma2(
     risk - risk_best,
     d * B / (2 * (Sum(step[j], (j, 1, T)) + step[T])),
     where=(BUDGET,),
-    proof=Deferred(f"{_PROOFS}.optimization", "LEMMA2_OPTIMIZATION"),
+    proof=_proof("LEMMA2_OPTIMIZATION"),
 )
 
 lemma2_sum = _lemma2(
@@ -136,7 +137,7 @@ lemma2_sum = _lemma2(
     2 * Sum(step[j] ** 2 * (path_risk[j] - risk_best), (j, 1, T)),
     d * step[1] * B,
     where=(BUDGET,),
-    proof=Deferred(f"{_PROOFS}.optimization", "LEMMA2_SUM"),
+    proof=_proof("LEMMA2_SUM"),
 )
 
 lemma2_contraction = _lemma2(
@@ -147,7 +148,7 @@ lemma2_contraction = _lemma2(
     (1 - step[T] * sigma / d) * (risk_before - risk_least),
     assumptions=(Assumption.COORDINATE_SMOOTH, Assumption.STRONGLY_CONVEX),
     note="The paper states (9) for each sample. This is its mean over the samples.",
-    proof=Deferred(f"{_PROOFS}.optimization", "LEMMA2_CONTRACTION"),
+    proof=_proof("LEMMA2_CONTRACTION"),
 )
 
 STATEMENTS = (

@@ -5,9 +5,9 @@ from sympy import Expr, Rational
 from boundkit.papers.sharp import statements
 from boundkit.papers.sharp.notation import Lambda, M, Q, Y, bias_T, risk_x, tau, zeta
 from boundkit.papers.sharp.proofs import weights
-from boundkit.papers.sharp.proofs.anchors import around, noise
+from boundkit.papers.sharp.proofs.estimation import around, noise
 from boundkit.papers.sharp.proofs.optimization import TIME, decrease
-from boundkit.papers.sharp.proofs.weights import ELAPSED, LATER, SHARE, THETA
+from boundkit.papers.sharp.proofs.weights import ELAPSED, LATER, PACE, THETA
 from boundkit.theory import symbols as sym
 from boundkit.theory.proofs import (
     AtLeast,
@@ -127,12 +127,12 @@ def _error(signs: Signs, centred: Premise) -> Premise:
             ALONG_MOVE.update: _ON_MOVE,
             ALONG_NOISE.update: _ON_NOISE,
             decrease: LATER,
-            anchor_facts.path_self_bounding: SHARE / (2 * L),
-            facts.largest_step: SHARE * norm2(g) / 2,
-            **weights.theta_at(t + 1, SHARE * norm2(g) / 2),
-            Square(THETA * g - aim, given=signs): SHARE / (2 * THETA),
-            at_most: SHARE * _AIM**2 / (2 * THETA),
-            at_least: SHARE / (2 * L),
+            anchor_facts.path_self_bounding: PACE / (2 * L),
+            facts.largest_step: PACE * norm2(g) / 2,
+            **weights.theta_at(t + 1, PACE * norm2(g) / 2),
+            Square(THETA * g - aim, given=signs): PACE / (2 * THETA),
+            at_most: PACE * _AIM**2 / (2 * THETA),
+            at_least: PACE / (2 * L),
         },
         given=signs,
     )

@@ -13,7 +13,7 @@ from boundkit.papers.sharp.proofs.optimization import (
     training_risk,
 )
 from boundkit.papers.sharp.proofs.stability import PULL, SIZES, closed, contracts, plateau, update
-from boundkit.papers.wu_hu_lei.proofs.optimization import SQUARED_STEPS, weighted_sum
+from boundkit.papers.wu_hu_lei.proofs.lemmas import SQUARED_STEPS, weighted_sum
 from boundkit.theory import symbols as sym
 from boundkit.theory.proofs import (
     At,

@@ -3,7 +3,7 @@
 from sympy import cbrt, sqrt
 
 from boundkit.papers.sharp.notation import M, beta_n, bias_T, o_0, o_T
-from boundkit.papers.sharp.proofs.anchors import Estimation, noise
+from boundkit.papers.sharp.proofs.estimation import Estimation, noise
 from boundkit.papers.sharp.proofs.optimization import H_sign, Rate, contraction, kappa_sign
 from boundkit.theory import symbols as sym
 from boundkit.theory.proofs import (

@@ -24,7 +24,7 @@ from boundkit.theory.proofs.facts import eta
 from boundkit.theory.symbols import L, T, d, eta_max, step
 
 # The next update's weights, and the time after it and after the last.
-SHARE, THETA, LATER = eta / d, defined(theta_T, t + 1), TIME + eta / d
+PACE, THETA, LATER = eta / d, defined(theta_T, t + 1), TIME + eta / d
 ELAPSED = TIME.xreplace({t: T})
 
 
@@ -88,9 +88,9 @@ def added_up(
     slack: Expr = 0,
     given: tuple[Premise, ...] = (),
 ) -> Premise:
-    """`value` rises by at most size Lambda in all, if `by` shows size SHARE/THETA for an update."""
+    """`value` rises by at most size Lambda in all, if `by` shows size PACE/THETA for an update."""
     start, after = value.xreplace({t: 0}), value.xreplace({t: t + 1})
-    claim = Claim(after, relation, value + size * SHARE / THETA)
+    claim = Claim(after, relation, value + size * PACE / THETA)
     once = Combine(f"{name}, in one update", claim, by, slack, given=(*THETA_SIGNS, *given))
     path = induction(
         name,
@@ -102,20 +102,20 @@ def added_up(
     return At(path, T - 1)
 
 
-_scale = SHARE / (THETA * (TIME + 1 / L) * (LATER + 1 / L))
-_floor = added_up(
-    "a floor on Lambda",
+_scale = PACE / (THETA * (TIME + 1 / L) * (LATER + 1 / L))
+_lower = added_up(
+    "a lower bound on Lambda",
     TIME / (TIME + 1 / L),
     "<",
     1,
     {**theta_at(t + 1, _scale / L), facts.largest_step: _scale / L, gain: _scale * LATER / L},
-    _scale * ((TIME + eta) * LATER + SHARE * (d - 1) / L),
+    _scale * ((TIME + eta) * LATER + PACE * (d - 1) / L),
 )
 _long = Condition(Claim(1 / L, "<=", ELAPSED))
 _given = (
     At(_positive, T - 1),
     Combine("tau is positive", Claim(0, "<", tau), {Unfold(tau, T): -1, _long: 1}, 1 / L),
-    Combine("Lambda is positive", Claim(0, "<", Lambda), {_floor: 1}, ELAPSED / (ELAPSED + 1 / L)),
+    Combine("Lambda is positive", Claim(0, "<", Lambda), {_lower: 1}, ELAPSED / (ELAPSED + 1 / L)),
 )
 UNFOLD_Y = Unfold(Y, T, given=_given)
 SIGNS: tuple[Premise, ...] = (
@@ -130,7 +130,7 @@ SIGNS: tuple[Premise, ...] = (
     Combine(
         "Y is below 2 tau",
         Claim(Y, "<", 2 * tau),
-        {UNFOLD_Y: 1, _floor: (ELAPSED + 1 / L) / Lambda, Unfold(tau, T): 1 / Lambda - 1},
+        {UNFOLD_Y: 1, _lower: (ELAPSED + 1 / L) / Lambda, Unfold(tau, T): 1 / Lambda - 1},
         given=_given,
     ),
 )

@@ -2,8 +2,7 @@
 
 from sympy import Expr, Integer, Product, Rational, Sum
 
-from boundkit.papers.wu_hu_lei.proofs.estimation import best_gap
-from boundkit.papers.wu_hu_lei.proofs.optimization import last_iterate, weighted_sum
+from boundkit.papers.wu_hu_lei.proofs.lemmas import best_gap, last_iterate, weighted_sum
 from boundkit.theory import symbols as sym
 from boundkit.theory.proofs import (
     At,

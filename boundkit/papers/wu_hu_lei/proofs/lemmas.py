@@ -1,24 +1,82 @@
-"""The optimization error of RCD: Lemma 2."""
+"""Lemma 1, from stability to the gap; Lemma 2, the optimization error; and Lemma 3, eq. (8)."""
 
-from sympy import Sum
+from sympy import Sum, sqrt
 
 from boundkit.theory import symbols as sym
 from boundkit.theory.proofs import (
     At,
     Claim,
     Combine,
+    Condition,
     Premise,
+    Square,
     Unfold,
     conclude,
     defined,
     facts,
     induction,
+    lemmas,
     norm2,
+    schwarz,
     t,
 )
-from boundkit.theory.proofs.common import Descent, contraction, small_step
-from boundkit.theory.proofs.facts import F, F_next, best, eta, x
-from boundkit.theory.symbols import T, d, j, path_risk, risk, sigma, step
+from boundkit.theory.proofs.common import (
+    SLOPE_BOUND,
+    Descent,
+    contraction,
+    expansion,
+    gap_claim,
+    small_step,
+)
+from boundkit.theory.proofs.facts import F, F_next, best, eta, ghost, halfway, own, pair_slope, x
+from boundkit.theory.symbols import (
+    G,
+    L,
+    T,
+    beta,
+    d,
+    gamma,
+    j,
+    path_risk,
+    risk,
+    sigma,
+    stability,
+    step,
+)
+
+_move = ghost - own
+
+_two_replacements = Combine(
+    "two replacements move the output at most twice as far as one",
+    Claim(norm2(_move), "<=", 4 * stability),
+    {facts.first_replacement: 2, facts.second_like_first: 2, Square(ghost - 2 * halfway + own): 1},
+)
+
+
+# Lemma 1(b) at its best gamma. Cauchy-Schwarz stands in for that gamma, which may be 0 or infinite.
+best_gap = Combine(
+    "Lemma 1(b) at its best",
+    gap_claim(2),
+    {
+        expansion: 1,
+        schwarz(pair_slope, _move, (SLOPE_BOUND, (_two_replacements, 2 * sqrt(stability)))): 1,
+        _two_replacements: L / 2,
+    },
+)
+
+
+LEMMA1A = conclude(
+    {facts.symmetry: 1, facts.lipschitz: 1, facts.triangle: G, facts.second_like_first_l1: G}
+)
+LEMMA1B = conclude(
+    {
+        expansion: 1,
+        Square(pair_slope - gamma * _move): 1 / (2 * gamma),
+        facts.pair_self_bounding: 1 / (2 * gamma),
+        _two_replacements: (L + gamma) / 2,
+    }
+)
+
 
 B = defined(sym.B)
 _STEP_SUM = Sum(step[j], (j, 1, t))
@@ -87,4 +145,15 @@ LEMMA2_OPTIMIZATION = conclude({last_iterate(_COORDINATE_SMOOTH): 1, facts.best_
 LEMMA2_SUM = conclude({weighted_sum(_COORDINATE_SMOOTH): 1})
 LEMMA2_CONTRACTION = conclude(
     {At(_contraction, T - 1): 1, facts.output_risk: 1, facts.previous_risk: -_last_factor}
+)
+
+
+LEMMA3_STRONG = conclude(
+    {
+        lemmas.co_coercivity: beta,
+        **dict.fromkeys(lemmas.strong_both_ways, 1 - beta),
+        lemmas.alignment: beta - 1,
+        lemmas.distance: (1 - beta) * sigma,
+    },
+    given=(Condition(Claim(beta, "<=", 1)),),
 )
