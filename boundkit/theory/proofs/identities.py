@@ -18,6 +18,7 @@ Fraction = tuple[fmpq_mpoly, fmpq_mpoly]
 
 _BEFORE_LAST = Dummy("T - 1", nonnegative=True, integer=True)
 _LARGEST_PRIME = 2**15  # that is looked for under a root
+_LARGEST_POWER = 10**8  # of a sum: its terms, times its exponent for the length of each
 
 
 def is_zero(expression: Expr) -> bool:
@@ -34,7 +35,7 @@ def cancels(products: tuple[tuple[Expr, Expr], ...]) -> bool:
     ring = _Ring(x for pair in products for x in pair)
     try:
         return ring.vanishes(_sum(_product(map(ring.fraction, x)) for x in products)[0])
-    except ZeroDivisionError:
+    except (ZeroDivisionError, OverflowError):
         return False
 
 
@@ -83,9 +84,11 @@ class _Ring:
         return self._variables[x], self._one
 
     def _power(self, base: Expr, power: Rational) -> Fraction:
-        if power.q == 1:
-            return _raised(self.fraction(base, True), power.p)
-        return _raised((self._roots[base], self._one), power.p * self._degrees[base] // power.q)
+        whole, part = divmod(power.p, power.q)
+        above, below = _raised(self.fraction(base, True), whole)
+        if part:
+            above *= self._roots[base] ** (part * self._degrees[base] // power.q)
+        return above, below
 
     def vanishes(self, polynomial: fmpq_mpoly) -> bool:
         """Given that each root, to its degree, is its radicand."""
@@ -114,7 +117,10 @@ def _raised(fraction: Fraction, power: int) -> Fraction:
     above, below = fraction if power >= 0 else fraction[::-1]
     if below.is_zero():
         raise ZeroDivisionError
-    return above ** abs(power), below ** abs(power)
+    size, terms = abs(power), max(len(above), len(below))
+    if terms > 1 and size * math.comb(size + terms - 1, size) > _LARGEST_POWER:
+        raise OverflowError  # flint would end the process as it ran out of memory
+    return above**size, below**size
 
 
 def _is_rational_step(x: Expr) -> bool:

@@ -51,6 +51,12 @@ def test_nothing_equals_what_has_no_value():
     assert not are_equal(1 / nothing, 2 / nothing)
 
 
+def test_a_huge_power_is_no_obstacle_unless_it_must_be_multiplied_out():
+    power = 10**9 + Rational(1, 3)
+    assert are_equal(L**power * (1 + n), L**power + n * L**power)
+    assert not are_equal((L + n) ** 10**6, (L + n + sigma) ** 10**6)
+
+
 def positive(rng, depth):
     if not depth:
         return rng.choice([L, n, sigma, abs(x), n - 2, exp(y), Rational(6), Rational(3, 2)])
