@@ -31,7 +31,9 @@ class Arithmetic:
 
 
 def _float_compound(x: Any, power: Any) -> Any:
-    return np.where(np.abs(x) < 0.5, np.exp(power * np.log1p(x)), np.power(1 + x, power))
+    if isinstance(x, np.ndarray):
+        return np.where(np.abs(x) < 0.5, np.exp(power * np.log1p(x)), np.power(1 + x, power))
+    return np.exp(power * np.log1p(x)) if abs(x) < 0.5 else np.power(1 + x, power)
 
 
 def _ball_power(base: arb, power: arb) -> arb:

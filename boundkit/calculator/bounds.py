@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from itertools import compress
 from typing import Any, Literal
 
 import numpy as np
@@ -90,6 +91,7 @@ def bound(source: RiskBound, setting: Setting) -> Bound | Inapplicable:
         vanishes = 0 <= scan.infimum < 1e-90 * trivial
         level = (1 + math.copysign(setting.tolerance, scan.infimum)) * scan.infimum
         updates = scan.first_within(NEGLIGIBLE * trivial if vanishes else level) or 1
+        forms = list(compress(forms, scan.rivals(np.array([float(updates)]))))
     at = np.array([float(updates)])
     form = forms[0] if len(forms) == 1 else min(forms, key=lambda x: _values(x, setting, at)[0])
     return _certified(source, form, setting, updates, vanishes)

@@ -1,6 +1,7 @@
 """Searches over whole numbers, for curves that are cheap on arrays and smooth in log T."""
 
 from collections.abc import Callable, Sequence
+from functools import reduce
 from itertools import compress
 
 import numpy as np
@@ -55,11 +56,14 @@ class Scan:
             values = self._curve(points)
             values[-1] = level
 
+    def rivals(self, points: Floats) -> list[bool]:
+        """For each curve, whether it is near the least at a neighbouring point of the grid."""
+        right = np.searchsorted(self._grid[1:-1], points) + 1
+        return list((self._near[:, right] | self._near[:, right - 1]).any(axis=1))
+
     def _curve(self, points: Floats) -> Floats:
-        """Only a curve that is near the least at a neighbouring point of the grid is evaluated."""
-        right = np.searchsorted(self._grid, points).clip(1, len(self._grid) - 1)
-        near = (self._near[:, right] | self._near[:, right - 1]).any(axis=1)
-        return np.asarray(np.min([curve(points) for curve in compress(self._curves, near)], axis=0))
+        near = compress(self._curves, self.rivals(points))
+        return reduce(np.minimum, (curve(points) for curve in near))
 
     def _between(self, low: float, high: float) -> Floats:
         if high - low < len(self._zoom):
