@@ -66,11 +66,18 @@ def results_file(path: PathLike) -> Path:
 
 
 def read_results(source: Stored) -> Results:
-    from boundkit.report.render import models
+    from boundkit.checks.search.results import CheckResults
+    from boundkit.checks.verify.results import VerifyResults
+    from boundkit.experiments.results import ExperimentResults
 
+    kinds: dict[str, type[Results]] = {
+        "verify": VerifyResults,
+        "check": CheckResults,
+        "experiment": ExperimentResults,
+    }
     if isinstance(source, Mapping):
-        return parse_results(jsonable(source), "results", models())
-    return parse_results(load(results_file(source)), str(results_file(source)), models())
+        return parse_results(jsonable(source), "results", kinds)
+    return parse_results(load(results_file(source)), str(results_file(source)), kinds)
 
 
 def draw_report(results: Stored, out: PathLike) -> Path:

@@ -9,6 +9,9 @@ from boundkit.report.text import Text
 
 Values = Sequence[float | None]  # None is a gap
 Scale = Literal["auto", "linear", "log"]  # auto: log where positive values span decades
+# Okabe and Ito's colours, told apart under each common kind of colour blindness.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+BLACK = len(COLOURS) - 1
 _EMPTY = Table((), ())
 
 
@@ -67,7 +70,7 @@ class Note:
 
 @dataclass(frozen=True)
 class Series:
-    """A curve, with a band from `low` to `high`. Series with one `colour` number share a colour."""
+    """A curve, with a band from `low` to `high`. `colour` is a place in COLOURS."""
 
     label: str
     x: Values

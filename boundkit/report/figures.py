@@ -15,7 +15,7 @@ from typing import cast
 import numpy as np
 
 from boundkit.checks.files import write_atomically
-from boundkit.report.document import Figure, Panel, Scale, Series, Values
+from boundkit.report.document import COLOURS, Figure, Panel, Scale, Series, Values
 from boundkit.report.text import plain, printable
 from boundkit.terms import Floats, InputError
 
@@ -35,9 +35,7 @@ finally:
         with suppress(ValueError):
             matplotlib.rcParams["backend"] = _backend
 
-# Okabe and Ito's colours, told apart under each common kind of colour blindness.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-_MARKERS = "os^Dv<>"
+_MARKERS = "os^Dv<o"
 _DASHES = ((5, 2), (6, 1.5, 1.5, 1.5), (2.5, 1.5), (9, 2), (6, 1.5, 1, 1.5, 1, 1.5))
 _STYLE = {
     "font.size": 9,

@@ -6,7 +6,8 @@ from dataclasses import asdict, dataclass
 from boundkit.engine.stopping import SEPARATED, Progress, Stop
 from boundkit.report.document import Document, Figure, Panel, Series
 from boundkit.report.table import Table
-from boundkit.report.text import Strong, Text, number
+from boundkit.report.text import Strong, Text, Verbatim, number
+from boundkit.report.words import counted
 
 HEURISTIC = "The stopping rule is a heuristic: no bound covers this model."
 _REASONS = {
@@ -41,7 +42,7 @@ class Fitted:
 
 
 def _stopped(steps: int, reason: str) -> str:
-    return f"Stopped after {steps} step{'s' * (steps != 1)}: {_REASONS[Stop(reason)]}."
+    return f"Stopped after {counted(steps, 'step')}: {_REASONS[Stop(reason)]}."
 
 
 def _line(name: str, found: Quality) -> str:
@@ -57,7 +58,7 @@ def _line(name: str, found: Quality) -> str:
 
 def document(fitted: Fitted) -> Document:
     train, test = fitted.train, fitted.test
-    read: list[Text] = [x.summary for x in (train, test) if x]
+    read: list[Text] = [Verbatim(x.summary) for x in (train, test) if x]
     how: list[Text] = [
         f"Task {fitted.task}, {fitted.loss} loss, ridge {number(fitted.ridge)}.",
         _stopped(fitted.steps, fitted.stopped),
@@ -75,8 +76,7 @@ def document(fitted: Fitted) -> Document:
         if x
     ]
     rest = [*settings.values(), HEURISTIC]
-    cells = [["" if cell is None else str(cell) for cell in row + rest] for row in rows]
-    return Document([read, how, found], Table(headers, cells))
+    return Document([read, how, found], Table.of_values(headers, [row + rest for row in rows]))
 
 
 def figure(path: Progress, reason: str) -> Figure:

@@ -1,6 +1,8 @@
 """A short answer in each `--format`. Quick to import."""
 
 import textwrap
+from dataclasses import replace
+from functools import partial
 
 from boundkit.report import markdown, page
 from boundkit.report.document import Block, Document, Listing
@@ -27,9 +29,17 @@ def _text(block: Block) -> str:
 
 
 def _latex(block: Block) -> str:
+    from boundkit.report.typography import prose
+
+    typeset = partial(prose, letters=True)
     if isinstance(block, Listing):
         block = [Code(line) for line in block.text.splitlines()]
-    return "\n\n".join(map(latex, block)) if isinstance(block, list) else _table(block).latex()
+    if isinstance(block, list):
+        return "\n\n".join(latex(typeset(line)) for line in block)
+    table = _table(block)
+    headers, *rows = (list(map(typeset, line)) for line in (table.headers, *table.rows))
+    caption, notes = (x and typeset(x) for x in (table.caption, table.notes))
+    return replace(table, headers=headers, rows=rows, caption=caption, notes=notes).latex()
 
 
 def _html(block: Block) -> str:

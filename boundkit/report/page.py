@@ -24,7 +24,7 @@ _PAGE = """<!DOCTYPE html>
 <meta name="generator" content="{signature}">
 <link rel="icon" href="data:,">
 <title>{title}</title>
-<style>body {{ margin: 0; background: white; }}</style>
+<style>body {{ margin: 0; background: white; }} @page {{ margin: 1cm; }}</style>
 </head>
 <body>
 {body}
@@ -43,7 +43,7 @@ def fragment(document: d.Document, pictures: Pictures) -> str:
     style = Path(__file__).with_name("report.css").read_text(encoding="utf-8")
     body = [block(part, pictures) for part in document.blocks]
     style += font_face() if any("<math" in part for part in body) else ""
-    sections = [b for b in document.blocks if isinstance(b, d.Heading) and b.level == 2]
+    sections = [b for b in document.blocks[1:] if isinstance(b, d.Heading) and b.level == 2]
     links = "".join(html(Link(plain(section.text), _anchor(section))) for section in sections)
     return "\n".join(
         [

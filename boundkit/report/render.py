@@ -24,13 +24,7 @@ from boundkit.report.statements import settings
 from boundkit.report.table import Table
 from boundkit.report.text import Code, Strong, Text, slug
 
-# The module of each name has `compose`, and the class of the results that it takes as `MODEL`.
-KINDS = ("verify", "check", "experiment")
 _TEX_HEAD = f"% {SIGNATURE}. Needs \\usepackage{{amsmath,amssymb,array,booktabs,longtable}}\n"
-
-
-def models() -> dict[str, type[Results]]:
-    return {x: import_module(f"boundkit.report.{x}").MODEL for x in KINDS}
 
 
 def report_files(results: Results) -> dict[str, bytes]:

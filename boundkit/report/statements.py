@@ -1,7 +1,7 @@
 """One statement's part of a report: formula, assumptions, symbols, erratum and evidence."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from boundkit.checks.results import Finding, StatementRecord
 from boundkit.report.document import (
@@ -15,7 +15,7 @@ from boundkit.report.document import (
     VerdictLine,
 )
 from boundkit.report.table import Table
-from boundkit.report.text import Badge, Code, Math, Span, Strong, Text, joined
+from boundkit.report.text import Badge, Code, Math, Strong, Text, joined
 from boundkit.report.typography import prose
 from boundkit.terms import Verdict
 
@@ -48,28 +48,33 @@ def anchor(statement_id: str) -> str:
     return f"s-{statement_id}"
 
 
-def statement_blocks(statement: StatementRecord, origin: Text = "") -> list[Block]:
+def statement_blocks(
+    statement: StatementRecord, origin: Text = "", symbols: Text = ""
+) -> list[Block]:
     """What the statement says. `origin` replaces the words for its edition."""
     origin = origin or EDITIONS.get(statement.edition, statement.edition)
     source = statement.source + (", repaired" if statement.edition == "repaired" else "")
-    heading = (source, ": ", *prose(statement.title), " ", Badge(statement.verdict))
-    origin = origin if isinstance(origin, tuple) else (origin,)
+    heading = (source, ": ", prose(statement.title), " ", Badge(statement.verdict))
     blocks: list[Block] = [
         Heading(heading, 3, anchor(statement.id)),
-        Paragraph((Code(statement.id), " · ", *origin), aside=True),
-        Formula(statement.formula, statement.text),
+        Paragraph((Code(statement.id), " · ", origin), aside=True),
+        *formula_blocks(statement, symbols),
     ]
-    if statement.where:
-        blocks += [Paragraph("where"), *map(Formula, statement.where)]
-    needs: list[Span] = [*statement.assumptions, *map(Math, statement.conditions)]
+    needs: list[Text] = [*statement.assumptions, *map(Math, statement.conditions)]
     if needs:
-        blocks.append(Paragraph((Strong("Needs"), " ", *joined(needs, "; "), ".")))
+        blocks.append(Paragraph((Strong("Needs"), " ", joined(needs, "; "), ".")))
     notes = (("Note", statement.note), ("Erratum", statement.erratum))
     return blocks + [Note(label, prose(text)) for label, text in notes if text]
 
 
-def about(statement_id: str, checks: Iterable[Finding]) -> list[Finding]:
-    return [check for check in checks if check.statement == statement_id]
+def formula_blocks(statement: StatementRecord, symbols: Text) -> Iterator[Block]:
+    """The formula, its definitions, and what its symbols mean."""
+    yield Formula(statement.formula, statement.text)
+    if statement.where:
+        yield Paragraph("where")
+        yield from map(Formula, statement.where)
+    if symbols:
+        yield Paragraph(symbols, aside=True)
 
 
 def by_method(checks: Sequence[Finding]) -> dict[str, list[Finding]]:

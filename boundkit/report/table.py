@@ -3,8 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from boundkit.report import text as spans
 from boundkit.report.text import Math as Math
@@ -13,6 +13,7 @@ from boundkit.report.text import Text
 _NUMBER = re.compile(r"[-+*]?(\d[\d,]*\.?\d*|\.\d+)(e[-+]?\d+)?[%×]?|[-–]?", re.IGNORECASE)
 _LATEX_SIZE = r"\footnotesize\setlength{\tabcolsep}{3pt}"
 _PAGE_CHARACTERS, _PAGE_ROWS = 80, 30  # what fits on a page of the article class at that size
+_PHONE_CHARACTERS = 40
 
 
 @dataclass(frozen=True)
@@ -30,8 +31,21 @@ class Table:
     notes: Text = ""
     shrinks: bool = False
 
+    @classmethod
+    def of_values(cls, headers: Sequence[str], rows: Iterable[Iterable[object]]) -> "Table":
+        """With every digit, and an empty cell for None."""
+        return cls(headers, [["" if x is None else str(x) for x in row] for row in rows])
+
+    def without_empty_columns(self) -> "Table":
+        kept = [
+            i for i in range(len(self.headers)) if any(x[i] not in ("", "–") for x in self.rows)
+        ]
+        headers, *rows = ([line[i] for i in kept] for line in (self.headers, *self.rows))
+        return replace(self, headers=headers, rows=rows)
+
     def text(self) -> str:
-        lines, widths = self._lines(spans.plain), self._widths()
+        lines = self._lines(spans.plain)
+        widths = _widths(lines)
         lines.insert(1, ["-" * width for width in widths])
         layout = [
             f"{{:{'>' if numeric else '<'}{width}}}"
@@ -52,11 +66,16 @@ class Table:
         return file.getvalue().removesuffix("\n")
 
     def html(self) -> str:
-        styles = [' style="text-align:right"' if numeric else "" for numeric in self._numeric()]
+        """Cells of a wide table carry their heading, so that a phone can show a row as a card."""
+        wide = not self._fits(_PHONE_CHARACTERS)
+        marks = [
+            ' style="text-align:right"' * numeric + f' data-head="{spans.html(head)}"' * wide
+            for numeric, head in zip(self._numeric(), map(spans.plain, self.headers), strict=True)
+        ]
 
         def row(tag: str, line: list[str]) -> str:
-            cells = zip(styles, line, strict=True)
-            return f"<tr>{''.join(f'<{tag}{style}>{cell}</{tag}>' for style, cell in cells)}</tr>"
+            cells = zip(marks, line, strict=True)
+            return f"<tr>{''.join(f'<{tag}{mark}>{cell}</{tag}>' for mark, cell in cells)}</tr>"
 
         head, *lines = self._lines(_html_cell)
         caption = f"<caption>{spans.html(self.caption)}</caption>" if self.caption else ""
@@ -91,18 +110,14 @@ class Table:
     def _lines(self, write: Callable[[Text], str]) -> list[list[str]]:
         return [[write(cell) for cell in row] for row in (self.headers, *self.rows)]
 
-    def _widths(self) -> list[int]:
-        return [max(map(len, column)) for column in zip(*self._lines(spans.plain), strict=True)]
-
     def _numeric(self) -> list[bool]:
         return [
             all(_NUMBER.fullmatch(spans.plain(row[column])) for row in self.rows)
             for column in range(len(self.headers))
         ]
 
-    def _fits(self) -> bool:
-        columns = zip(*self._lines(_as_printed), strict=True)
-        return sum(max(map(len, column)) + 2 for column in columns) <= _PAGE_CHARACTERS
+    def _fits(self, characters: int = _PAGE_CHARACTERS) -> bool:
+        return sum(_widths(self._lines(_as_printed))) + 2 * len(self.headers) <= characters
 
     def _latex_columns(self) -> str:
         """Columns at their natural width if that fits the page, or else wrapped to fit it."""
@@ -120,6 +135,10 @@ class Table:
         )
 
 
+def _widths(lines: list[list[str]]) -> list[int]:
+    return [max(map(len, column)) for column in zip(*lines, strict=True)]
+
+
 def _html_cell(cell: Text) -> str:
     """A browser would break a line within 2e-5."""
     if not isinstance(cell, str):
@@ -132,7 +151,7 @@ def _html_cell(cell: Text) -> str:
 def _as_printed(cell: Text) -> str:
     """About as many characters as LaTeX prints: a formula writes 2e-5 with a power of ten."""
     words = spans.plain(cell)
-    return re.sub(r"(?<=\d)e(?=-?\d)", "×10", words) if isinstance(cell, Math) else words
+    return words if isinstance(cell, str) else re.sub(r"(\d)e(-?\d)", r"\1×10\2", words)
 
 
 def _spreadsheet_cell(cell: Text) -> str:

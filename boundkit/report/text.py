@@ -26,6 +26,13 @@ class Code:
 
 @dataclass(frozen=True)
 class Strong:
+    text: "Text"
+
+
+@dataclass(frozen=True)
+class Verbatim:
+    """Text in which no symbol is looked for, such as a file's name."""
+
     text: str
 
 
@@ -45,8 +52,8 @@ class Link:
     anchor: str
 
 
-Span = str | Math | Code | Strong | Badge | Link
-Text = Span | tuple[Span, ...]
+Span = str | Math | Code | Strong | Verbatim | Badge | Link
+Text = Span | tuple["Text", ...]
 
 
 def number(value: float | None, digits: int = 3, *, up: bool = False) -> str:
@@ -60,8 +67,8 @@ def number(value: float | None, digits: int = 3, *, up: bool = False) -> str:
     return format(rounded, "f" if -4 <= rounded.adjusted() < 6 else "e").replace("e+", "e")
 
 
-def joined(spans: Iterable[Span], separator: str) -> tuple[Span, ...]:
-    return tuple(part for span in spans for part in (separator, span))[1:]
+def joined(parts: Iterable[Text], separator: str) -> tuple[Text, ...]:
+    return tuple(x for part in parts for x in (separator, part))[1:]
 
 
 def slug(name: str) -> str:
@@ -71,11 +78,13 @@ def slug(name: str) -> str:
 
 def printable(text: str) -> str:
     """One line, without the control characters that a terminal or a parser would obey."""
+    if text.isprintable():
+        return text
     return "".join(c if c.isprintable() or c == "\xa0" else " " for c in text)
 
 
-def _spans(text: Text) -> tuple[Span, ...]:
-    return text if isinstance(text, tuple) else (text,)
+def spans(text: Text) -> list[Span]:
+    return [span for part in text for span in spans(part)] if isinstance(text, tuple) else [text]
 
 
 def _words(span: Span) -> str:
@@ -87,15 +96,17 @@ def _words(span: Span) -> str:
         case Badge():
             return printable(span.text or span.verdict)
         case _:
-            return printable(span.text)
+            return plain(span.text)
 
 
 def plain(text: Text) -> str:
-    return "".join(map(_words, _spans(text)))
+    return "".join(map(_words, spans(text)))
 
 
 def html(text: Text) -> str:
-    return "".join(map(_html_span, _spans(text)))
+    line = "".join(map(_html_span, spans(text)))
+    # A browser may break the line between a formula and the stop or comma after it.
+    return re.sub(r"</math>([,.;:)]+)", r"<mtext>\1</mtext></math>", line)
 
 
 def _html_span(span: Span) -> str:
@@ -106,7 +117,7 @@ def _html_span(span: Span) -> str:
         case Code():
             return f"<code>{words}</code>"
         case Strong():
-            return f"<strong>{words}</strong>"
+            return f"<strong>{html(span.text)}</strong>"
         case Badge():
             return f'<span class="badge {slug(span.verdict)}">{words}</span>'
         case Link():
@@ -115,23 +126,28 @@ def _html_span(span: Span) -> str:
             return words
 
 
+_MARKUP = re.compile(r"[\\`*_\[\]<>|&#~$]|:(?=//)|(?<=www)\.", re.IGNORECASE)
+
+
 def markdown(text: Text) -> str:
     """GitHub's Markdown, for a paragraph or a table cell."""
-    line = "".join(map(_markdown_span, _spans(text))).strip()
+    line = "".join(map(_markdown_span, spans(text))).strip()
     # What would open a list or a rule at the start of a line.
     return re.sub(r"^([-+]|\d+[.)])(?=[- ]|$)", lambda m: f"{m[1][:-1]}\\{m[1][-1]}", line)
 
 
 def _markdown_span(span: Span) -> str:
+    if isinstance(span, Math) and is_safe(span.latex):
+        return f"$`{for_github(span.latex)}`$"
     words = _words(span)
-    escaped = re.sub(r"[\\`*_\[\]<>|&#~$]|:(?=//)|(?<=www)\.", r"\\\g<0>", words, flags=re.I)
+    escaped = _MARKUP.sub(r"\\\g<0>", words)
     escaped = escaped.replace("@", "@<!---->")  # GitHub links an address even past a backslash
     match span:
-        case Math() if is_safe(span.latex):
-            return f"$`{for_github(span.latex)}`$"
         case Math() | Code() if words.strip() and not set(words) & set("`|"):
             return f"`{words}`"
-        case Strong() | Badge() if words.strip():
+        case Strong() if words.strip():
+            return f"**{markdown(span.text)}**"
+        case Badge() if words.strip():
             return f"**{escaped.strip()}**"
         case Link():
             return f"[{escaped}](#{slug(span.anchor)})"
@@ -141,7 +157,7 @@ def _markdown_span(span: Span) -> str:
 
 def latex(text: Text) -> str:
     """ASCII only, so that pdflatex needs no font or input encoding."""
-    return "".join(map(_latex_span, _spans(text)))
+    return "".join(map(_latex_span, spans(text)))
 
 
 def _latex_span(span: Span) -> str:
@@ -152,7 +168,7 @@ def _latex_span(span: Span) -> str:
         case Math() | Code():
             return rf"\texttt{{{words}}}"
         case Strong():
-            return rf"\textbf{{{words}}}"
+            return rf"\textbf{{{latex(span.text)}}}"
         case _:
             return words
 

@@ -64,7 +64,8 @@ def test_a_phone_needs_no_zoom_and_no_sideways_scroll(visit, drawn):
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     assert min(each(page, "p, td, li", "parseFloat(getComputedStyle(e).fontSize)")) >= 13
     assert min(each(page, "img", "e.width")) >= 320
-    assert max(each(page, ".formula", "e.scrollWidth - e.clientWidth")) <= 1
+    assert "Rests on" in " ".join(each(page, "td", "getComputedStyle(e, '::before').content"))
+    assert max(each(page, ".formula, .table, p, pre", "e.scrollWidth - e.clientWidth")) <= 1
 
 
 def test_print_cuts_nothing_off_and_unfolds_everything(visit, drawn):

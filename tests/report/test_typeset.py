@@ -10,6 +10,8 @@ import pytest
 
 import boundkit
 from boundkit.report.calculator.setting import assumed
+from boundkit.report.text import latex
+from boundkit.report.typography import prose
 from boundkit.terms import Assumption
 
 
@@ -36,8 +38,31 @@ def test_a_sweep_is_one_float_with_distinct_heads_and_its_conditions(sweep):
 def test_a_files_name_is_not_read_as_symbols(tmp_path):
     X = np.random.default_rng(0).normal(size=(20, 2))
     np.savetxt(tmp_path / "L = 1 sigma.csv", np.c_[X, X[:, 0] > 0], delimiter=",")
-    found = boundkit.rate([50, 60], data=tmp_path / "L = 1 sigma.csv", ridge=0.1)
-    assert "L = 1 sigma.csv" in found.format("latex")
+    for n in [50, 60], 50:
+        found = boundkit.rate(n, data=tmp_path / "L = 1 sigma.csv", ridge=0.1).format("latex")
+        assert "L = 1 sigma.csv: 20 rows" in found
+        assert r"$\sigma = 0.1$" in found and r"risk\_" not in found
+
+
+def test_an_answer_with_no_table_is_in_symbols_too():
+    solved = boundkit.solve("n", 0.1, sigma=0.1).format("latex")
+    assert r"\textbf{$n = " in solved and r"$F_{\ast} = 1$" in solved and "$R$ bounds" in solved
+    assert r"\_" not in solved + boundkit.rate(1000, eta=5).format("latex")
+
+
+@pytest.mark.parametrize(
+    ("stored", "written"),
+    [
+        ("at eta = 2e-05, or T >= 1e6.", r"at $\eta = 2{\times}10^{-5}$, or $T \ge 10^{6}$."),
+        ("21e3 and 1.1e+20", r"$21{\times}10^{3}$ and $1.1{\times}10^{20}$"),
+        ("T = 1/2, n = 2^k", r"T = 1/2, n = 2\^{}k"),
+        ("F_{-i} and eta_t/sqrt(T)", r"$F_{-i}$ and $\eta_t$/$\sqrt{T}$"),
+        ("risk_best of a.risk_best", r"$F_{\ast}$ of a.risk\_best"),
+        ("the radius, for `rate`", r"the radius, for \texttt{rate}"),
+    ],
+)
+def test_a_sentence_is_typeset_only_where_that_keeps_its_meaning(stored, written):
+    assert latex(prose(stored)) == written
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is absent")

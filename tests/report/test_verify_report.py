@@ -9,6 +9,7 @@ from boundkit.api.report import draw_report, read_results, report_html
 from boundkit.report import markdown
 from boundkit.report.document import Figure, walk
 from boundkit.report.render import compose
+from boundkit.report.text import plain
 
 
 def text_of(results):
@@ -21,6 +22,7 @@ def first_screen(results):
 
 def test_results_with_no_parts_are_grouped_by_edition(results):
     paper, own = first_screen(results).split("## This project's own results")
+    assert "Verdict on the paper" in paper and "Lower bound" not in own
     assert "**refuted**: [Theorem 4, eq. (14), as printed]" in paper and "#s-sharp" not in paper
     assert re.search(r"a step fails.*#s-remark1-probability", paper)
     assert "| 1.65 (vacuous), Theorem 3 | **0.096** |" in own  # both rounded up
@@ -48,7 +50,7 @@ def test_the_first_screen_is_a_verdict_on_the_paper_by_name(studied):
     assert "Verdict on Wu, Hu and Lei" in paper and "S3" not in paper
     assert re.search(r"\(14\), as printed\S* is false.* 4.74 times.*repair\S* is proved", paper)
     assert re.search(r"survives on it: \[Theorem 4, eq. \(15\)", paper)
-    assert re.search(r"\*\*proved\*\*: .*Theorem 3, eq. \(10\)", paper)
+    assert re.search(r"\*\*proved\*\* \(on trusted facts\): .*Theorem 3, eq. \(10\)", paper)
     assert re.search(r"\*\*errata\*\*.*Theorem 3, eq. \(12\)", paper)
     assert "Proved: 1 of 1" in own
 
@@ -64,9 +66,22 @@ def test_the_counterexample_is_typeset_and_can_be_pasted(studied):
     assert section.index("a ratio of 4.74") < section.index("The loss of a pair")
     assert r"\sigma = 0.4" in section and "β = L·η" in section
     assert not re.search(r"\d{12}", section)
-    plain, latex = re.findall(r"```text\n(.*?)```", section, re.DOTALL)
-    assert "stability <= 128*L" in plain and "sigma = 0.4" in plain and plain.count("\n") < 35
+    text, latex = re.findall(r"```text\n(.*?)```", section, re.DOTALL)
+    assert "stability <= 128*L" in text and "sigma = 0.4" in text and text.count("\n") < 35
     assert r"\frac{128" in latex and "4.74" in latex and latex.isascii()
+    assert r"\begin{pmatrix} 0.963275 & -0.143828 \\" in latex and r"\_" not in latex
+
+
+def test_the_report_of_check_shows_a_counterexample_in_the_same_way(studied):
+    answer = studied["counterexamples"][0]["answer"]
+    study = {"claim": answer["witness"]["claim"], "seed": 0, "budget": 1}
+    shared = {key: studied[key] for key in ("format_version", "title", "versions", "data")}
+    stored = {"kind": "check", "study": study, "answer": answer, "statements": [], "checks": []}
+    page = text_of(shared | stored)
+    assert page.index("a ratio of 4.74") < page.index("## The claim")
+    pasted = re.findall(r"```text\n(.*?)```", page, re.DOTALL)[:2]
+    assert all("4.74" in x and "0.963275" in x and "--pointwise" not in x for x in pasted)
+    assert r"$`\sigma`$: strong convexity" in page and "$`R`$: distance" in page
 
 
 def test_the_counterexample_crosses_the_printed_bound_and_stays_under_the_repair(studied):
@@ -87,7 +102,7 @@ def test_a_bound_keeps_its_colour_and_stands_only_beside_bounds_that_are_fed_ali
     (ours,) = (x for x in figures if x.name == "sharp-stability")
     assert "theorem3.stability" in studied["curves"][-1]["bounds"]  # which is given the risks
     assert [x.label for x in ours.panels[0].series[1:]] == ["S3: Stability of RCD (this project's)"]
-    assert "30 runs" in ours.caption and "error rate" in ours.caption
+    assert "30 runs" in plain(ours.caption) and "error rate" in plain(ours.caption)
 
 
 def test_a_statement_links_to_its_repair_and_explains_its_symbols(studied):
@@ -107,7 +122,9 @@ def test_each_line_of_a_proof_has_its_formula_and_earlier_premises(studied):
     page = text_of(studied)
     appendix = page[page.index("## Appendix") :]
     assert page.index("## Replay") < page.index("## Appendix") and "\n## " not in appendix
-    assert re.search(r"‖e‖² ≤ 16·replaced.*\| \*\*on trust\*\* Jensen", appendix)
+    jensen = re.search(r".*\| \*\*on trust\*\* Jensen", appendix)[0]
+    assert r"\Vert e\Vert ^2 \leq \frac{16" in jensen
+    assert re.search(r", where \$`\\delta`\$ is the iterate", appendix)
 
 
 def test_the_replay_says_where_to_get_things_and_where_to_run(small):
@@ -126,6 +143,24 @@ def test_every_link_and_image_of_the_markdown_has_a_target(drawn):
 def test_a_shared_curve_is_shown_twice_and_written_once(drawn):
     assert (drawn / "report.html").read_text("utf-8").count('alt="convex, n = 100: stab') == 2
     assert len(list(drawn.glob("figures/theorem3*.pdf"))) == 1
+
+
+@pytest.mark.parametrize(
+    ("change", "fed", "plots"), [({}, True, 1), ({"mean": [1, 2, 3]}, True, 2), ({}, False, 2)]
+)
+def test_statements_share_a_plot_of_one_measurement_if_they_are_fed_alike(
+    results, change, fed, plots
+):
+    curve = results["curves"][0]
+    first, second = (
+        curve | {"statements": [id], "bounds": {id: y}} for id, y in curve["bounds"].items()
+    )
+    for statement in results["statements"]:
+        statement["fed"] = fed or statement["id"] == "sharp.stability"
+    blocks = compose(read_results(results | {"curves": [first, second | change]})).blocks
+    shown = [x for x in walk(blocks) if isinstance(x, Figure) and x.name != "exponents"]
+    assert len(shown) == 2 and len({x.name for x in shown}) == plots
+    assert [len(x.panels[0].series) for x in shown] == [3 if plots == 1 else 2] * 2
 
 
 def test_two_curves_of_one_statement_get_a_file_each_inside_the_folder(results, tmp_path):

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from boundkit.report.calculator.rate import Comparison, flat
 from boundkit.report.calculator.setting import DataNote, up, updates
-from boundkit.report.document import Document, Listing
+from boundkit.report.document import Block, Document, Listing
 from boundkit.report.text import Text, number
 
 if TYPE_CHECKING:
@@ -14,16 +14,17 @@ if TYPE_CHECKING:
 def document(
     answer: Comparison, note: DataNote, room: "Room | None", gain: "Gain | None"
 ) -> Document:
+    context, others = answer.context, _others(answer)
+    found: list[Block] = [
+        [] if note.false_claim else [_gain(answer, note, room, gain), *_bounds(answer, note)],
+        answer.verdict,
+        ["The guarantee is about the model run.w:"] if note.call else [],
+        Listing(note.call) if note.call else [],
+    ]
     return Document(
-        [
-            [note.read],
-            [] if note.false_claim else [_gain(answer, note, room, gain), *_bounds(answer, note)],
-            answer.verdict,
-            ["The guarantee is about the model run.w:"] if note.call else [],
-            Listing(note.call) if note.call else [],
-            [*answer.context.origins(), *_others(answer)],
-        ],
+        [context.read, *found, [*context.origins(), *others]],
         flat([answer]),
+        paper=[context.paragraph(), *found, others],
     )
 
 

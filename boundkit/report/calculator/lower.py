@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from boundkit.report.calculator.setting import updates
 from boundkit.report.text import number
+from boundkit.report.words import lower_bound
 
 if TYPE_CHECKING:
     from boundkit.checks.lower import Reached
@@ -28,10 +29,7 @@ class Lower:
 
     @property
     def shown(self) -> str:
-        """Rounded down."""
-        if not self.excess_risk:
-            return number(self.excess_risk)
-        return number(-self.excess_risk, 6, up=True).removeprefix("-")
+        return lower_bound(self.excess_risk, 6)
 
     def __str__(self) -> str:
         if self.T is None:
@@ -39,7 +37,7 @@ class Lower:
         if self.ratio is None:
             return f"No problem was found whose excess risk is above 0 after {updates(self.T)}."
         return (
-            f"A real problem with these constants reaches {self.shown} after {updates(self.T)}, so "
-            "no analysis can improve on the bound at that T by more than a factor of "
-            f"{number(self.ratio, up=True)}."
+            f"A real problem with these constants reaches {self.shown} "
+            f"after {updates(self.T)}, so no analysis can improve on the bound at that T by more "
+            f"than a factor of {number(self.ratio, up=True)}."
         )

@@ -13,13 +13,13 @@ from boundkit.report.calculator.setting import (
     Context,
     DataNote,
     assumed,
-    capital,
     up,
     updates,
 )
 from boundkit.report.document import Document
 from boundkit.report.table import Table
 from boundkit.report.text import Strong, Text, number
+from boundkit.report.words import capital
 from boundkit.theory.paper import RiskBound
 from boundkit.theory.statement import Edition
 
@@ -191,7 +191,7 @@ def flat(answers: Sequence[Comparison]) -> Table:
             *(answer.lower.to_dict().values() if answer.lower else ()),
         ]
 
-    return Table(
+    return Table.of_values(
         [
             "algorithm",
             *answers[0].setting.inputs,
@@ -205,7 +205,7 @@ def flat(answers: Sequence[Comparison]) -> Table:
             *["no_training", "plug_in_T", "plug_in_estimate"] * bool(answers[0].note),
             *(f"lower_{key}" for key in (answers[0].lower.to_dict() if answers[0].lower else ())),
         ],
-        [["" if x is None else str(x) for x in row(a, c)] for a in answers for c in a.columns],
+        [row(answer, column) for answer in answers for column in answer.columns],
     )
 
 

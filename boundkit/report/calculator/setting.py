@@ -1,16 +1,17 @@
 """What stands around any number of the calculator: its inputs, and what it rests on."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from boundkit.calculator.bounds import Bound
 from boundkit.calculator.evaluate import inputs
 from boundkit.calculator.setting import Setting
-from boundkit.report.calculator.typeset import for_paper
 from boundkit.report.document import Block
 from boundkit.report.table import Table
-from boundkit.report.text import Text, number
+from boundkit.report.text import Math, Text, Verbatim, joined, number, plain
+from boundkit.report.typography import OWN_SYMBOLS, SYMBOLS, bounds_on, powers_of_ten
+from boundkit.report.words import all_of, capital, counted
 from boundkit.terms import Assumption, Schedule
 
 USE_FIT = "To train a good model, use boundkit fit."
@@ -118,15 +119,38 @@ class Context:
         }
         return (self.inputs | others | {"ridge": self.data and self.data.ridge})[name]
 
+    @property
+    def read(self) -> list[Text]:
+        """The line on a user's file."""
+        return [Verbatim(self.data.read)] if self.data else []
+
     def preamble(self, skip: Sequence[str] = ()) -> list[Text]:
-        """What was read, and the inputs."""
-        return [*([self.data.read] if self.data else []), *self.origins(skip)]
+        return [*self.read, *self.origins(skip)]
 
     def for_paper(
         self, table: Table, caption: str, notes: Sequence[Text], skip: Sequence[str] = ()
     ) -> list[Block]:
-        read = self.data.read if self.data else ""
-        return [for_paper(table, caption, read, self.origins(skip), notes)]
+        """One float, with the setting in its caption and the conditions under it."""
+        table, inputs = table.without_empty_columns(), self.sentence(skip)
+        key = bounds_on([x for x in OWN_SYMBOLS if x in table.headers or f"{x} = " in inputs])
+        table = replace(
+            table,
+            headers=[Math(SYMBOLS[x], x[0]) if x in OWN_SYMBOLS else x for x in table.headers],
+            rows=[[_starred(plain(cell)) for cell in row] for row in table.rows],
+            caption=f"{caption} {inputs}",
+            notes=joined([key, *map(plain, notes), *self.read], " "),
+            shrinks=True,
+        )
+        return [table]
+
+    def paragraph(self, skip: Sequence[str] = ()) -> list[Text]:
+        """The setting, for a paper that shows no table."""
+        inputs = self.sentence(skip)
+        key = bounds_on([x for x in OWN_SYMBOLS if f"{x} = " in inputs])
+        return [joined([*self.read, inputs, key], " ")]
+
+    def sentence(self, skip: Sequence[str]) -> str:
+        return " ".join(plain(x).removeprefix("- ").rstrip(":") + "." for x in self.origins(skip))
 
     def origins(self, skip: Sequence[str] = ()) -> list[Text]:
         """The inputs, and where each came from."""
@@ -204,20 +228,17 @@ def assumed(bounds: Sequence[Bound]) -> str:
         named.discard(Assumption.COORDINATE_SMOOTH)
     said = [_ASSUMED[x] for x in Assumption if x in named]
     clauses = [
-        f"{subject} is {_all_of([words for x, words, _ in said if x == subject])}"
+        f"{subject} is {all_of([words for x, words, _ in said if x == subject])}"
         for subject in dict.fromkeys(subject for subject, _, _ in said)
     ]
     numbers = [x for _, _, x in said if x]
-    cited = f" (Assumption{'s' * (len(numbers) > 1)} {_all_of(numbers)})" * bool(numbers)
+    cited = f" (Assumption{'s' * (len(numbers) > 1)} {all_of(numbers)})" if numbers else ""
     return ", and ".join(clauses) + cited
 
 
-def _all_of(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
-
-
-def capital(words: str) -> str:
-    return words[:1].upper() + words[1:]
+def _starred(cell: str) -> Text:
+    """The mark of a vacuous bound is raised."""
+    return Math("{}^{*}" + powers_of_ten(cell[1:]), cell) if cell.startswith("*") else cell
 
 
 def up(value: float | None) -> str:
@@ -225,4 +246,4 @@ def up(value: float | None) -> str:
 
 
 def updates(count: int) -> str:
-    return f"{count} update{'s' * (count > 1)}"
+    return counted(count, "update")

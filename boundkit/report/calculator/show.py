@@ -71,15 +71,8 @@ def one(subject: Statement | Order, value: Value | None, library: Library) -> La
         erratum += [f"It is unproved: {doubt}."] if doubt else []
     if value:
         content |= {k: x for k, x in asdict(value).items() if k != "right"} | {"value": value.right}
-    flat = Table(
-        ["id", "formula", "value"],
-        [
-            [
-                subject.id,
-                content["text"],
-                str(content.get("value", "") if value and value.right is not None else ""),
-            ]
-        ],
+    flat = Table.of_values(
+        ["id", "formula", "value"], [[subject.id, content["text"], value and value.right]]
     )
     return content, Document([head, *body, erratum, _value(subject, value) if value else []], flat)
 

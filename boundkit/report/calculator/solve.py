@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from boundkit.calculator.bounds import Bound, Inapplicable
 from boundkit.calculator.setting import LARGEST_N, Setting
 from boundkit.report.calculator.rate import Column, all_conditions, varying
-from boundkit.report.calculator.setting import Context, DataNote, capital, up, updates
+from boundkit.report.calculator.setting import Context, DataNote, up, updates
 from boundkit.report.document import Document
 from boundkit.report.table import Table
 from boundkit.report.text import Strong, Text, number
+from boundkit.report.words import capital
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,8 @@ def solve_document(answers: Sequence[Solved], swept: Sequence[str]) -> Document:
         lines.append(f"The measured cost of not training is {cost}.")
     elif first.setting.trivial <= first.target and not (first.note and first.note.false_claim):
         lines.append(f"With no training it is already at most {up(first.setting.trivial)}.")
-    return Document([top, [*lines, *about]], flat)
+    said = [*lines, *about]
+    return Document([top, said], flat, paper=[contexts[0].paragraph(moving), said])
 
 
 def _rounded(answer: Solved, swept: Sequence[str]) -> list[str]:

@@ -27,11 +27,8 @@ from boundkit.report.document import (
 from boundkit.report.experiment import plug_in, stopping
 from boundkit.report.experiment.words import (
     VACUOUS,
-    all_of,
-    columns,
     compared,
     confidence,
-    guarantee,
     interval,
     no_training,
     percent,
@@ -41,6 +38,7 @@ from boundkit.report.experiment.words import (
 )
 from boundkit.report.table import Table
 from boundkit.report.text import number
+from boundkit.report.words import all_of, upper_bound
 from boundkit.terms import Verdict
 
 
@@ -144,8 +142,8 @@ def _fair(results: ExperimentResults) -> list[Block]:
             x_scale="log",
             y_scale="log",
         )
-        for loss in study.losses
         for entry in results.data
+        for loss in study.losses
     ]
 
     by_risk, by_compute = [], []
@@ -160,7 +158,7 @@ def _fair(results: ExperimentResults) -> list[Block]:
     return [
         Heading("RCD, GD and SGD on equal terms"),
         Paragraph(method),
-        Figure("equal terms", panels, caption, columns(results)),
+        Figure("equal terms", panels, caption),
         Table([*which, *what], by_risk, f"At equal risk; {confidence(study)}.", "equal risk"),
         Table([*which, "T", *what], by_compute, "At equal compute.", "equal compute"),
     ]
@@ -196,14 +194,14 @@ def _population(results: ExperimentResults) -> list[Block]:
     rows = []
     for ridge in 0, study.ridge:
         plots = [_plots(results, case) for case in records if case.inputs.sigma == ridge]
-        panels = [_panel(plot, colours) for row in zip(*plots, strict=True) for plot in row]
+        panels = [_panel(plot, colours) for plot in chain(*plots)]
         caption = f"Measurements and bounds with {ridge_case(ridge)}. "
         caption += f"The band gives the {confidence(study)}."
         name = "bounds with ridge" if ridge else "bounds without ridge"
-        blocks.append(Figure(name, panels, caption, columns(results)))
+        blocks.append(Figure(name, panels, caption))
         for case, quantity, measured, bounds, cost in chain(*plots):
             last = [bounds[title][-1] if title in bounds else None for title in titles]
-            upper = [guarantee(x, math.inf if cost is None else cost) for x in last]
+            upper = [upper_bound(x, math.inf if cost is None else cost) for x in last]
             start = [case.data, f"{ridge:g}", quantity, interval(measured.last)]
             rows.append([*start, *upper, number(cost)])
     headers = ["Data", "Ridge", "Quantity", "Measured", *map(str.capitalize, titles), "No training"]

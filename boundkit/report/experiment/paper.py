@@ -22,9 +22,10 @@ from boundkit.report.document import (
     VerdictLine,
 )
 from boundkit.report.experiment import extras
-from boundkit.report.experiment.words import all_of, columns, interval, percent, span
+from boundkit.report.experiment.words import interval, percent, span
 from boundkit.report.table import Table
 from boundkit.report.text import Badge, Text, number, printable
+from boundkit.report.words import all_of
 from boundkit.terms import Verdict
 
 _PAPER_ROWS = {"a3a": 3185, "gisette": 6000, "madelon": 2000, "usps": 7291}  # its Table E.1
@@ -174,21 +175,19 @@ def _figures(results: ExperimentResults) -> list[Block]:
         ]
         caption = f"{title}. {text} Means of {study.repeats} repeats; a band is one standard "
         caption += "deviation." + " SGD's would cover the rest, and is in the next figures." * log
-        return Figure(title, panels, caption, columns(results))
+        return Figure(title, panels, caption)
 
     def runs(name: str, loss: str) -> list[DistanceCurve]:
         return [c for c in results.curves if (c.data, c.loss) == (name, loss)]
 
-    every = [(f"{loss} for {name}", runs(name, loss)) for loss in study.losses for name in names]
+    every = [(f"{loss} for {name}", runs(name, loss)) for name in names for loss in study.losses]
     figures: list[Block] = [figure("Figure 1", "Every run, on a log scale.", every, log=True)]
     for loss in study.losses:
-        parts = [
-            (f"RCD for {n}", [c for c in runs(n, loss) if c.algorithm == "rcd"]) for n in names
-        ]
-        parts += [
-            (f"Comparison on {n}", [c for c in runs(n, loss) if c.eta == study.sgd_eta])
-            for n in names
-        ]
+        parts = []
+        for name in names:
+            own = runs(name, loss)
+            parts.append((f"RCD for {name}", [c for c in own if c.algorithm == "rcd"]))
+            parts.append((f"Comparison on {name}", [c for c in own if c.eta == study.sgd_eta]))
         title = f"Figure {_PAPER_FIGURES.get(loss, f'for {loss}')}"
         figures.append(figure(title, f"The {loss} loss.", parts, log=False))
     return figures

@@ -6,13 +6,13 @@ from boundkit.report.experiment.words import (
     VACUOUS,
     compared,
     confidence,
-    guarantee,
     interval,
     ridge_case,
     span,
 )
 from boundkit.report.table import Table
 from boundkit.report.text import number
+from boundkit.report.words import upper_bound
 
 
 def findings(results: ExperimentResults) -> list[tuple[str, str]]:
@@ -41,7 +41,7 @@ def section(results: ExperimentResults) -> list[Block]:
         [
             *(x.data, number(x.T), number(x.no_training), interval(x.excess_risk)),
             f"{number(x.plug_in.mean)} ({number(x.least)} to {number(x.largest)})",
-            *(interval(x.ratio), guarantee(x.guarantee, x.no_training)),
+            *(interval(x.ratio), upper_bound(x.guarantee, x.no_training)),
         ]
         for x in results.plug_in
     ]

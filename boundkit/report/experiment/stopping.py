@@ -22,11 +22,8 @@ from boundkit.report.document import (
 )
 from boundkit.report.experiment.words import (
     VACUOUS,
-    all_of,
-    columns,
     compared,
     confidence,
-    guarantee,
     interval,
     no_training,
     ridge_case,
@@ -34,6 +31,7 @@ from boundkit.report.experiment.words import (
 )
 from boundkit.report.table import Table
 from boundkit.report.text import number
+from boundkit.report.words import all_of, upper_bound
 
 
 def advice(results: ExperimentResults, ridge: float) -> str:
@@ -54,10 +52,10 @@ def advice(results: ExperimentResults, ridge: float) -> str:
         gaps = [(k, x.minus_holdout) for k, x in by_data.items() if x and x.auc.mean is not None]
         if gaps:
             alike.setdefault(compared(gaps, 0, "higher", "lower"), []).append(subject)
-    said = [
-        f"Against a holdout's, the test AUC with {all_of(subjects)} is {finding}."
-        for finding, subjects in alike.items()
-    ]
+    said: list[str] = []
+    for finding, subjects in alike.items():
+        lead = "With {} it" if said else "Against a holdout's, the test AUC with {}"
+        said.append(f"{lead.format(all_of(subjects))} is {finding}.")
     if long := [data for data, rule in best.items() if rule.auc.mean is None]:
         said.append(f"The bound's T was too long to run {where(long, list(best))}.")
     if vacuous := [k for k, x in best.items() if x.guarantee >= no_training(results, k, ridge)]:
@@ -101,14 +99,14 @@ def section(results: ExperimentResults) -> list[Block]:
     # A rule keeps its marker from panel to panel.
     order = list(dict.fromkeys(rule.rule for case in records for rule in case.rules))
     rows, panels, limited = [], [], []
-    for case in sorted(records, key=lambda record: record.ridge):
+    for case in records:
         holdout, cost = case.holdout, no_training(results, case.data, case.ridge)
         start = [case.data, f"{case.ridge:g}", number(cost)]
         rows.append(
             [*start, "holdout", _quartiles(holdout), "–", interval(holdout.auc, ".3f"), "–"]
         )
         for rule in case.rules:
-            upper = guarantee(rule.guarantee, cost)
+            upper = upper_bound(rule.guarantee, cost)
             auc = "too long to run" if rule.auc.mean is None else interval(rule.auc, ".3f")
             gap = interval(rule.minus_holdout, "+.3f")
             rows.append([*start, rule.title, number(rule.T), upper, auc, gap])
@@ -149,7 +147,6 @@ def section(results: ExperimentResults) -> list[Block]:
             panels,
             f"Mean test AUC along the run, with {confidence(study)} as a band, and where each rule "
             "stops. The holdout chooses anew in each repeat, so its mark can lie off the curve.",
-            columns(results),
         ),
         Table(headers, rows, caption, "stopping"),
         *([Note("Horizon", horizon)] if limited else []),

@@ -1,10 +1,11 @@
 """An experiment's numbers in words."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from boundkit.experiments.results import Estimate, ExperimentResults, RemarkRatio
 from boundkit.experiments.study import ExperimentStudy
 from boundkit.report.text import number
+from boundkit.report.words import all_of
 
 VACUOUS = "A bound is vacuous if it is not below the excess risk with no training."
 
@@ -24,11 +25,6 @@ def span(values: Sequence[float]) -> str:
 
 def percent(fraction: float | None) -> str:
     return "–" if fraction is None else f"{number(100 * fraction)}%"
-
-
-def all_of(names: Iterable[str]) -> str:
-    *first, last = dict.fromkeys(names)
-    return f"{', '.join(first)} and {last}" if first else last
 
 
 def where(chosen: Sequence[str], names: Sequence[str]) -> str:
@@ -61,18 +57,9 @@ def no_training(results: ExperimentResults, data: str, ridge: float) -> float:
     return case.risk_start - case.risk_best
 
 
-def guarantee(value: float | None, cost: float) -> str:
-    """An upper bound on the excess risk, beside the `cost` of no training."""
-    return number(value, up=True) + " (vacuous)" * (value is not None and value >= cost)
-
-
 def ridge_case(ridge: float) -> str:
     return f"ridge {ridge:g}" if ridge else "no ridge"
 
 
 def confidence(study: ExperimentStudy) -> str:
     return f"{100 * (1 - study.error_rate):g}% intervals over {study.extra_repeats} repeats"
-
-
-def columns(results: ExperimentResults) -> int:
-    return 3 if len(results.data) == 3 else 2

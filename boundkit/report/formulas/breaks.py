@@ -1,6 +1,5 @@
 """Browsers never break a line of MathML, so a formula is cut into pieces that fit a phone."""
 
-import html
 from xml.etree.ElementTree import Element
 
 _OPERATORS = frozenset("+−=≤≥")
@@ -49,7 +48,8 @@ def _opened(element: Element) -> list[Row]:
             return _bracketed(inner, _text(first), _text(last))
         case "mrow", _:
             return broken(parts)
-        case "mtable", [_, *_]:  # cases, after their opening brace: one after the other
+        case "mtable", _ if element.find(".//mtd[@columnalign]") is not None:
+            # Cases, after their opening brace, go one after the other. A matrix stays whole.
             row: Row = []
             for case in parts:
                 row += [x for cell in case for x in (_leaf("mspace", "", width="0.7em"), *cell)]
@@ -89,18 +89,18 @@ def _leaf(tag: str, text: str, **attributes: str) -> Element:
 
 
 def _text(element: Element) -> str:
-    return html.unescape(element.text or "")
+    return element.text or ""
 
 
 def _width(element: Element) -> float:
     """An estimate, in em."""
+    if not len(element):
+        if element.tag == "mo" and element.text in _OPERATORS:
+            return 1.35
+        return 0.17 if element.tag == "mspace" else 0.6 * len(_text(element))
     widths = list(map(_width, element))
     if element.tag in ("mfrac", "mtable"):
-        return max(widths, default=0) + 0.2
-    if element.tag in _SCRIPTED and widths:
+        return max(widths) + 0.2
+    if element.tag in _SCRIPTED:
         return widths[0] + 0.7 * max(widths[1:], default=0)
-    if element.tag == "mo" and _text(element) in _OPERATORS:
-        return 1.35
-    return (
-        sum(widths) + 0.6 * len(_text(element)) + {"msqrt": 0.8, "mspace": 0.17}.get(element.tag, 0)
-    )
+    return sum(widths) + 0.8 * (element.tag == "msqrt")

@@ -1,6 +1,7 @@
 """LaTeX formulas that may come from a stranger's file, and which of them are safe."""
 
 import re
+from functools import lru_cache
 
 _GREEK_NAMES = """alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho
     sigma tau phi chi psi omega Gamma Delta Theta Lambda Pi Sigma Phi Psi Omega"""
@@ -26,13 +27,14 @@ _GITHUB = {
 _LONGEST, _DEEPEST = 5000, 40
 
 
+@lru_cache(maxsize=4096)
 def is_safe(latex: str) -> bool:
     """Whether the formula can do nothing but typeset itself, in TeX, Markdown or HTML."""
     if not (0 < len(latex) <= _LONGEST and latex.isascii() and latex.isprintable()):
         return False
     flat = re.sub(
-        r"\\begin\{cases\}(.*?)\\end\{cases\}",
-        lambda cases: "{" + re.sub(r"\\\\|&", " ", cases[1]) + "}",
+        r"\\begin\{(cases|pmatrix)\}(.*?)\\end\{\1\}",
+        lambda rows: "{" + re.sub(r"\\\\|&", " ", rows[2]) + "}",
         latex,
     )
     if re.search(r"[$%#&`]|\^\^", flat):  # ^^5c is TeX's other spelling of a backslash

@@ -12,10 +12,11 @@ _TAGS = frozenset(
     | {"msub", "msup", "msubsup", "munder", "mover", "munderover", "mtable", "mtr", "mtd"}
 )
 _ATTRIBUTES = frozenset(
-    {"mathvariant", "stretchy", "fence", "form", "accent", "width", "linethickness"}
+    {"mathvariant", "stretchy", "form", "accent", "width", "linethickness"}
     | {"displaystyle", "scriptlevel", "minsize", "maxsize", "movablelimits"}
     | {"symmetric", "lspace", "rspace"}
 )
+_TALL = frozenset({"mfrac", "msqrt", "mroot", "mtable", "munder", "munderover"})
 
 
 @lru_cache(maxsize=4096)
@@ -36,18 +37,27 @@ def mathml(latex: str, *, display: bool = False) -> str | None:
         ValueError,
     )
     try:
-        pieces = broken(list(convert_to_element(latex)[0]))
+        row = convert_to_element(latex)[0]
     except malformed:
         return None
-    start = f'<math displaystyle="{str(display).lower()}">'
+    for element in row.iter():  # the library leaves signs as entities
+        element.text = element.text and html.unescape(element.text)
+    pieces = broken(list(row))
+    start = '<math displaystyle="true">' if display else "<math>"
     return "<wbr>".join(f"{start}{''.join(map(_serialise, piece))}</math>" for piece in pieces)
 
 
 def _serialise(element: Element) -> str:
     """The library's own serialiser leaves text unescaped, so \\text{<b>} would become markup."""
     tag = element.tag if element.tag in _TAGS else "mrow"
-    if tag == "msup" and [html.unescape(x.text or "") for x in element][1:] == ["′"]:
+    if tag == "msup" and [x.text for x in element][1:] == ["′"]:
         tag = "mrow"  # a prime is raised already
+    if tag == "mrow" and len(element) == 1 and element[0].tag != "mo":
+        return _serialise(element[0])
+    if tag == "mrow" and len(element) and element[0].get("fence"):
+        tall = any(x.tag in _TALL for x in element.iter())
+        for bracket in (x for x in element if x.get("fence") and not tall):
+            bracket.set("stretchy", "false")  # the font's next size is twice as tall
     if element.get("fence"):  # browsers would space it as an operator, off the formula's axis
         element.attrib |= {"symmetric": "true", "lspace": "0", "rspace": "0"}
     elif tag == "mo" and (element.text or "").isalpha():  # min, log
@@ -55,5 +65,5 @@ def _serialise(element: Element) -> str:
     attributes = "".join(
         f' {name}="{html.escape(value)}"' for name, value in element.items() if name in _ATTRIBUTES
     )
-    text = html.escape(html.unescape(element.text or ""))
+    text = html.escape(element.text or "")
     return f"<{tag}{attributes}>{text}{''.join(map(_serialise, element))}</{tag}>"

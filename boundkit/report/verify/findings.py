@@ -5,23 +5,28 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from boundkit.checks.verify.results import Part, Sharpness, VerifiedStatement
+from boundkit.report import words
 from boundkit.report.document import Block, Bullets, Heading, Paragraph, VerdictLine
 from boundkit.report.statements import by_method
 from boundkit.report.table import Table
-from boundkit.report.text import Badge, Span, Strong, Text, joined, number
-from boundkit.report.typography import prose
+from boundkit.report.text import Badge, Strong, Text, joined, number
+from boundkit.report.typography import bounds_on, prose
 from boundkit.report.verify.index import Index
 from boundkit.terms import Verdict
 
 Statements = Sequence[VerifiedStatement]
 
 _STANDING = (Verdict.PROVED, Verdict.HOLDS, Verdict.INCONCLUSIVE, Verdict.NOT_APPLICABLE)
+_CAVEATS = {Verdict.PROVED: "on trusted facts", Verdict.HOLDS: "with no proof"}
 _MARKS = {"weakened": "weakened", "repaired": "repaired"}
 
 
 def verdict_on(part: Part, statements: Statements, index: Index) -> Iterator[Block]:
     """Assumptions are left out, unless one fails. A repair stands beside what it repairs."""
-    yield Heading(("Verdict on ", part.citation or part.title), anchor=f"on-{statements[0].id}")
+    # A title needs quotation marks. What stands in for one, such as "Your claims", takes none.
+    titled = statements[0].paper
+    name = part.citation or (f"“{part.title}”" if titled else part.title.lower())
+    yield Heading(f"Verdict on {name}", anchor=f"on-{statements[0].id}")
     if part.citation:
         yield Paragraph(part.title, aside=True)
     false = [x for x in statements if x.verdict == Verdict.REFUTED]
@@ -31,13 +36,13 @@ def verdict_on(part: Part, statements: Statements, index: Index) -> Iterator[Blo
     rest = [x for x in statements if not x.is_assumption and x.id not in repairs]
     for verdict in _STANDING:
         if having := [x for x in rest if x.verdict == verdict]:
-            caveat = "with no proof" * (verdict == Verdict.HOLDS)
-            yield VerdictLine(verdict, (*_named(having, index, marked=True), "."), caveat)
+            names = (_named(having, index, marked=True), ".")
+            yield VerdictLine(verdict, names, _CAVEATS.get(verdict, ""))
     faulty = [x for x in rest if x not in false and _has_faulty_step(x, index)]
     amended = [x for x in rest if x.erratum and x not in false]
     for label, having in (("a step fails", faulty), ("errata", amended)):
         if having:
-            yield VerdictLine(label, (*_named(having, index), "."), "not refuted")
+            yield VerdictLine(label, (_named(having, index), "."), "not refuted")
 
 
 def _has_faulty_step(statement: VerifiedStatement, index: Index) -> bool:
@@ -46,35 +51,31 @@ def _has_faulty_step(statement: VerifiedStatement, index: Index) -> bool:
 
 def _falsity(statement: VerifiedStatement, index: Index) -> Text:
     found = [x for x in index.checks(statement.id) if x.verdict == Verdict.REFUTED]
-    line: list[Span] = [index.link(statement.id), " is false"]
+    line: list[Text] = [index.link(statement.id), " is false"]
     if ratio := max((x.share or 0 for x in found if x.method != "sampled"), default=0):
-        line.append(f": on one problem the left side is {ratio_text(ratio)} times the right.")
+        line.append(f": on one problem the left side is {words.ratio(ratio)} times the right.")
     else:
-        line += [". ", *prose(found[0].summary if found else "")]
+        line += [". ", prose(found[0].summary if found else "")]
     if repair := index.statements.get(statement.repair or ""):
         line += [" ", index.link(repair.id, "Its repair"), " ", _is(repair.verdict), "."]
         own = [x for x in index.built_on(repair.id) if index.part_of[x] is index.part_of[repair.id]]
         stands = (Verdict.PROVED, Verdict.HOLDS)
         standing = [x for x in own if index.statements[x].verdict in stands]
         if len(standing) > 3:
-            line.append(f" Of the {len(own)} results that build on it, {len(standing)} survive.")
+            survive = "all" if standing == own else len(standing)
+            line.append(f" Of the {len(own)} results that build on it, {survive} survive.")
         elif standing:
-            line += [" What survives on it: ", *index.links(standing), "."]
+            line += [" What survives on it: ", index.links(standing), "."]
     return tuple(line)
-
-
-def ratio_text(ratio: float) -> str:
-    """With enough digits to show that it is above 1."""
-    return number(ratio, next((k for k in range(3, 17) if number(ratio, k) != "1"), 17))
 
 
 def _is(verdict: Verdict) -> str:
     return "holds, with no proof" if verdict == Verdict.HOLDS else f"is {verdict}"
 
 
-def _named(statements: Statements, index: Index, *, marked: bool = False) -> tuple[Span, ...]:
+def _named(statements: Statements, index: Index, *, marked: bool = False) -> Text:
     """A source whose statements are all among these is named once."""
-    names: dict[str, Span] = {}
+    names: dict[str, Text] = {}
     for x in statements:
         alike = [y for y in index.statements.values() if y.source == x.source]
         whole = len(alike) > 1 and all(y in statements for y in alike)
@@ -93,31 +94,29 @@ def _marks(statements: Statements) -> list[str]:
 
 
 def bounds_table(rows: Sequence[Sharpness]) -> Table:
-    def upper(row: Sharpness, value: float) -> str:
-        return number(value, up=True) + " (vacuous)" * (value >= row.trivial)
-
     inputs = [[f"{x} = {number(y, 6)}" for x, y in (row.inputs or {}).items()] for row in rows]
     shared = [x for x in inputs[0] if all(x in own for own in inputs)]
     lines: list[list[Text]] = [
         [
             prose(", ".join(x for x in own if x not in shared) or row.setting),
-            (upper(row, row.paper), ", ", row.paper_bound),
-            Strong(upper(row, row.sharp)),
-            number(-row.lower, up=True).removeprefix("-") if row.lower else number(row.lower),
+            (words.upper_bound(row.paper, row.trivial), ", ", row.paper_bound),
+            Strong(words.upper_bound(row.sharp, row.trivial)),
+            words.lower_bound(row.lower),
             number(row.T),
             number(row.trivial, up=True),
         ]
         for row, own in zip(rows, inputs, strict=True)
     ]
     caption = f"{rows[0].of}. " if rows[0].of else ""
-    caption += (
-        "Expected excess risk, each upper bound at its best T. A real problem reaches the lower "
-        "bound after the T updates of the new one. A bound is vacuous unless it is below the "
-        "trivial one, had by not training."
-    )
+    caption += "Expected excess risk, each upper bound at its best T. "
+    if any(row.lower is not None for row in rows):
+        caption += "A real problem reaches the lower bound after the T updates of the new one. "
+    caption += "A bound is vacuous unless it is below the trivial one, had by not training."
     caption += f" In every row {', '.join(shared)}." if shared else ""
+    symbols = bounds_on(rows[0].inputs or ())
     headers = ["Setting", "Earlier upper bound", "New upper bound", "Lower bound", "T", "Trivial"]
-    return Table(headers, lines, prose(caption), "sharpness")
+    table = Table(headers, lines, (prose(caption), " ", symbols), "sharpness")
+    return table.without_empty_columns()
 
 
 def evidence(statement: VerifiedStatement, index: Index) -> tuple[str, str]:
@@ -129,7 +128,7 @@ def evidence(statement: VerifiedStatement, index: Index) -> tuple[str, str]:
     return ", ".join(kinds), number(max(ratios, default=None))
 
 
-def verdict_table(part: Part, statements: Statements, index: Index) -> Iterator[Block]:
+def verdict_table(caption: str, statements: Statements, index: Index) -> Iterator[Block]:
     """Assumptions that the built-in losses meet take one line under it."""
     met = [x for x in statements if x.is_assumption and x.verdict == Verdict.HOLDS]
     rows: list[list[Text]] = []
@@ -138,7 +137,7 @@ def verdict_table(part: Part, statements: Statements, index: Index) -> Iterator[
         """Rates that agree in all of these share a row."""
         kinds, ratio = evidence(x, index)
         if (trusted := index.trusted(x.id)) is not None:
-            kinds = f"{trusted}\xa0trusted\xa0fact{'s' * (trusted != 1)}"
+            kinds = words.counted(trusted, "trusted fact").replace(" ", "\N{NO-BREAK SPACE}")
         return x.source, x.verdict, kinds, ratio, "" if x.derived and not x.erratum else x.id
 
     for (source, verdict, kinds, ratio, _), group in groupby(
@@ -147,16 +146,17 @@ def verdict_table(part: Part, statements: Statements, index: Index) -> Iterator[
         first, *others = alike = list(group)
         marks = ", ".join(_marks(alike) + ["erratum"] * bool(first.erratum))
         cases = joined((index.link(x.id, str(k)) for k, x in enumerate(alike, 1)), ", ")
-        subject = ("Its cases ", *cases) if others else prose(first.title)
+        subject = ("Its cases ", cases) if others else prose(first.title)
         judged = (Badge(verdict), f" {marks}" * bool(marks))
         rows.append([index.link(first.id, source), judged, kinds, ratio, subject])
     if rows:
-        caption = f"{part.title}. The ratio is the largest left side over right side found."
+        if any(x.edition == "weakened" for x in statements):
+            caption += " Weakened: the verdict is on less than is printed; its note says how."
         yield Table(
             ["Statement", "Verdict", "Rests on", "Ratio", "About"], rows, caption, "verdicts"
         )
     if met:
-        tested = (*index.links(x.id for x in met), ": met by each built-in loss that claims it.")
+        tested = (index.links(x.id for x in met), ": met by each built-in loss that claims it.")
         yield Paragraph(tested, aside=True)
 
 
@@ -168,4 +168,4 @@ def errata(statements: Statements, index: Index) -> Iterator[Block]:
             found.setdefault(x.erratum, []).append(x.id)
     if found:
         yield Heading("Errata")
-        yield Bullets([(*index.links(ids), ". ", *prose(text)) for text, ids in found.items()])
+        yield Bullets([(index.links(ids), ". ", prose(text)) for text, ids in found.items()])

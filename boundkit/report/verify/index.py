@@ -3,23 +3,15 @@
 from collections.abc import Iterable
 from functools import cached_property
 
-from boundkit.checks.results import Finding, ProofLine
-from boundkit.checks.verify.results import Part, VerifiedStatement, VerifyResults
-from boundkit.report.statements import EDITIONS, about, anchor
-from boundkit.report.text import Link, Span, joined, plain
-from boundkit.report.typography import prose
+from boundkit.checks.results import Finding
+from boundkit.checks.verify.results import Counterexample, Part, VerifiedStatement, VerifyResults
+from boundkit.report.proofs import on_trust
+from boundkit.report.statements import EDITIONS, anchor
+from boundkit.report.text import Link, Text, joined, plain
+from boundkit.report.typography import meanings, prose
 from boundkit.terms import Verdict
 
-# The kinds of line that the checker works out. It takes every other on trust.
-_CHECKED = frozenset(
-    {"identity", "induction", "cases", "algebra", "definition", "condition", "hypothesis"}
-    | {"proved statement", "rejected", "counter-instance"}
-)
 _BY_EDITION = {"claim": ("Your claims", "user"), "sharp": ("Sharper bounds", "own")}
-
-
-def on_trust(line: ProofLine) -> bool:
-    return line.kind not in _CHECKED
 
 
 class Index:
@@ -44,17 +36,28 @@ class Index:
             parts.append((Part.model_validate(content), own))
         return [(part, own) for part, own in parts if own]
 
+    @staticmethod
+    def is_reviewed(part: Part) -> bool:
+        """Whether the report gives a verdict on this paper."""
+        return part.origin in ("source", "user")
+
     @cached_property
     def reviewed(self) -> list[tuple[Part, list[VerifiedStatement]]]:
-        """The papers that the report gives a verdict on."""
-        return [(part, own) for part, own in self.parts if part.origin in ("source", "user")]
+        return [(part, own) for part, own in self.parts if self.is_reviewed(part)]
 
     @cached_property
     def part_of(self) -> dict[str, Part]:
         return {x.id: part for part, own in self.parts for x in own}
 
     def checks(self, id: str) -> list[Finding]:
-        return about(id, self.results.checks)
+        return [x for x in self.results.checks if x.statement == id]
+
+    def counterexamples(self, id: str) -> list[Counterexample]:
+        return [x for x in self.results.counterexamples if x.statement == id and x.answer.problem]
+
+    def symbols(self, statement: VerifiedStatement) -> Text:
+        own = statement.symbols or ()
+        return meanings((x.latex, x.meaning) for x in self.results.notation if x.latex in own)
 
     def proof(self, id: str) -> Finding | None:
         return next((x for x in self.checks(id) if x.verdict == Verdict.PROVED and x.steps), None)
@@ -69,7 +72,8 @@ class Index:
     def uses(self) -> dict[str, list[str]]:
         def used(x: VerifiedStatement) -> list[str]:
             cited = {line.cites for check in self.checks(x.id) for line in check.steps or ()}
-            return [id for id in self.statements if id in {*(x.uses or ()), *cited}]
+            cited.update(x.uses or ())
+            return [id for id in self.statements if id in cited]
 
         return {id: used(x) for id, x in self.statements.items()}
 
@@ -95,9 +99,9 @@ class Index:
         shared = sum(x.title == statement.title for x in alike) > 1
         return f"{statement.source} ({id if shared else plain(prose(statement.title))})"
 
-    def link(self, id: str, text: str = "") -> Span:
+    def link(self, id: str, text: str = "") -> Text:
         """A link, if the report has a section on it."""
         return Link(text or self.name(id), anchor(id)) if id in self.statements else id
 
-    def links(self, ids: Iterable[str]) -> tuple[Span, ...]:
+    def links(self, ids: Iterable[str]) -> Text:
         return joined(map(self.link, ids), "; ")

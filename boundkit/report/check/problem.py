@@ -14,24 +14,22 @@ from boundkit.checks.exact.record import (
 )
 from boundkit.checks.search.results import Answer, EvaluatedProblem
 from boundkit.report.table import Table
-from boundkit.report.text import Code, Math, Span, Strong, Text, joined
-from boundkit.theory.symbols import LATEX, MEANING
+from boundkit.report.text import Math, Strong, Text, joined
+from boundkit.report.typography import SYMBOLS, powers_of_ten
+from boundkit.theory.symbols import MEANING
 
 Parts = list[Table | list[Text]]
 
 _Loss = LossRecord | SumRecord
-_Described = tuple[tuple[Span, ...], list[str], list[list[Text]]]  # a sentence's end, and a table
-_SYMBOLS = {symbol.name: latex for symbol, latex in LATEX.items()}
+_Described = tuple[Text, list[str], list[list[Text]]]  # a sentence's end, and a table
 
 
 def algorithm_title(answer: Answer, algorithm: str) -> str:
     return (answer.algorithm_titles or {}).get(algorithm, algorithm)
 
 
-def problem_parts(answer: Answer) -> Parts:
-    problem = answer.problem
-    if not problem:
-        return []
+def problem_parts(answer: Answer, problem: EvaluatedProblem, advice: Sequence[Text] = ()) -> Parts:
+    """The `advice` follows the two sides."""
     lead = "Closest approach." if answer.search else "Problem."
     lead = "Counterexample." if answer.witness else lead
     chances = [(f"{z} with chance ", _value(p)) for z, p in enumerate(problem.chances)]
@@ -42,12 +40,12 @@ def problem_parts(answer: Answer) -> Parts:
     describe = _sums if isinstance(problem.losses[0][0], SumRecord) else _quadratics
     form, headers, rows = describe(points, losses)
     setting: list[Text] = [
-        (Strong(lead), " Each point z is ", *_listed(chances), "."),
-        (f"The loss of a {what} is ", *form),
+        (Strong(lead), " Each point z is ", joined(chances, ", "), "."),
+        (f"The loss of a {what} is ", form),
     ]
     table = Table([points if by_point else f"({points})", *headers], rows, name="losses")
     run = _run(problem, algorithm_title(answer, problem.algorithm))
-    return [setting, table, run, _sides(answer, problem)]
+    return [setting, table, run, [*_sides(answer, problem), *advice]]
 
 
 def _quadratics(points: str, losses: Mapping[Text, Any]) -> _Described:
@@ -71,7 +69,7 @@ def _sums(points: str, losses: Mapping[Text, Any]) -> _Described:
         form = f"the sum of one term for each of the {size} coordinates of w, as in the table."
     if any(_kinked(x) for loss in losses.values() for x in loss.curves):
         form += " On a kink, the subgradient is the mean of the two slopes."
-    return (form,), ["where", "loss"], rows
+    return form, ["where", "loss"], rows
 
 
 def _kinked(curve: CurveRecord) -> bool:
@@ -101,7 +99,7 @@ def _signed(terms: Sequence[tuple[Any, str]]) -> str:
 
 def _typeset(text: str) -> Math:
     latex = text.replace("<=", r"\leq").replace("any ", r"\text{any } ")
-    return Math(re.sub(r"(?<=\d)e(-?\d+)", r" \\times 10^{\1}", latex), text)
+    return Math(powers_of_ten(latex), text)
 
 
 def _of_points(losses: list[list[_Loss]]) -> dict[Text, _Loss]:
@@ -126,14 +124,14 @@ def _run(problem: EvaluatedProblem, algorithm: str) -> list[Text]:
         quadratic = isinstance(first, LossRecord) and first.hessian[0][0]
         curvature = _value(quadratic or problem.idle_curvature or "0")
         adds = (Math("a u^2 / 2", "a u^2 / 2"), " to every loss, where a = ", curvature, ".")
-        lines.append((f"{others}, u, starts at 0 and adds ", *adds))
+        lines.append((f"{others}, u, starts at 0 and adds ", adds))
     if problem.schedule:
         lines.append(("The steps are ", _value(problem.schedule), ", and eta is the largest."))
     own = {name: value for name, value in problem.constants.items() if name not in run}
     return [
         *lines,
-        (f"Run {algorithm} from w = ", _value(problem.start), " with ", *_equations(run), "."),
-        ("The problem has ", *_equations(own), "."),
+        (f"Run {algorithm} from w = ", _value(problem.start), " with ", _equations(run), "."),
+        ("The problem has ", _equations(own), "."),
     ]
 
 
@@ -143,11 +141,11 @@ def _sides(answer: Answer, problem: EvaluatedProblem) -> list[Text]:
     lines: list[Text] = []
     for name, value in (problem.measured or {}).items():
         more = " or more, as not every sample was tried" * (name in (problem.at_least or ()))
-        lines.append((*_equations({name: value}), f"{more} ({MEANING[name]})."))
+        lines.append((_equations({name: value}), f"{more} ({MEANING[name]})."))
     constant = answer.witness and answer.witness.constant
-    at = ("At C = ", _value(constant), " the") if constant else ("The",)
+    at = ("At C = ", _value(constant), " the") if constant else "The"
     left, right = _value(problem.left), _value(problem.right)
-    lines.append((*at, " left side is ", left, " and the right side is ", right, "."))
+    lines.append((at, " left side is ", left, " and the right side is ", right, "."))
     if answer.witness:
         lines.append(
             "There is no sampling: ball arithmetic confirms the violation, and the assumptions "
@@ -155,28 +153,23 @@ def _sides(answer: Answer, problem: EvaluatedProblem) -> list[Text]:
         )
     elif answer.search:
         lines.append("These are floating-point values.")
-    if answer.witness and answer.pointwise is False:
-        weaker = "The same bound for losses of one point is a weaker claim: ask with "
-        lines.append((weaker, Code("--pointwise"), "."))
     return lines
 
 
-def _listed(items: Sequence[tuple[Span, ...]]) -> tuple[Span, ...]:
-    return tuple(span for item in items for span in (", ", *item))[1:]
-
-
-def _equations(values: Mapping[str, str]) -> tuple[Span, ...]:
+def _equations(values: Mapping[str, str]) -> Text:
     pairs = [(name, _value(value)) for name, value in values.items()]
-    return joined((Math(f"{_SYMBOLS[x]} = {v.latex}", f"{x} = {v.text}") for x, v in pairs), ", ")
+    return joined((Math(f"{SYMBOLS[x]} = {v.latex}", f"{x} = {v.text}") for x, v in pairs), ", ")
 
 
 def _value(value: Any) -> Math:
     """A number, a vector or a matrix, given as text. One of a single entry is that entry."""
     if isinstance(value, str):
-        latex = re.sub(r"e\+?(-?\d+)$", r" \\times 10^{\1}", value).removeprefix(r"1 \times ")
-        return Math(latex, value)
+        return Math(powers_of_ten(value), value)
     entries = list(map(_value, value))
     if len(entries) == 1:
         return entries[0]
-    latex, text = ", ".join(x.latex for x in entries), ", ".join(x.text for x in entries)
-    return Math(f"({latex})", f"({text})")
+    text = f"({', '.join(x.text for x in entries)})"
+    if all(isinstance(x, str) for x in value):
+        return Math(f"({', '.join(f'{{{x.latex}}}' for x in entries)})", text)
+    rows = r" \\ ".join(" & ".join(map(powers_of_ten, row)) for row in value)
+    return Math(rf"\begin{{pmatrix}} {rows} \end{{pmatrix}}", text)
