@@ -18,6 +18,7 @@ Numbers = NDArray[Any]  # of floats, or of balls and rational numbers
 
 DOUBLE = 53  # flint's default precision. Work that must repeat to the last digit asks for it.
 _LOCK = RLock()
+_TERMS = 14  # of a series, each of which costs about as much as a squaring
 
 
 @contextmanager
@@ -53,25 +54,42 @@ def identity(size: int, dtype: Any) -> Numbers:
 
 
 def _float_advance(change: Numbers, state: Numbers, steps: int) -> Numbers:
+    """Many tiny steps are first joined in a few, so the squarings do not grow with their number."""
+    fastest = abs(change.diagonal(axis1=1, axis2=2)).max() if steps >> _TERMS else 1
+    squarings = max(math.frexp(16 * fastest * steps)[1], 0)
+    if steps >> (squarings + _TERMS):
+        joined = _binomial_series(change, steps / 2**squarings)
+        if joined is not None:
+            return _by_squaring(joined, state, 2**squarings)
+    return _by_squaring(change.copy(), state, steps)
+
+
+def _binomial_series(change: Numbers, power: float) -> Numbers | None:
+    """(I + change)^power - I, unless the last term still counts in some entry."""
+    total = term = power * change
+    for j in range(1, _TERMS):
+        term = term @ change
+        term *= (power - j) / (j + 1)
+        total += term
+    return total if (abs(term) <= 1e-13 * abs(total)).all() else None
+
+
+def _by_squaring(change: Numbers, state: Numbers, steps: int) -> Numbers:
     # Each power is diag(kept) + change, where kept is 0 or 1. Carrying the 1 apart saves a tiny
     # step from rounding; dropping it once an entry has decayed saves a tiny remainder.
-    change, columns, size = change.copy(), state[:, None], len(state)
-    diagonal, kept_diagonal = (
-        change.reshape(-1, 1, size**2)[..., :: size + 1],
-        identity(size, float),
-    )
+    columns, size = state[:, None], len(state)
+    diagonal = np.einsum("bii->bi", change)[:, None]
     kept: Any = 1.0
-    # A squaring about doubles a small entry, so none decays before this bit.
-    first_decay = -math.frexp(abs(diagonal).max() or 1)[1] - 2 if steps > 1 else 1
+    kept_diagonal = identity(size, float)
     for bit in range(steps.bit_length()):
-        if bit >= first_decay and np.count_nonzero(decayed := kept * (diagonal < -0.5)):
-            diagonal += decayed
-            kept = kept - decayed
-            kept_diagonal = kept * kept_diagonal
         power = kept_diagonal + change
         if steps >> bit & 1:
             columns = power @ columns
         if steps >> bit > 1:
+            if np.count_nonzero(decayed := kept * (diagonal < -0.5)):
+                diagonal += decayed
+                kept = kept - decayed
+                kept_diagonal = kept * kept_diagonal
             np.add(power @ change, change * kept, out=change)
     return columns[:, :, 0]
 

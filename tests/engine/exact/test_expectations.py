@@ -204,6 +204,19 @@ def test_thinned_floats_match_balls_on_a_wide_binomial(algorithm):
         assert floats[quantity] == pytest.approx(float(balls[quantity]), rel=1e-9, abs=0)
 
 
+@pytest.mark.parametrize("algorithm", [RCD(), SGD(), GD(momentum=1), GD(momentum=0.5)], ids=str)
+@pytest.mark.parametrize(("steps", "eta"), [(10**6 + 1, 1e-12), (3 * 10**11, 1e-11)])
+def test_floats_that_join_tiny_steps_match_balls(algorithm, steps, eta):
+    """With momentum 1 the run swings, far faster than its step suggests."""
+    problem, run = random_problem(2, [0.4, 0.6], 1, idle=1), ExactRun.of(algorithm, 3, steps, eta)
+    floats, balls = (
+        Expectations(problem, run),
+        Expectations(problem, run, balls=True, extra_bits=200),
+    )
+    for quantity in floats.quantities:
+        assert floats[quantity] == pytest.approx(float(balls[quantity]), rel=1e-8, abs=0)
+
+
 def test_a_value_that_has_decayed_is_not_lost():
     problem = QuadraticProblem.of([1], lambda a, b: Quadratic.of([[1]], [3]), [4])
     risk = Expectations(problem, ExactRun.of("gd", 2, 10**17, 1e-15))["risk"]
