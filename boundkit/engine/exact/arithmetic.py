@@ -86,7 +86,8 @@ def _by_squaring(change: Numbers, state: Numbers, steps: int) -> Numbers:
         if steps >> bit & 1:
             columns = power @ columns
         if steps >> bit > 1:
-            if np.count_nonzero(decayed := kept * (diagonal < -0.5)):
+            if np.count_nonzero(low := diagonal < -0.5):
+                decayed = kept * low
                 diagonal += decayed
                 kept = kept - decayed
                 kept_diagonal = kept * kept_diagonal

@@ -79,15 +79,16 @@ class PiecewiseExpectations(Means[SeparableProblem]):
 
     def _compute(self, quantity: Quantity) -> Any:
         if quantity is Quantity.UNIFORM_STABILITY:
-            rows = _spread(self.run.n - 1, self.problem.chances)
-            each = [self._apart(rows, swap, Quantity.STABILITY_L1) for swap in self._swaps]
-            if self.balls:
-                return reduce(arb.max, map(arb, np.ravel(each)), arb(0))
-            return np.max(each, initial=0)
+            return self._uniform_stability() if self._swaps else self._numerics.number(arb(0))
         if quantity in (Quantity.RISK_SUM, Quantity.RISK_BEFORE) and not self._by_orbits:
             risks = self.path_risks
             return risks[:-1].sum() if quantity is Quantity.RISK_SUM else risks[-2]
         return super()._compute(quantity)
+
+    def _uniform_stability(self) -> Any:
+        rows = _spread(self.run.n - 1, self.problem.chances)
+        each = np.ravel([self._apart(rows, swap, Quantity.STABILITY_L1) for swap in self._swaps])
+        return reduce(arb.max, map(arb, each)) if self.balls else each.max()
 
     def _risk(self, quantity: Quantity, counts: Counts) -> Numbers:
         if quantity in OF_THE_OUTPUT:

@@ -1,5 +1,5 @@
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import pytest
 from flint import fmpq
@@ -27,6 +27,7 @@ def exact_checks(statement, papers=BUILT_IN):
     return checks.exact_checks(papers.find(statement), papers)
 
 
+@cache
 def mutation_rows(statement):
     return checks.mutation_rows(BUILT_IN.find(statement), BUILT_IN)
 

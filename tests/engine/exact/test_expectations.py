@@ -1,5 +1,7 @@
 import math
+from collections import defaultdict
 from dataclasses import dataclass
+from functools import cache
 from itertools import permutations, product
 
 import numpy as np
@@ -79,58 +81,63 @@ def enumerated(problem, run, rate):
         for name in ("hessian", "centre", "floor")
     )
 
-    def f(w, a, b):
-        return (w - centre[a, b]) @ H[a, b] @ (w - centre[a, b]) / 2 + floor[a, b]
+    def losses(w):
+        """Of each pair of points, at each of these models."""
+        offsets = np.array(w)[:, None, None] - centre
+        return np.einsum("tabi,abij,tabj->tab", offsets, H, offsets) / 2 + floor
 
-    def slope(w, a, b):
-        return H[a, b] @ (w - centre[a, b])
+    def least(weights):
+        pull = np.einsum("ab,abij,abj->i", weights, H, centre)
+        w = np.linalg.solve(np.einsum("ab,abij->ij", weights, H), pull)
+        return np.sum(weights * losses([w]))
 
-    def least(weighted):
-        pull = sum(x * H[a, b] @ centre[a, b] for x, a, b in weighted)
-        w = np.linalg.solve(sum(x * H[a, b] for x, a, b in weighted), pull)
-        return mean(f, w, weighted)
+    def weights_of(S, drawn):
+        weights = np.zeros(floor.shape)
+        for i, j in drawn:
+            weights[S[i], S[j]] += 1 / len(drawn)
+        return weights
 
-    def mean(function, w, weighted):
-        return sum(x * function(w, a, b) for x, a, b in weighted)
-
-    def empirical(S):
-        return [(1 / len(pairs), S[i], S[j]) for i, j in pairs]
-
-    def train(S, draws):
+    @cache
+    def state(S, draws):
         def gradient(w, on=None, along=None):
-            drawn = pairs if on is None else on.reshape(-1, 2)
-            whole = mean(slope, w, [(1 / len(drawn), S[i], S[j]) for i, j in drawn])
+            weights = empirical[S] if on is None else weights_of(S, on.reshape(-1, 2))
+            whole = np.einsum("ab,abij,abj->i", weights, H, w - centre)
             return whole if along is None else whole * (np.arange(size) == along)
 
-        states = [algorithm.start(np.array(problem.start, float))]
-        for row in draws:
-            states.append(algorithm.step(states[-1], algorithm.split(row), gradient, eta))
-        path = [state[0] for state in states]
-        return path[:-1], np.mean(path[:-1], axis=0) if algorithm.averages else path[-1]
+        if not draws:
+            return algorithm.start(np.array(problem.start, float))
+        return algorithm.step(state(S, draws[:-1]), algorithm.split(draws[-1]), gradient, eta)
 
-    algorithm = run.algorithm
-    population = [(p[a] * p[b], a, b) for a in points for b in points]
-    total = {}
+    def train(S, draws):
+        *path, last = (state(S, draws[:t])[0] for t in range(len(draws) + 1))
+        return path, sum(path) / len(path) if algorithm.averages else last
+
+    algorithm, population = run.algorithm, np.outer(p, p)
+    empirical = {S: weights_of(S, pairs) for S in product(points, repeat=n)}
+    best, lowest = least(population), {S: least(weights) for S, weights in empirical.items()}
+    total = defaultdict(float)
     for outcomes in product(algorithm.outcomes(n, problem.dimension), repeat=run.steps):
         chances, draws = zip(*outcomes, strict=True)
-        runs = {S: train(S, draws) for S in product(points, repeat=n)}
+        runs = {S: train(S, draws) for S in empirical}
         for S, (path, w) in runs.items():
-            risks = [mean(f, x, empirical(S)) for x in path]
+            each = losses([*path, w])
+            *risks, risk = (each * empirical[S]).sum(axis=(1, 2)).tolist()
+            true = np.vdot(each[-1], population)
             others = [(p[z], runs[*S[:i], z, *S[i + 1 :]][1]) for i in range(n) for z in points]
             found = {
-                "stability": sum(x * np.sum((w - other) ** 2) for x, other in others) / n,
-                "risk": mean(f, w, empirical(S)),
-                "gap": mean(f, w, population) - mean(f, w, empirical(S)),
-                "excess_risk": mean(f, w, population) - least(population),
+                "stability": sum(x * math.dist(w, other) ** 2 for x, other in others) / n,
+                "risk": risk,
+                "gap": true - risk,
+                "excess_risk": true - best,
                 "risk_sum": sum(risks),
                 "risk_before": risks[-1],
-                "risk_least": least(empirical(S)),
-                "discounted": np.polyval(risks, 1 - rate),
+                "risk_least": lowest[S],
+                "discounted": sum(x * (1 - rate) ** k for k, x in enumerate(reversed(risks))),
             }
+            chance = math.prod(p[a] for a in S) * math.prod(chances)
             for name, value in found.items():
-                chance = p[list(S)].prod() * math.prod(chances)
-                total[name] = total.get(name, 0) + chance * value
-    return total
+                total[name] += chance * value
+    return dict(total)
 
 
 @pytest.mark.parametrize(

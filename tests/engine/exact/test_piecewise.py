@@ -5,7 +5,9 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from itertools import permutations, product
+from statistics import fmean
 
 import numpy as np
 import pytest
@@ -76,6 +78,15 @@ def enumerated(problem, algorithm, n, etas):
     points, moving, d = range(len(problem.chances)), len(problem.start), problem.dimension
     chances = list(map(float, problem.chances))
 
+    @cache
+    def slopes(w, a, b):
+        return np.array(list(map(subgradient, problem.losses[a][b], w)))
+
+    @cache
+    def risk(w, sample):
+        return fmean(loss(w, pair) for pair in permutations(sample, 2))
+
+    @cache
     def loss(w, pair):
         exact = (fmpq(*x.as_integer_ratio()) for x in w)
         return sum(float(c(x)) for c, x in zip(problem.losses[pair[0]][pair[1]], exact))  # noqa: B905
@@ -83,8 +94,8 @@ def enumerated(problem, algorithm, n, etas):
     def run(sample, draws):
         def gradient(w, *, on=None, along=None):
             pairs = permutations(range(n), 2) if on is None else np.reshape(on, (-1, 2))
-            losses = [problem.losses[sample[i]][sample[j]] for i, j in pairs]
-            full = np.mean([list(map(subgradient, f, w)) for f in losses], axis=0)
+            each = [slopes(tuple(w), sample[i], sample[j]) for i, j in pairs]
+            full = sum(each) / len(each)
             return full if along is None else full * (np.arange(moving) == along)
 
         state = algorithm.start(np.array(problem.start, dtype=float))
@@ -100,11 +111,11 @@ def enumerated(problem, algorithm, n, etas):
         runs, drawn = {s: run(s, draws) for s in samples}, math.prod(p for p, _ in draws)
         for sample, (path, output) in runs.items():
             weight = drawn * math.prod(chances[a] for a in sample)
-            risks = [
-                np.mean([loss(w, z) for z in permutations(sample, 2)]) for w in [*path, output]
-            ]
+            risks = [risk(tuple(w), sample) for w in [*path, output]]
             true = sum(
-                chances[a] * chances[b] * loss(output, (a, b)) for a in points for b in points
+                chances[a] * chances[b] * loss(tuple(output), (a, b))
+                for a in points
+                for b in points
             )
             found["path"] += weight * np.array(risks[:-1])
             found["risk"] += weight * risks[-1]
@@ -253,6 +264,13 @@ def test_uniform_stability_on_large_samples_is_a_marked_lower_bound():
     means = PiecewiseExpectations(problem, run, balls=True)
     assert means.lower_bounds == {"uniform_stability"}
     assert float(means["uniform_stability"]) == pytest.approx(2 * 12 * 0.5 / 10**6)
+
+
+@pytest.mark.parametrize("balls", [False, True])
+def test_on_a_single_point_no_samples_differ_however_large(balls):
+    problem = SeparableProblem.of([1], lambda a, b: [HUBERS[0]], [0])
+    means = PiecewiseExpectations(problem, ExactRun.of("sgd", 10**12, 3, 1), balls=balls)
+    assert means["uniform_stability"] == means["stability"] == 0
 
 
 def test_the_constants_are_the_problems_own():
