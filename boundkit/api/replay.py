@@ -18,7 +18,7 @@ from boundkit.api.report import (
     study_runner,
     write_report,
 )
-from boundkit.checks.results import Results, jsonable
+from boundkit.checks.results import Results, Several, jsonable, parse
 from boundkit.report.text import printable
 from boundkit.terms import InputError
 
@@ -63,7 +63,7 @@ def replay(
     results: Stored,
     out: PathLike | None = None,
     *,
-    data: Sequence[PathLike] = (),
+    data: PathLike | Sequence[PathLike] = (),
     paper: Papers = None,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -78,7 +78,7 @@ def replay(
     source = None if isinstance(results, Mapping) else results_file(results).resolve()
     if out is not None and source == Path(out, "results.json").resolve():
         raise InputError(f"`out` {out} holds the results being replayed; choose another folder")
-    files, papers = _matched(old, [Path(path) for path in data]), library(paper)
+    files, papers = _matched(old, parse(Several[Path], data, "data")), library(paper)
     if missing := [x for x in old.papers if all(x.id != own.id for own in papers.own)]:
         names = printable(", ".join(x.file or x.id for x in missing))
         raise InputError(f"the study used {names:.200}; read it, then give it with `paper`")

@@ -11,7 +11,7 @@ from typing import Any
 from boundkit.api import papers
 from boundkit.api.report import PathLike, report_html, study_runner, write_report
 from boundkit.checks.jobs import Runner
-from boundkit.checks.results import Finding, jsonable, parse
+from boundkit.checks.results import Finding, Several, jsonable, parse
 from boundkit.checks.verify.results import VerifyResults
 from boundkit.checks.verify.run import evidence_for, run_study
 from boundkit.checks.verify.scope import scope_of
@@ -68,7 +68,7 @@ def verify(
         `statements`, these alone are verified.
     claims: more to check: each an inequality, a `Statement`, or the keys of a [[claim]] table.
     """
-    listed = [claims] if isinstance(claims, str | Statement | Mapping) else claims
+    listed: list[_Claim] = parse(Several[Any], claims)
     added = [x for x in listed if isinstance(x, Statement)]
     given, tables = list(added), [{"claim": x} if isinstance(x, str) else x for x in listed]
     more = parse(list[ClaimTable], [_by_id(x, given) for x in tables if x not in added], "claims")
@@ -77,13 +77,8 @@ def verify(
     for x in given:
         if library.statements.get(x.id) is not x:
             raise InputError(f"two statements have the id {x.id!r}")
-    if "statements" not in asked.model_fields_set and paper:
-        named = paper if isinstance(paper, list | tuple) else [paper]
-        ids = [x.id for x in named if isinstance(x, Statement)]
-        ids += [id for own in library.own for id in own.ids]
-        asked = asked.model_copy(update={"statements": ids})
-        if "title" not in asked.model_fields_set and library.own:
-            asked = asked.model_copy(update={"title": "; ".join(x.title for x in library.own)})
+    if paper and "statements" not in asked.model_fields_set:
+        asked = _only(asked, paper, library)
     changes = {
         "statements": list(dict.fromkeys((*asked.statements, *(x.id for x in added)))),
         "claim": [*asked.claim, *more],
@@ -108,6 +103,16 @@ def _read(study: object, given: list[Statement]) -> VerifyStudy:
     if not isinstance(study, str | os.PathLike) or Path(study).suffix == ".py":
         raise InputError("a study is a TOML file or a mapping; give a paper with `paper`")
     return read_study(Path(study))
+
+
+def _only(study: VerifyStudy, paper: papers.Papers, library: Library) -> VerifyStudy:
+    """The study of the user's papers alone, under their titles unless it has one."""
+    named = paper if isinstance(paper, list | tuple) else [paper]
+    ids = [x.id for x in named if isinstance(x, Statement)]
+    ids += [id for own in library.own for id in own.ids]
+    titled = "title" in study.model_fields_set or not library.own
+    title = study.title if titled else "; ".join(x.title for x in library.own)
+    return study.model_copy(update={"statements": ids, "title": title})
 
 
 def _by_id(content: Any, given: list[Statement]) -> Any:

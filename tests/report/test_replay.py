@@ -3,6 +3,7 @@
 import hashlib
 import json
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -10,6 +11,7 @@ import pytest
 from boundkit.api.replay import replay
 from boundkit.api.report import read_results
 from boundkit.checks.results import to_json
+from boundkit.terms import InputError
 
 
 @pytest.fixture
@@ -99,6 +101,12 @@ def test_the_data_must_be_the_same(cli, stored, tmp_path):
     assert "the study read a.csv; give each with --data" in cli(*COMMAND[:-2]).err
     (tmp_path / "a.csv").write_bytes(b"9")
     assert "a.csv is not a file that the study read" in cli(*COMMAND).err
+
+
+@pytest.mark.parametrize("data", ["b.csv", Path("b.csv")])
+def test_one_file_needs_no_list(stored, data):
+    with pytest.raises(InputError, match=r"the study read a\.csv;"):
+        replay("results.json", data=data)
 
 
 def test_a_replay_cannot_overwrite_what_it_is_compared_with(cli, stored):

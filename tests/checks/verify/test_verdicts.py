@@ -67,6 +67,12 @@ def test_a_claim_is_listed_by_its_name(tmp_path):
     assert "[Guess 4.2]" in page and "Claim, 2" not in page
 
 
+@pytest.mark.parametrize("claims", [None, 5])
+def test_what_is_no_claim_is_refused(claims):
+    with pytest.raises(boundkit.InputError, match="claims"):
+        boundkit.verify(claims=claims)
+
+
 def record(statement, **more):
     head = {"statement": statement.id, "method": "pepit", "verdict": "holds"}
     return head | {"summary": "Below.", "share": 0.5} | more
