@@ -40,23 +40,23 @@ def versions() -> dict[str, str]:
 
 def jsonable(value: Any) -> Any:
     """`value` in JSON's own types. NaN and infinity become None, and a path its last part."""
-    match value:
-        case pydantic.BaseModel():
-            return jsonable(value.model_dump())
-        case np.ndarray() | np.generic():
-            return jsonable(value.tolist())
+    match value:  # the commonest first, as a test for an abstract class is slow
         case float():
-            return value if math.isfinite(value) else None
-        case str() | Algorithm():
-            return str(value)
+            return float(value) if math.isfinite(value) else None
         case None | int():
             return value
-        case PurePath():
-            return value.name
-        case Mapping():
-            return {str(key): jsonable(item) for key, item in value.items()}
         case list() | tuple():
             return [jsonable(item) for item in value]
+        case str() | Algorithm():
+            return str(value)
+        case Mapping():
+            return {str(key): jsonable(item) for key, item in value.items()}
+        case np.ndarray() | np.generic():
+            return jsonable(value.tolist())
+        case pydantic.BaseModel():
+            return jsonable(value.model_dump())
+        case PurePath():
+            return value.name
     raise TypeError(f"a {type(value).__name__} cannot go into JSON")
 
 

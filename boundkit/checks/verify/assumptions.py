@@ -101,13 +101,13 @@ class _Case:
             problem.pair_loss(w, self.X[i], self.y[i], self.X[j], self.y[j]) for i, j in pairs
         )
         values, slopes = zip(*losses, strict=True)
-        return sum(values) / len(pairs), sum(slopes) / len(pairs)
+        return sum(values) / len(pairs), np.add.reduce(slopes) / len(pairs)
 
 
 @st.composite
 def _cases(draw: st.DrawFn, problem: Problem) -> _Case:
     def vector(size: int, unit: float) -> Floats:
-        return np.array([draw(_ENTRIES) for _ in range(size)]) * unit
+        return np.array([draw(_ENTRIES) * unit for _ in range(size)])
 
     features, others = draw(st.integers(1, 2)), draw(st.integers(0, 2))
     grades = [1.0, -1.0, 0.0] if problem.task is Task.RANKING else [1.0, -1.0]
