@@ -11,6 +11,7 @@ from boundkit.report.text import Math as Math
 from boundkit.report.text import Text
 
 _NUMBER = re.compile(r"[-+*]?(\d[\d,]*\.?\d*|\.\d+)(e[-+]?\d+)?[%×]?|[-–]?", re.IGNORECASE)
+_UNBROKEN = re.compile(r"\[[-+\d.e]+, [-+\d.e]+\]|[-\d.]*\de-\d+")
 _LATEX_SIZE = r"\footnotesize\setlength{\tabcolsep}{3pt}"
 _PAGE_CHARACTERS, _PAGE_ROWS = 80, 30  # what fits on a page of the article class at that size
 _PHONE_CHARACTERS = 40
@@ -83,13 +84,14 @@ class Table:
         return f"<table>{caption}<thead>{row('th', head)}</thead><tbody>\n{body}\n</tbody></table>"
 
     def latex(self) -> str:
-        """Needs booktabs and array, and longtable past 30 rows."""
+        """Needs booktabs and array, and longtable past 30 rows, or 15 that wrap."""
         head, *body = (" & ".join(line) + r" \\" for line in self._lines(spans.latex))
         label = rf"\label{{tab:{spans.slug(self.name)}}}" * bool(self.name)
         caption = [rf"\caption{{{spans.latex(self.caption)}}}{label}"] if self.caption else []
         notes = [rf"\par\smallskip\raggedright {spans.latex(self.notes)}\par"] * bool(self.notes)
         top, columns = [r"\toprule", head, r"\midrule"], self._latex_columns()
-        if len(body) > _PAGE_ROWS:
+        wraps = not self._fits() and not all(self._numeric())
+        if len(body) * (1 + wraps) > _PAGE_ROWS:
             title = [line + r" \\" for line in caption]
             opening = rf"{{{_LATEX_SIZE}\begin{{longtable}}{{{columns}}}"
             start = [opening, *title, *top, r"\endfirsthead"]
@@ -140,12 +142,10 @@ def _widths(lines: list[list[str]]) -> list[int]:
 
 
 def _html_cell(cell: Text) -> str:
-    """A browser would break a line within 2e-5."""
+    """A browser would break a line within 2e-5, and within an interval."""
     if not isinstance(cell, str):
         return spans.html(cell)
-    return re.sub(
-        r"[-\d.]*\de-\d+", r'<span style="white-space:nowrap">\g<0></span>', spans.html(cell)
-    )
+    return _UNBROKEN.sub(r'<span style="white-space:nowrap">\g<0></span>', spans.html(cell))
 
 
 def _as_printed(cell: Text) -> str:

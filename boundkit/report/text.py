@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_HALF_EVEN, Context
 
-from boundkit.report.formulas.latex import GREEK, for_github, is_safe
+from boundkit.report.formulas.latex import GREEK, breakable, for_github, is_safe
 from boundkit.report.formulas.mathml import mathml
 
 
@@ -162,7 +162,7 @@ def latex(text: Text) -> str:
 
 def _latex_span(span: Span) -> str:
     if isinstance(span, Math) and is_safe(span.latex):
-        return f"${span.latex}$"
+        return f"${breakable(span.latex)}$"
     words = "".join(map(_latex_character, _words(span)))
     match span:
         case Math() | Code():

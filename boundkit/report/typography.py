@@ -23,9 +23,10 @@ _FORMULA = re.compile(
         `(?P<code>[^`]+)`
       | (?P<name>{_LETTER}|{_COMPOUND}|sigma|eta|delta|radius)
         [ ](?P<relation>{"|".join(_RELATIONS)})
-        [ ](?P<value>{_NUMBER}(?:e[-+]?\d+)?)(?![\w/*^]|\.\d)
+        [ ](?P<value>{_NUMBER}(?:e[-+]?\d+)?)(?![\w/·^]|\.\d)
       | (?P<compound>{_COMPOUND})\b
       | (?P<base>[A-Za-z]|{"|".join(GREEK.values())})_(?P<index>[A-Za-z0-9]\b|\{{-?[a-z]\}})
+      | (?P<raised>[A-Za-z])\^(?!2(?!\d|\.\d))(?P<exponent>{_NUMBER})
       | sqrt\((?P<root>[A-Za-z])\)
       | (?P<power>{_NUMBER}e[-+]?\d+)\b
       | (?P<letter>{_LETTER})(?![\w'])
@@ -51,7 +52,7 @@ def prose(text: Text, *, letters: bool = False) -> Text:
 
 @lru_cache(maxsize=4096)  # proofs share most of their lines
 def _sentence(words: str, letters: bool) -> Text:
-    end, parts = 0, list[Text]()
+    end, parts, words = 0, list[Text](), _products(words)
     for found in _FORMULA.finditer(words):
         if letters or not found["letter"]:
             formula = (
@@ -68,6 +69,8 @@ def _latex(found: re.Match[str]) -> str:
         return f"{SYMBOLS[found['name']]} {relation} {powers_of_ten(found['value'])}"
     if found["base"]:
         return found[0] if len(found["base"]) == 1 else f"\\{found[0]}"
+    if found["raised"]:
+        return f"{found['raised']}^{{{found['exponent']}}}"
     if found["root"]:
         return rf"\sqrt{{{found['root']}}}"
     return powers_of_ten(found[0]) if found["power"] else SYMBOLS[found[0]]
@@ -99,12 +102,15 @@ def meanings(symbols: Iterable[tuple[str, str]]) -> Text:
 @lru_cache(maxsize=4096)
 def algebra(text: str) -> str:
     """A line of a proof, where it is not typeset."""
-    text = _signed(text)
+    text = _signed(_products(text))
     text = re.sub(r"<([^ <>,][^<>,]*), \1>(?!²|\^)", r"‖\1‖²", text)
     text = re.sub(r"<([^ <>,][^<>,]*), ([^<>,]+)>", r"⟨\1, \2⟩", text)
     return text.replace(" - ", " − ")
 
 
+def _products(text: str) -> str:
+    return re.sub(r"(?<=[\w)>\]])\*(?=[\w(<\[])", "·", text)  # but not the star of w*
+
+
 def _signed(text: str) -> str:
-    text = re.sub(r"(?<=[\w)>\]])\*(?=[\w(<\[])", "·", text)  # but not the star of w*
     return _SIGN.sub(lambda found: _SIGNS[found[0]], text)

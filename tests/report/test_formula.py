@@ -79,5 +79,19 @@ def test_a_wide_bracket_is_opened_and_says_the_same(form, read):
     assert len(parsed(form % wide)) > 2
 
 
+def test_brackets_stretch_only_around_what_is_tall():
+    def stretched(formula):
+        return [x.get("stretchy") for x in parsed(formula).iter("mo") if x.text in "()"]
+
+    assert stretched(r"\left(1 - \beta\right)") == ["false", "false"]
+    assert stretched(r"\left(\frac{a}{b}\right)") == ["true", "true"]
+    assert stretched(rf"\left({'+'.join('abcdefghijklm')}\right)^{{2}}") == ["true", "true"]
+
+
+def test_a_wide_matrix_stays_a_matrix():
+    row = " & ".join(["0.123456"] * 6)
+    assert len(parsed(rf"\begin{{pmatrix}} {row} \\ {row} \end{{pmatrix}}").findall(".//mtr")) == 2
+
+
 def test_github_gets_no_command_that_it_refuses():
     assert for_github(r"\operatorname{f}(x)<1") == r"\mathrm{f}(x)\lt 1"

@@ -56,6 +56,7 @@ def test_an_answer_with_no_table_is_in_symbols_too():
         ("at eta = 2e-05, or T >= 1e6.", r"at $\eta = 2{\times}10^{-5}$, or $T \ge 10^{6}$."),
         ("21e3 and 1.1e+20", r"$21{\times}10^{3}$ and $1.1{\times}10^{20}$"),
         ("T = 1/2, n = 2^k", r"T = 1/2, n = 2\^{}k"),
+        ("2*risk_sum/n^3 at w*", r"2$\cdot$$F_{\Sigma}$/$n^{3}$ at w{*}"),
         ("F_{-i} and eta_t/sqrt(T)", r"$F_{-i}$ and $\eta_t$/$\sqrt{T}$"),
         ("risk_best of a.risk_best", r"$F_{\ast}$ of a.risk\_best"),
         ("the radius, for `rate`", r"the radius, for \texttt{rate}"),

@@ -163,6 +163,13 @@ def test_statements_share_a_plot_of_one_measurement_if_they_are_fed_alike(
     assert [len(x.panels[0].series) for x in shown] == [3 if plots == 1 else 2] * 2
 
 
+def test_a_false_statement_has_no_plot_of_a_problem_on_which_it_holds(results):
+    curve = results["curves"][0] | {"statements": ["theorem4.stability.printed"]}
+    assert "figures/theorem4" not in text_of(results | {"curves": [curve]})
+    results["checks"][2]["verdict"] = "refuted"  # the sampled check
+    assert "figures/theorem4" in text_of(results | {"curves": [curve]})
+
+
 def test_two_curves_of_one_statement_get_a_file_each_inside_the_folder(results, tmp_path):
     curve = results["curves"][0] | {"statements": ["../../x", "sharp.stability"]}
     draw_report(results | {"curves": [curve, curve | {"mean": [1, 2, 3]}]}, tmp_path)
@@ -184,7 +191,9 @@ def test_a_notebook_gets_the_report_with_a_style_of_its_own(results):
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is absent")
-def test_the_tables_figures_and_formulas_compile(drawn, drawn_with_markup, results, tmp_path):
+def test_the_tables_figures_and_formulas_compile(
+    drawn, drawn_with_markup, results, studied, tmp_path
+):
     tables = sorted(drawn.glob("tables/*.tex"))
     assert {"sharpness", "verdicts", "mutations", "stopping"} <= {x.stem for x in tables}
     packages = re.search(r"\\usepackage.*", tables[0].read_text())[0]
@@ -198,6 +207,8 @@ def test_the_tables_figures_and_formulas_compile(drawn, drawn_with_markup, resul
         return done.stdout
 
     figures = [rf"\includegraphics[width=8cm]{{{p}}}\par" for p in drawn.glob("figures/*.pdf")]
-    assert b"Overfull" not in compile_log([*(table.read_text() for table in tables), *figures])
+    pasted = re.findall(r"```text\n(.*?)```", text_of(studied), re.DOTALL)[1]
+    log = compile_log([*(table.read_text() for table in tables), *figures, pasted])
+    assert b"Overfull" not in log and b"Float too large" not in log
     formulas = [rf"\[{f}\]" for s in results["statements"] for f in (s["formula"], *s["where"])]
     compile_log([*formulas, *(p.read_text() for p in drawn_with_markup.glob("tables/*.tex"))])

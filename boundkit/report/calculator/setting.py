@@ -147,7 +147,7 @@ class Context:
         """The setting, for a paper that shows no table."""
         inputs = self.sentence(skip)
         key = bounds_on([x for x in OWN_SYMBOLS if f"{x} = " in inputs])
-        return [joined([*self.read, inputs, key], " ")]
+        return [*self.read, (inputs, " ", key)]
 
     def sentence(self, skip: Sequence[str]) -> str:
         return " ".join(plain(x).removeprefix("- ").rstrip(":") + "." for x in self.origins(skip))

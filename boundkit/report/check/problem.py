@@ -170,6 +170,8 @@ def _value(value: Any) -> Math:
         return entries[0]
     text = f"({', '.join(x.text for x in entries)})"
     if all(isinstance(x, str) for x in value):
-        return Math(f"({', '.join(f'{{{x.latex}}}' for x in entries)})", text)
+        # In braces, a minus is spaced as a sign.
+        signed = (f"{{{x.latex}}}" if x.text.startswith("-") else x.latex for x in entries)
+        return Math(f"({', '.join(signed)})", text)
     rows = r" \\ ".join(" & ".join(map(powers_of_ten, row)) for row in value)
     return Math(rf"\begin{{pmatrix}} {rows} \end{{pmatrix}}", text)

@@ -25,27 +25,27 @@ from boundkit.report.document import (
 )
 from boundkit.report.statements import statement_blocks
 from boundkit.report.table import Table
-from boundkit.report.text import Code, Text, joined, number
+from boundkit.report.text import Code, Math, Text, joined, number
 from boundkit.report.typography import OWN_SYMBOLS, key, prose
 from boundkit.report.words import ratio
 from boundkit.terms import Verdict
-from boundkit.theory.symbols import GIVEN, MEANING
+from boundkit.theory.symbols import BY_NAME, GIVEN, path_risk
 
 _LONGEST, _DIGITS = 12, 6  # a number of more characters is rounded to so many digits
+_PATH_RISK = (Math("F_j", "F[j]"), " is the expected training risk before step j.")
 _COPIES = {"text": "plain text", "latex": "LaTeX, with amsmath, array and booktabs"}
 
 
 def compose(results: CheckResults) -> Document:
     answer = results.answer
-    named = set(re.findall(r"\w+", answer.statement.text)) & {x.name for x in GIVEN}
     blocks: list[Block] = [
         VerdictLine(answer.verdict, prose(summary(answer)), answer.method),
         Heading("The claim"),
-        *statement_blocks(answer.record, symbols=key(x for x in MEANING if x in named)),
+        *statement_blocks(answer.record, symbols=key(_symbols(answer))),
         Paragraph(prose(f"The verdict is for {wording.algorithms(answer)}.")),
     ]
     if proof := wording.proof(answer):
-        blocks += [Heading("The proof"), *_typeset([proof])]
+        blocks += [Heading("The proof"), *_typeset([[*proof, *_on_trust(answer)]])]
     if growth := answer.growth:
         family = [*_typeset(wording.family(growth)), growth_figure(growth)]
         blocks += [Heading("The family"), Beside(family)]
@@ -82,20 +82,41 @@ def summary(answer: Answer) -> str:
 
 
 def problem_blocks(answer: Answer) -> list[Block]:
-    constants = answer.problem.constants if answer.problem else {}
-    symbols = key(x for x in OWN_SYMBOLS if x in constants)
-    return [*_typeset(_rounded_problem(answer)), Paragraph(symbols, aside=True)]
+    return [*_typeset(_rounded_problem(answer)), Paragraph(key(_own_symbols(answer)), aside=True)]
 
 
 def to_paste(answer: Answer, name: str) -> list[Block]:
     """A refutation that stands on its own, folded, in each format that a review may want."""
     family = wording.family(answer.growth) if answer.growth else []
-    claim = wording.claim(answer, name)
-    whole = Document([claim, [summary(answer)], *family, *_rounded_problem(answer)])
+    parts: Parts = [
+        wording.claim(answer, name),
+        [summary(answer)],
+        *family,
+        *_rounded_problem(answer),
+    ]
+    parts.append([_PATH_RISK] if f"{path_risk}[" in answer.statement.text else [])
+    # Plain text calls each symbol by its name, where LaTeX has letters that need a key.
+    symbols = key(dict.fromkeys([*_symbols(answer), *_own_symbols(answer)]))
+    whole = Document(parts, paper=[*parts, [symbols]])
     return [
         Details(f"To paste into a review: {title}", [Listing(formats.write(whole, kind))], False)
         for kind, title in _COPIES.items()
     ]
+
+
+def _symbols(answer: Answer) -> list[str]:
+    """Those in the claim that mean the same everywhere."""
+    names = re.findall(r"\w+", answer.statement.text)
+    return [name for name, symbol in BY_NAME.items() if name in names and symbol in GIVEN]
+
+
+def _own_symbols(answer: Answer) -> list[str]:
+    return [x for x in OWN_SYMBOLS if answer.problem and x in answer.problem.constants]
+
+
+def _on_trust(answer: Answer) -> list[Text]:
+    trusted = sum(map(proofs.on_trust, answer.proof.steps if answer.proof else ()))
+    return [f"The appendix marks the {trusted} facts that are taken on trust."] * bool(trusted)
 
 
 def _typeset(parts: Parts) -> list[Block]:

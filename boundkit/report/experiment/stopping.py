@@ -118,7 +118,10 @@ def section(results: ExperimentResults) -> list[Block]:
         auc, gap = interval(tuned.auc, ".3f"), interval(tuned.minus_holdout, "+.3f")
         rows.append([*start, "tuned ridge", "–", "–", auc, gap])
         title, curve = f"{case.data}, {ridge_case(case.ridge)}", case.auc
-        marks = [Mark("holdout", holdout.T, holdout.auc.mean)]
+        marks = [
+            Mark("tuned ridge", y=tuned.auc.mean),
+            Mark("holdout", holdout.T, holdout.auc.mean),
+        ]
         if case.noise_rule:
             marks.append(Mark("noise rule", case.noise_rule.T, case.noise_rule.auc.mean))
         marks += [
@@ -126,7 +129,6 @@ def section(results: ExperimentResults) -> list[Block]:
             for rule in sorted(case.rules, key=lambda rule: order.index(rule.rule))
             if rule.auc.mean is not None
         ]
-        marks.append(Mark("tuned ridge", y=tuned.auc.mean))
         series = Series("the holdout's run", case.T, curve.mean, curve.low, curve.high)
         panels.append(Panel("updates T", "test AUC", [series], title, marks, x_scale="log"))
         if 2 * holdout.at_horizon > study.extra_repeats:

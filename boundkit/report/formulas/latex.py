@@ -25,6 +25,7 @@ _GITHUB = {
     ">": r"\gt ",
 }
 _LONGEST, _DEEPEST = 5000, 40
+_ONE_LINE = 150  # characters of LaTeX
 
 
 @lru_cache(maxsize=4096)
@@ -45,6 +46,14 @@ def is_safe(latex: str) -> bool:
         if not 0 <= depth <= _DEEPEST or (token[0] == "\\" and token[1:] not in _COMMANDS):
             return False
     return depth == 0
+
+
+def breakable(latex: str) -> str:
+    """TeX breaks no line between \\left and \\right, so a long formula would leave the page."""
+    if len(latex) <= _ONE_LINE or r"\middle" in latex:
+        return latex
+    sized = re.sub(r"\\(l)eft\b|\\(r)ight\b", r"\\Big\1\2", latex)
+    return sized.replace(r" \, ", r" \,\allowbreak ")
 
 
 def for_github(latex: str) -> str:

@@ -52,9 +52,7 @@ def _serialise(element: Element) -> str:
     tag = element.tag if element.tag in _TAGS else "mrow"
     if tag == "msup" and [x.text for x in element][1:] == ["′"]:
         tag = "mrow"  # a prime is raised already
-    if tag == "mrow" and len(element) == 1 and element[0].tag != "mo":
-        return _serialise(element[0])
-    if tag == "mrow" and len(element) and element[0].get("fence"):
+    if tag == "mrow" and len(element) > 1 and element[0].get("fence"):
         tall = any(x.tag in _TALL for x in element.iter())
         for bracket in (x for x in element if x.get("fence") and not tall):
             bracket.set("stretchy", "false")  # the font's next size is twice as tall

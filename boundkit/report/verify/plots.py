@@ -114,9 +114,14 @@ class Plots:
         return _Plot(
             curve,
             {id: curve.bounds[id] for id in shown},
-            [id for id in curve.statements if not self._index.counterexamples(id)],
+            [id for id in curve.statements if not self._misleads(id)],
             fed.pop() if len(fed) == 1 else None,
         )
+
+    def _misleads(self, id: str) -> bool:
+        """A false statement is not shown on a problem where it holds."""
+        refuting = {x.method for x in self._index.checks(id) if x.verdict == Verdict.REFUTED}
+        return bool(self._index.counterexamples(id) or (refuting and "sampled" not in refuting))
 
 
 def _colours(plots: list[list[str]]) -> dict[str, int]:
