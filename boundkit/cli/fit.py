@@ -42,9 +42,8 @@ def command(kind: str, plot: str | None, **options: Any) -> None:
 
         format_of(Path(plot))
         check_output("plot", Path(plot), data=options["data"], test=options["test"])
-    with warnings.catch_warnings(
-        action="ignore", category=ConvergenceWarning
-    ):  # the answer says it
+    # The answer says itself that the steps ran out.
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         answer = fit(**given(options))
     if plot is not None:
         answer.plot(plot)

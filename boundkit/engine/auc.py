@@ -58,9 +58,7 @@ def concordance(y: Floats, scores: Floats, queries: Ints | None = None) -> float
     for rows in members(np.zeros(len(y), np.int64) if queries is None else queries):
         graded, scored = untied(y[rows]), untied(scores[rows])
         pairs += graded
-        if (
-            graded and scored
-        ):  # Kendall's tau-b is the pairs in order less those out, over this root
+        if graded and scored:  # Kendall's tau-b: the pairs in order less those out, over this root
             tau = stats.kendalltau(y[rows], scores[rows]).statistic
             lead += round(tau * math.sqrt(graded * scored))
     return (1 + lead / pairs) / 2 if pairs else math.nan

@@ -120,17 +120,15 @@ def _least_risk(
     objective: Objective, radius: float | None, sigma: float, evaluations: int
 ) -> tuple[float, float, float, Floats]:
     """F_S(0); lower and upper bounds on the least F_S, wherever the search ends; its best model."""
-    n = len(objective.y)
-    weights, which = np.ones((1, n)), np.zeros(1, np.int64)
-    start = objective.risk(np.zeros(objective.dimension), weights[0], n)
-    low, high, best = 0.0, start, np.zeros(objective.dimension)
+    n, best = len(objective.y), np.zeros(objective.dimension)
+    start = objective.risk(best, np.ones(n), n)
+    low, high = 0.0, start
     if Assumption.CONVEX not in objective.problem.assumptions:
         return start, low, high, best
 
     def function(w: Floats) -> tuple[float, Floats]:
         nonlocal low, high, best, evaluations
-        values, gradients = objective.gradients(w[None], weights, which, n)
-        value, gradient = float(values[0]), gradients[0]
+        value, gradient = objective.at(w, np.ones(n), n)
         # The risk lies above its tangent at w, and with a ridge above a parabola on that tangent.
         if sigma:
             low = max(low, value - float(gradient @ gradient) / (2 * sigma))

@@ -62,18 +62,13 @@ class _Sample:
 
 def run(X: Floats, grades: Ints, plan: Plan, divisor: float, ridge: float, paths: Paths) -> bool:
     """Fill in `paths`; or return False if a neighbour overflows, which its loop cannot halt."""
-    d, steps = X.shape[1], len(plan.etas)
-    removed = plan.removed
-    alone = (removed == plan.added) | (plan.draws.shape[2] == 0)
-    for at in np.flatnonzero(alone):
-        sample, one = _Sample(X, grades, plan.sample(int(at))), slice(at, at + 1)
-        single = plan._replace(
-            trial=plan.trial[one], position=plan.position[one], added=plan.added[one]
-        )
-        model = sample.quadratic(sample.counts)[0]
+    d, (_, steps, drawn), removed = X.shape[1], plan.draws.shape, plan.removed
+    alone = (removed == plan.added) | (drawn == 0)
+    for at in np.flatnonzero(alone).tolist():
+        sample, one = _Sample(X, grades, plan.sample(at)), slice(at, at + 1)
+        model, work = sample.quadratic(sample.counts)[0], steps * d * (1 if drawn else d) / 8
         into = Paths(paths.last[one], paths.output[one], paths.halted[one])
-        work = steps * d * (1 if plan.draws.shape[2] else d) / 8
-        descend(model, len(X), single, divisor / 2, ridge, into, work)
+        descend(model, len(X), plan.only(at), divisor / 2, ridge, into, work)
     for trial in sorted(set(plan.trial[~alone].tolist())):
         sample = _Sample(X, grades, plan.members[trial])
         places = np.flatnonzero((plan.trial == trial) & ~alone)
@@ -83,15 +78,11 @@ def run(X: Floats, grades: Ints, plan: Plan, divisor: float, ridge: float, paths
             shared, swap = _swap(sample, *divmod(int(code), MOST_LABELS))
             shared.matrix[np.diag_indices(d)] += ridge * divisor / 2
             chosen, rates = runs[swaps == code], plan.etas * (2 / divisor)
-            walk = (
-                plan.draws[trial].ravel(),
-                rates,
-                plan.stops,
-                aligned(3 * d + 5, LANES),
-                paths.last,
-            )
+            walk = plan.draws[trial].ravel(), rates, plan.stops, aligned(3 * d + 5, LANES)
             work = steps * d * max(len(chosen), LANES) / 8
-            interruptible(descend_neighbours, work, shared, swap, centred, chosen, *walk)
+            interruptible(
+                descend_neighbours, work, shared, swap, centred, chosen, *walk, paths.last
+            )
     return bool(abs(paths.last).max() <= LARGEST_WEIGHT)
 
 

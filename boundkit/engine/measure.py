@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -100,7 +101,7 @@ def measure(
         parts.append({quantity: group.values(quantity, best) for quantity in sorted(wanted)})
         flags.append(group.diverged)
         if risk_path:
-            paths.append(group.iterate_risks())
+            paths.append(group.iterate_risks)
     values = {
         q: finite(np.concatenate([part[q] for part in parts])) for q in Quantity if q in wanted
     }
@@ -159,8 +160,6 @@ class _Trials:
         self.risks = self._sample_risks(self.output)
         self.diverged = diverged(halted, self.risks.max(axis=1), population.problem)
         self.l1, self.l2 = self._stabilities(fresh)
-        self._iterate_risks: Floats | None = None
-        self._population_risks: Floats | None = None
 
     def _plan(self, trial: Ints, position: Ints, added: Ints, stops: Ints) -> Plan:
         return Plan(self.members, self.draws, trial, position, added, self.training.etas, stops)
@@ -188,17 +187,15 @@ class _Trials:
             self.diverged[trial[halted]] = True
         return totals / max(fresh.shape[1], 1)
 
+    @cached_property
     def iterate_risks(self) -> Floats:
         """F_S of the iterates at `self.stops`."""
-        if self._iterate_risks is None:
-            self._iterate_risks = self._sample_risks(self.last)
-        return self._iterate_risks
+        return self._sample_risks(self.last)
 
+    @cached_property
     def population_risks(self) -> Floats:
-        if self._population_risks is None:
-            risks = self.population.risk(self.output.reshape(-1, self.objective.dimension))
-            self._population_risks = risks.reshape(self.risks.shape)
-        return self._population_risks
+        risks: Floats = self.population.risk(self.output.reshape(-1, self.objective.dimension))
+        return risks.reshape(self.risks.shape)
 
     def values(self, quantity: Quantity, best: float) -> Floats:
         match quantity:
@@ -211,13 +208,13 @@ class _Trials:
             case Quantity.RISK:
                 return self.risks
             case Quantity.GAP:
-                return self.population_risks() - self.risks
+                return self.population_risks - self.risks
             case Quantity.EXCESS_RISK:
-                return self.population_risks() - best
+                return self.population_risks - best
             case Quantity.RISK_BEFORE:
                 return self._sample_risks(self.last[:, np.searchsorted(self.stops, self.before)])
             case Quantity.RISK_SUM:
-                sums = np.cumsum(self.iterate_risks(), axis=1)
+                sums = np.cumsum(self.iterate_risks, axis=1)
                 return np.where(self.training.stops > 0, sums[:, self.before], 0.0)
             case Quantity.RISK_LEAST:
                 constants, which = self.population.constants, np.arange(len(self.counts))

@@ -15,9 +15,9 @@ from boundkit.engine.kernels.descent import descend
 from boundkit.engine.kernels.listed import evaluate_listed, list_pairs, listed
 from boundkit.engine.kernels.losses import Compiler, compiler
 from boundkit.engine.kernels.metric import evaluate_all, metric
-from boundkit.engine.kernels.scoring import Pairing, Scoring, pair_all, with_pairing
+from boundkit.engine.kernels.scoring import Pairing, pair_all, scoring, with_pairing
 from boundkit.engine.kernels.sgd import TASKS, Examples, sgd_loop
-from boundkit.engine.kernels.vectors import Lines, aligned, lines, transposed
+from boundkit.engine.kernels.vectors import Lines, lines, transposed
 from boundkit.engine.plan import LARGEST_WEIGHT, Ints, Paths, Plan
 from boundkit.problems.losses import HINGE, LOSSES, SQUARE
 from boundkit.problems.problem import Problem, Task
@@ -80,6 +80,11 @@ class Objective:
         """The same risks, and their gradients."""
         return self._evaluate(models, weights, which, n, graded=True)
 
+    def at(self, w: Floats, weights: Floats, n: int | None) -> tuple[float, Floats]:
+        """The risk of one model, and its gradient."""
+        values, gradients = self.gradients(w[None], weights[None], np.zeros(1, np.int64), n)
+        return float(values[0]), gradients[0]
+
     def paths(self, algorithm: Algorithm, plan: Plan) -> Paths:
         """A kernel serves just the classes and parameters that it implements."""
         if algorithm in COMPILED and (loss := compiler(self.problem.loss)):
@@ -94,10 +99,8 @@ class Objective:
         problem, runs = self.problem, len(plan.trial)
         last, mean = np.empty((2, runs, len(plan.stops), self.dimension))
         paths = Paths(last, mean, np.zeros(runs, np.bool_))
-        data = Examples(
-            TASKS.index(problem.task), loss(), self._rows, self.y, problem.ridge, self._reach,
-            np.empty(self.X.shape[1]), np.empty(2),
-        )  # fmt: skip
+        task, scratch = TASKS.index(problem.task), (np.empty(self.X.shape[1]), np.empty(2))
+        data = Examples(task, loss(), self._rows, self.y, problem.ridge, self._reach, *scratch)
         work = runs * len(plan.etas) * self.dimension / 8
         interruptible(sgd_loop, work, data, plan, np.empty((2, self.dimension)), paths)
         return paths
@@ -115,7 +118,7 @@ class Objective:
         rest = rows, plan, divisor, problem.ridge, paths, work
 
         def run(pairing: Pairing) -> None:
-            descend(Scoring(pairing, self._columns, *aligned(2, rows)[:, :rows]), *rest)
+            descend(scoring(pairing, self._columns, rows), *rest)
 
         if self._pairs:
             descend(listed(problem, loss(), *self._pairs), *rest)
@@ -219,8 +222,9 @@ class Objective:
         return list_pairs(self.problem.task, dense(self.X)[self._order], self._labels)
 
     @cached_property
-    def _columns(self) -> Lines:
-        return lines(transposed(self.X, self._order))
+    def _columns(self) -> Floats | Lines:
+        columns = transposed(self.X, self._order)
+        return lines(columns) if sparse.issparse(columns) else columns
 
     @cached_property
     def _centred(self) -> Floats:

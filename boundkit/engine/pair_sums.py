@@ -53,13 +53,13 @@ def _interpolated(
     loss: Loss, X: Matrix, norms: Floats, spread: Matrix, scores: Floats, grades: Floats
 ) -> Sums:
     """C is spread' K spread, where K is the C of the nodes."""
-    weights = spread.data.reshape(len(norms), -1)
-    nodes = weights.shape[1]
-    overlaps = (spread @ weights).reshape(-1, nodes, nodes)  # the blocks of spread spread'
-    mass = overlaps.sum(axis=2).ravel()  # as a row's weights sum to 1
-    value, product = _each_pair(loss, scores, grades, mass)
-    slopes = product(mass[:, None])[:, 0] @ spread
-    parts = (weights * slopes[:, None]).ravel(), spread.indices, spread.indptr
+    fractions = spread.data.reshape(len(norms), -1)
+    nodes = fractions.shape[1]
+    overlaps = (spread @ fractions).reshape(-1, nodes, nodes)  # the blocks of spread spread'
+    weights = overlaps.sum(axis=2).ravel()  # as a row's fractions sum to 1
+    value, product = _each_pair(loss, scores, grades, weights)
+    slopes = product(weights[:, None])[:, 0] @ spread
+    parts = (fractions * slopes[:, None]).ravel(), spread.indices, spread.indptr
     sloped, squares = sparse.csc_array(parts, spread.shape), float(slopes**2 @ norms)
     if sparse.issparse(X):  # or scipy would convert X
         spread, sloped = spread.tocsr(), sloped.tocsr()
@@ -128,7 +128,7 @@ def _columns(X: Matrix, height: int) -> Iterator[Matrix]:
 
 
 def _panels(scores: Floats, grades: Floats, nodes: int) -> tuple[Matrix, Floats, Floats] | None:
-    """Stand-ins for the rows, if there are fewer of them: weights (nodes by rows), scores, grades.
+    """Stand-ins for the rows, if there are fewer of them: `spread` (nodes by rows), scores, grades.
 
     Each row is spread over the Chebyshev nodes of its panel, a stretch of scores of length 2, by
     the weights of polynomial interpolation. The logistic loss is analytic within pi of the real
@@ -161,7 +161,9 @@ def _interpolation(nodes: int) -> tuple[Floats, Floats]:
     return places, np.linalg.inv(np.vander(places, increasing=True))
 
 
-def _each_pair(loss: Loss, scores: Floats, grades: Floats, mass: Floats) -> tuple[float, Product]:
+def _each_pair(
+    loss: Loss, scores: Floats, grades: Floats, weights: Floats
+) -> tuple[float, Product]:
     def blocks(function: Product) -> Iterator[tuple[slice, Floats]]:
         """The function of each margin whose first row is the higher, and 0 for other pairs."""
         for rows in _slices(len(scores), _CHUNK // len(scores)):
@@ -179,10 +181,12 @@ def _each_pair(loss: Loss, scores: Floats, grades: Floats, mass: Floats) -> tupl
             found -= block.T @ V[rows]
         return found
 
-    return float(sum(mass[rows] @ block @ mass for rows, block in blocks(loss.values))), product
+    return float(
+        sum(weights[rows] @ block @ weights for rows, block in blocks(loss.values))
+    ), product
 
 
-def _sorted(loss: Loss, scores: Floats, grades: Floats, mass: Floats) -> tuple[float, Product]:
+def _sorted(loss: Loss, scores: Floats, grades: Floats, weights: Floats) -> tuple[float, Product]:
     """The hinges, by running sums over the rows within reach."""
     power, order = _POWERS[loss], np.argsort(scores)
 
@@ -203,4 +207,4 @@ def _sorted(loss: Loss, scores: Floats, grades: Floats, mass: Floats) -> tuple[f
     def product(V: Floats) -> Floats:
         return power * (sums(V, power - 1, -1) - sums(V, power - 1, 1))
 
-    return float(mass @ sums(mass[:, None], power, 1)[:, 0]), product
+    return float(weights @ sums(weights[:, None], power, 1)[:, 0]), product

@@ -34,6 +34,12 @@ class Plan(NamedTuple):
         """The row that each run loses."""
         return self.members[self.trial, self.position]
 
+    def only(self, run: int) -> "Plan":
+        """The plan of this run alone."""
+        trial, one = self.trial[run : run + 1], slice(run, run + 1)
+        runs = np.zeros(1, np.int64), self.position[one], self.added[one]
+        return Plan(self.members[trial], self.draws[trial], *runs, self.etas, self.stops)
+
     def sample(self, run: int) -> Ints:
         """The row of each example of this run."""
         members: Ints = self.members[self.trial[run]].copy()

@@ -1,7 +1,7 @@
 """A distribution on finitely many examples, whose risk and best model are computed, not sampled."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -78,12 +78,7 @@ class Population:
         """
         radius = None if radius is None else real("radius", radius, least=0, most=1e30)
         if radius not in self._best or self.problem.loss not in LOSSES.values():
-            weights, which = self.probabilities[None], np.zeros(1, np.int64)
-
-            def function(w: Floats) -> tuple[float, Floats]:
-                values, gradients = self.objective.gradients(w[None], weights, which, None)
-                return float(values[0]), gradients[0]
-
+            function = partial(self.objective.at, weights=self.probabilities, n=None)
             w = minimise(function, self.objective.dimension, radius)
             w.flags.writeable = False
             self._best[radius] = Best(w, function(w)[0])
@@ -126,5 +121,4 @@ def family(
     noise: the chance that a label slips; 0.15, but for low noise 0, where F(w*) = 0. The logistic
         loss never reaches zero, so its low noise is 0.01.
     """
-    support = draw_support(name, task, loss, d, seed, ridge, noise, points)
-    return Population(support.problem, support.X, support.y, support.probabilities)
+    return Population(*draw_support(name, task, loss, d, seed, ridge, noise, points))

@@ -1,6 +1,5 @@
 """Synthetic distributions on a few points of norm at most 1, so that every risk is a finite sum."""
 
-from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
@@ -20,12 +19,8 @@ class FamilyName(StrEnum):
     ILL_CONDITIONED = "ill-conditioned"
 
 
-@dataclass(frozen=True, eq=False)
-class Support:
-    problem: Problem
-    X: Floats
-    y: Floats
-    probabilities: Floats
+# The ridge, as a fraction of the largest curvature that the loss can have on such rows.
+_RIDGES = {FamilyName.STRONGLY_CONVEX: 0.1, FamilyName.ILL_CONDITIONED: 0.001}
 
 
 def draw_support(
@@ -37,8 +32,8 @@ def draw_support(
     ridge: float | None,
     noise: float | None,
     points: int | None,
-) -> Support:
-    """The distribution that `boundkit.family` describes."""
+) -> tuple[Problem, Floats, Floats, Floats]:
+    """The problem, rows, labels and probabilities that `boundkit.family` describes."""
     kind, task, loss = choice("name", name, FamilyName), choice("task", task, Task), find_loss(loss)
     d = whole("d", d, least=1, most=2000)
     points = 2 * d + 4 if points is None else whole("points", points, least=4, most=20_000)
@@ -65,21 +60,16 @@ def draw_support(
     grades, odds = ([grade, slipped], [1 - noise, noise]) if noise else ([grade], [1.0])
     chances = np.outer(odds, rng.uniform(0.5, 1.5, points)).ravel()
     if ridge is None:
-        # A fraction of the largest curvature that the loss can have on such rows.
         smoothness = Problem(task, LOGISTIC if loss == HINGE else loss).unit_constants(d).L or 1.0
-        fraction = {FamilyName.STRONGLY_CONVEX: 0.1, FamilyName.ILL_CONDITIONED: 0.001}.get(
-            kind, 0.0
-        )
-        ridge = fraction * smoothness
+        ridge = _RIDGES.get(kind, 0.0) * smoothness
     X, y = np.tile(X, (len(grades), 1)), levels[np.concatenate(grades)]
-    return Support(Problem(task, loss, ridge), X, y, chances / chances.sum())
+    return Problem(task, loss, ridge), X, y, chances / chances.sum()
 
 
 def _ball(rng: np.random.Generator, points: int, d: int) -> Floats:
     rows = rng.normal(size=(points, d))
-    return np.asarray(
-        rows * rng.uniform(0.7, 1, (points, 1)) / np.linalg.norm(rows, axis=1)[:, None]
-    )
+    lengths = rng.uniform(0.7, 1, (points, 1))
+    return np.asarray(rows * lengths / np.linalg.norm(rows, axis=1)[:, None])
 
 
 def _rotation(rng: np.random.Generator, d: int) -> Floats:

@@ -75,7 +75,8 @@ def _logistic(t: Floats) -> Floats:
 
 def _logistic_slope(t: Floats) -> Floats:
     with np.errstate(over="ignore"):
-        return -1 / (1 + np.exp(t))
+        odds: Floats = np.exp(t)
+    return -1 / (1 + odds)
 
 
 def _hinge(t: Floats) -> Floats:

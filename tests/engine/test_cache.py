@@ -1,6 +1,7 @@
 """Nothing that happens to the cache of compiled kernels makes a run fail."""
 
 import errno
+import gc
 import os
 import shutil
 import subprocess
@@ -16,7 +17,7 @@ from boundkit.engine.kernels.compiling import entry
 
 RISK = """
 from boundkit import Problem, empirical_risk
-print(empirical_risk(Problem("auc", "square"), [[1], [0]], [1, 0], [3]))
+print(empirical_risk(Problem("pointwise", "square"), [[1], [-1]], [1, 0], [3]))
 """
 RUNS = """
 import boundkit
@@ -89,6 +90,16 @@ def test_a_change_in_any_source_file_is_noticed(folder, monkeypatch):
     assert compiles()
 
 
+@pytest.mark.parametrize("collecting", [False, True])
+def test_compiling_leaves_the_garbage_collector_as_it_was(folder, collecting):
+    (gc.enable if collecting else gc.disable)()
+    assert compiles() and gc.isenabled() == collecting
+    with pytest.raises(numba.TypingError):
+        entry(double)(None)
+    assert gc.isenabled() == collecting
+    gc.enable()
+
+
 def python(code, cwd=None, **variables):
     inherited = {k: v for k, v in os.environ.items() if k != "NUMBA_CACHE_DIR"}
     command = [sys.executable, "-c", code]
@@ -112,10 +123,10 @@ def test_kernels_are_cached_for_a_user_who_cannot_write_to_the_package(tmp_path)
 
     def announces(cache):
         done = python(RISK, tmp_path, XDG_CACHE_HOME=str(tmp_path / cache))
-        assert done.stdout == "2.0\n", done.stderr
+        assert done.stdout == "4.0\n", done.stderr
         return "compiling" in done.stderr
 
     assert announces("cache")
-    assert len(list((tmp_path / "cache").rglob("*.nbc"))) == 2  # the square loss and its loop
+    assert len(list((tmp_path / "cache").rglob("*.nbc"))) == 3  # the loss, its sum, their loop
     assert not announces("cache")
     assert announces("blocked")

@@ -68,19 +68,19 @@ def test_the_oracle_is_the_mean_over_pairs(task, loss, monkeypatch):
 def awkward(draw, task):
     """Few binary digits everywhere, so that ties and kinks are exact for both sides."""
     n, d = draw(st.integers(2, 70)), draw(st.integers(1, 3))
-    cells = draw(st.sampled_from([st.integers(0, 1), st.integers(-64, 64).map(lambda k: k / 16)]))
-    X = draw(arrays(float, (n, d), elements=cells, fill=st.nothing()))
-    X = X[draw(arrays(int, n, elements=st.integers(0, n - 1)))] if draw(st.booleans()) else X
+    rng = np.random.default_rng(draw(st.integers(0, 999)))  # far quicker than a draw for each entry
+    binary = draw(st.booleans())
+    X = rng.integers(2, size=(n, d)) / 1 if binary else rng.integers(-64, 65, (n, d)) / 16
+    X = X[rng.integers(max(1, n // 3), size=n)] if draw(st.booleans()) else X
     grades = 2 if task in ("auc", "pointwise") else draw(st.sampled_from([2, 3, n]))
-    y = draw(arrays(float, n, elements=st.integers(0, grades - 1), fill=st.nothing()))
-    y = np.zeros(n) if draw(st.booleans()) else y  # one positive only
-    y[:2] = 0, 1
+    y = np.zeros(n) if draw(st.booleans()) else rng.integers(grades, size=n) / 1
+    y[:2] = 0, 1  # so that there may be one positive only
     w = draw(arrays(float, d * d if task == "metric" else d, elements=st.integers(-8, 8)))
     w *= draw(st.sampled_from([1 / 64, 1 / 4, 1, 16]))
     if task != "metric" and draw(st.booleans()):  # an outlying score, from a feature of 1
         outlier = np.eye(n)[draw(st.integers(0, n - 1))]
         X, w = np.column_stack([X, outlier]), np.append(w, draw(st.sampled_from([-1e6, 1e6])))
-    weights = draw(arrays(float, n, elements=st.integers(0, 3))) + (np.arange(n) < 2)
+    weights = rng.integers(draw(st.integers(1, 4)), size=n) + 1.0 * (np.arange(n) < 2)
     return X, 2 * y - 1, w, weights
 
 

@@ -158,8 +158,10 @@ def test_a_loss_that_numba_cannot_compile_runs_in_numpy(caplog):
 
 def test_sgd_draws_each_ordered_pair_of_two_examples_alike():
     pairs = SGD.draws(np.random.default_rng(0), (1, 60_000), 3, 1)[0]
-    shares = np.bincount(pairs @ [3, 1]) / len(pairs)
-    np.testing.assert_allclose(shares, [0, 1 / 6, 1 / 6, 1 / 6, 0, 1 / 6, 1 / 6, 1 / 6], atol=0.007)
+    fractions = np.bincount(pairs @ [3, 1]) / len(pairs)
+    np.testing.assert_allclose(
+        fractions, [0, 1 / 6, 1 / 6, 1 / 6, 0, 1 / 6, 1 / 6, 1 / 6], atol=0.007
+    )
 
 
 @pytest.mark.parametrize("algorithm", [RCD, GD, SGD])

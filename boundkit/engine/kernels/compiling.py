@@ -2,6 +2,7 @@
 
 # mypy: disable-error-code="no-untyped-call"
 
+import gc
 import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -110,18 +111,26 @@ def interruptible(kernel: Callable[..., None], work: float, *arguments: Any) -> 
             cancelled[0] = True
 
 
-class _Announcer(event.Listener):
-    """numba raises this event only when its cache has nothing to offer."""
+class _Listener(event.Listener):
+    """numba raises this event only when its cache has nothing to offer.
 
-    said = False
+    The garbage collector rests meanwhile, as its passes would take a tenth of the time.
+    """
+
+    said = collecting = False
 
     def on_start(self, happening: Any) -> None:
-        if not self.said and happening.data["dispatcher"] in _entries:
+        if happening.data["dispatcher"] not in _entries:
+            return
+        if not self.said:
             self.said = True
             _log.warning("boundkit: compiling kernels, a few seconds each; later runs reuse them")
+        self.collecting = gc.isenabled()
+        gc.disable()
 
     def on_end(self, happening: Any) -> None:
-        pass
+        if happening.data["dispatcher"] in _entries and self.collecting:
+            gc.enable()
 
 
-event.register("numba:compile", _Announcer())
+event.register("numba:compile", _Listener())

@@ -14,7 +14,16 @@ from boundkit.engine.kernels.logistic import TooWide, logistic_pairs, logistic_s
 from boundkit.engine.kernels.losses import Compiler
 from boundkit.engine.kernels.panels import panel_pairs, panel_space
 from boundkit.engine.kernels.square import square_pairs
-from boundkit.engine.kernels.vectors import Lines, Unsigned, aligned, clear, dot, line_add, line_dot
+from boundkit.engine.kernels.vectors import (
+    Lines,
+    Unsigned,
+    add,
+    aligned,
+    clear,
+    dot,
+    line_add,
+    line_dot,
+)
 from boundkit.engine.plan import Flags, Ints
 from boundkit.problems.losses import HINGE, LOGISTIC, SQUARE, SQUARED_HINGE
 from boundkit.problems.problem import Problem, Task
@@ -121,8 +130,34 @@ def pair_all(
             values[at] = value_at(method, block, space, True)
 
 
-class Scoring(NamedTuple):
+def scoring(pairing: Pairing, columns: Floats | Lines, rows: int) -> "Scoring | SparseScoring":
     """A model for `descend`, which keeps the scores up to date."""
+    scratch = aligned(2, rows)[:, :rows]
+    if isinstance(columns, Lines):
+        return SparseScoring(pairing, columns, *scratch)
+    return Scoring(pairing, columns, *scratch)
+
+
+class Scoring(NamedTuple):
+    pairing: Pairing
+    columns: Floats
+    scores: Floats
+    slopes: Floats
+
+    def derive(self, weights: Floats, w: Floats, step: Step, slopes: Floats) -> None:
+        (method, space, order, uppers), columns, scores, by_score = self
+        moved, change, k, width = step
+        if moved == START or width > 1:
+            clear(scores)
+        for j in range(moved, moved if moved == START else moved + width):
+            add(w[j] if width > 1 else change, columns[j], scores)
+        value_at(method, Block(scores, weights, by_score, order, uppers), space, False)
+        for j in range(k, k + width):
+            slopes[j] = dot(columns[j], by_score)
+
+
+class SparseScoring(NamedTuple):
+    """The same, kept apart so that a first call on dense data does not compile it."""
 
     pairing: Pairing
     columns: Lines
@@ -130,15 +165,12 @@ class Scoring(NamedTuple):
     slopes: Floats
 
     def derive(self, weights: Floats, w: Floats, step: Step, slopes: Floats) -> None:
-        moved, change, k, width = step
         (method, space, order, uppers), columns, scores, by_score = self
-        afresh, first = moved == START or width > 1, k if moved == START else moved
-        if afresh:
+        moved, change, k, width = step
+        if moved == START or width > 1:
             clear(scores)
-        for j in range(first, first + width):
-            factor = w[j] if afresh else change
-            if factor != 0:
-                line_add(columns, j, factor, scores)
+        for j in range(moved, moved if moved == START else moved + width):
+            line_add(columns, j, w[j] if width > 1 else change, scores)
         value_at(method, Block(scores, weights, by_score, order, uppers), space, False)
         for j in range(k, k + width):
             slopes[j] = line_dot(columns, j, by_score)
