@@ -22,7 +22,7 @@ from PEPit.functions import BlockSmoothConvexFunctionCheap, SmoothStronglyConvex
 from boundkit.algorithms import Algorithm
 from boundkit.api.papers import BUILT_IN
 from boundkit.calculator.evaluate import sides, unmet
-from boundkit.engine.exact.moments import unsupported
+from boundkit.engine.exact.run import unsupported
 from boundkit.terms import Assumption, InputError, Quantity, Schedule, Verdict, step_sizes
 from boundkit.theory.statement import Statement
 

@@ -19,18 +19,18 @@ from flint import fmpq
 from boundkit.algorithms import Coordinate
 from boundkit.calculator.arithmetic import round_up
 from boundkit.calculator.setting import INPUTS, Setting
+from boundkit.checks.exact.family import ExactProblem
 from boundkit.engine.exact.arithmetic import precision
 from boundkit.engine.exact.curve import Curve, mixture
 from boundkit.engine.exact.expectations import Expectations
-from boundkit.engine.exact.moments import ExactRun
 from boundkit.engine.exact.orbits import has_orbits
 from boundkit.engine.exact.piecewise import PiecewiseExpectations
-from boundkit.engine.exact.problem import Quadratic, QuadraticProblem, rational
+from boundkit.engine.exact.problem import rational
+from boundkit.engine.exact.quadratic import Quadratic, QuadraticProblem
+from boundkit.engine.exact.run import ExactRun
 from boundkit.engine.exact.separable import SeparableProblem
 from boundkit.terms import InputError, Quantity
 from boundkit.theory.symbols import GIVEN
-
-Problem = QuadraticProblem | SeparableProblem
 
 AT_MOST = ("L", "risk_start", "risk_best", "radius")
 _EVALUATIONS = 120
@@ -59,7 +59,7 @@ class Reached:
     """On `problem`, the expected excess risk of `run` is certainly at least `excess_risk`."""
 
     excess_risk: float
-    problem: Problem
+    problem: ExactProblem
     run: ExactRun
 
 
@@ -93,7 +93,7 @@ def estimate(setting: Setting, steps: int, eta: float) -> float:
     return family.tuned(_EVALUATIONS // 3)[1]
 
 
-def meets(problem: Problem, setting: Setting) -> bool:
+def meets(problem: ExactProblem, setting: Setting) -> bool:
     own = problem.constants
     return (
         setting.assumptions <= problem.assumptions
@@ -103,7 +103,7 @@ def meets(problem: Problem, setting: Setting) -> bool:
     )
 
 
-def _excess_risk(problem: Problem, run: ExactRun, **how: Any) -> Any:
+def _excess_risk(problem: ExactProblem, run: ExactRun, **how: Any) -> Any:
     if isinstance(problem, QuadraticProblem):
         return Expectations(problem, run, **how)[Quantity.EXCESS_RISK]
     return PiecewiseExpectations(problem, run, **how)[Quantity.EXCESS_RISK]
@@ -115,8 +115,8 @@ class _Family:
     def __init__(self, setting: Setting, run: ExactRun) -> None:
         self.setting, self.run = setting, run
         self._huber = has_orbits(run, setting.d)
-        share = setting.d if Coordinate() in run.algorithm.picks else 1
-        self._time = 2 * float(run.eta) * run.steps / share + 1 / setting.L
+        wait = setting.d if Coordinate() in run.algorithm.picks else 1
+        self._time = 2 * float(run.eta) * run.steps / wait + 1 / setting.L
 
     def tuned(self, evaluations: int) -> tuple[Tuning, float]:
         @cache
@@ -127,7 +127,7 @@ class _Family:
         shape = _climb(score, max(_FIRST, key=score), 4 if self._huber else 3, evaluations)
         return shape, score(shape)
 
-    def problem(self, shape: Tuning) -> Problem:
+    def problem(self, shape: Tuning) -> ExactProblem:
         """The far centre is about as far as the risks allow. Then all is scaled to fit them."""
         setting, pointwise = self.setting, self.run.algorithm.pointwise
         chance = rounded_down(min(math.exp(shape.rare) / setting.n, 0.5))

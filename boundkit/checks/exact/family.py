@@ -27,8 +27,9 @@ import numpy as np
 from boundkit.algorithms import Algorithm
 from boundkit.checks.exact.pieces import Side, curve
 from boundkit.engine.exact.curve import Curve
-from boundkit.engine.exact.moments import ExactRun
-from boundkit.engine.exact.problem import Quadratic, QuadraticProblem, rational
+from boundkit.engine.exact.problem import rational
+from boundkit.engine.exact.quadratic import Quadratic, QuadraticProblem
+from boundkit.engine.exact.run import ExactRun
 from boundkit.engine.exact.separable import SeparableProblem
 from boundkit.terms import InputError, choice, real
 from boundkit.theory.paper import HardProblem

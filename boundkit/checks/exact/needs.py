@@ -7,7 +7,7 @@ import sympy
 from sympy.core.relational import Relational
 
 from boundkit.checks.exact import path
-from boundkit.engine.exact import moments
+from boundkit.engine.exact import run
 from boundkit.terms import Assumption, Quantity
 from boundkit.theory import symbols as sym
 from boundkit.theory.statement import Definition, Recurrence, Statement
@@ -100,7 +100,7 @@ def unsupported(statement: Statement) -> str | None:
     """Why exact expectations cannot test the statement, if they cannot."""
     if not statement.algorithms:
         return "it is about a function, and not about a run"
-    if reason := next(filter(None, map(moments.unsupported, statement.algorithms)), None):
+    if reason := next(filter(None, map(run.unsupported, statement.algorithms)), None):
         return reason
     if beyond := [x for x in statement.assumptions if x not in _CHECKED]:
         return f"the exact engines do not check {beyond[0].description}"

@@ -11,8 +11,9 @@ from pydantic import BeforeValidator, Field, model_validator
 from boundkit.algorithms import BUILT_IN, Algorithm, named
 from boundkit.checks.results import Model, Omissible, checked_by
 from boundkit.engine.exact.curve import Curve
-from boundkit.engine.exact.moments import ExactRun
-from boundkit.engine.exact.problem import Quadratic, QuadraticProblem, Vector, rational
+from boundkit.engine.exact.problem import Vector, rational
+from boundkit.engine.exact.quadratic import Quadratic, QuadraticProblem
+from boundkit.engine.exact.run import ExactRun
 from boundkit.engine.exact.separable import SeparableProblem
 from boundkit.terms import InputError, whole
 

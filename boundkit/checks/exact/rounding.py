@@ -7,7 +7,7 @@ from typing import Any
 from flint import arb, fmpq_mat
 
 from boundkit.engine.exact.expectations import Means
-from boundkit.engine.exact.problem import QuadraticProblem
+from boundkit.engine.exact.quadratic import QuadraticProblem
 from boundkit.terms import Quantity
 
 

@@ -27,9 +27,10 @@ from boundkit.checks.exact.ties import TIES
 from boundkit.engine.exact.arithmetic import precision
 from boundkit.engine.exact.counts import TooLarge
 from boundkit.engine.exact.expectations import Expectations
-from boundkit.engine.exact.moments import ExactRun
 from boundkit.engine.exact.piecewise import PiecewiseExpectations
-from boundkit.engine.exact.problem import Constant, QuadraticProblem
+from boundkit.engine.exact.problem import Constant
+from boundkit.engine.exact.quadratic import QuadraticProblem
+from boundkit.engine.exact.run import ExactRun
 from boundkit.terms import Assumption, Quantity
 from boundkit.theory import symbols as sym
 from boundkit.theory.printing import text

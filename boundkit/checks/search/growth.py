@@ -17,8 +17,8 @@ from boundkit.checks.exact.ties import TIES
 from boundkit.checks.exact.trial import Trial
 from boundkit.checks.search.claim import solved_for_constant
 from boundkit.checks.search.witness import judge
-from boundkit.engine.exact.moments import ExactRun
 from boundkit.engine.exact.problem import rational
+from boundkit.engine.exact.run import ExactRun
 from boundkit.theory import printing
 from boundkit.theory.proofs.reading import written
 from boundkit.theory.statement import Statement

@@ -23,7 +23,7 @@ from boundkit.checks.exact.family import (
     plain,
     unused,
 )
-from boundkit.engine.exact.moments import MAX_N, MAX_STEPS
+from boundkit.engine.exact.run import MAX_N, MAX_STEPS
 
 RANGES = {
     "n": (2, MAX_N),

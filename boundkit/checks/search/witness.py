@@ -7,7 +7,7 @@ from flint import fmpq
 from boundkit.checks.exact.family import ExactProblem
 from boundkit.checks.exact.trial import Sides, Trial
 from boundkit.checks.search.claim import at_constant, solved_for_constant
-from boundkit.engine.exact.moments import ExactRun
+from boundkit.engine.exact.run import ExactRun
 from boundkit.theory.statement import Statement
 
 _EXTRA_BITS = (0, 256)

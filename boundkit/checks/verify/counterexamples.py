@@ -11,7 +11,7 @@ from boundkit.checks.search.results import Question
 from boundkit.checks.search.witness import judge
 from boundkit.checks.verify.results import Counterexample
 from boundkit.checks.verify.scope import Scope
-from boundkit.engine.exact.moments import ExactRun
+from boundkit.engine.exact.run import ExactRun
 from boundkit.terms import InputError
 from boundkit.theory.statement import Statement
 

@@ -12,9 +12,11 @@ from flint import arb
 
 from boundkit.engine.exact.arithmetic import BALLS, FLOATS, Numbers, precision
 from boundkit.engine.exact.counts import Counts, Rows, TooLarge, likely_counts
-from boundkit.engine.exact.moments import ExactRun, System, state_size
-from boundkit.engine.exact.problem import FiniteProblem, QuadraticProblem, mixed
+from boundkit.engine.exact.moments import System, state_size
+from boundkit.engine.exact.problem import FiniteProblem, mixed
+from boundkit.engine.exact.quadratic import QuadraticProblem
 from boundkit.engine.exact.reach import reach
+from boundkit.engine.exact.run import ExactRun
 from boundkit.engine.exact.samples import Samples, Swap
 from boundkit.terms import Assumption, InputError, Quantity
 
@@ -22,7 +24,7 @@ _TAIL = 1e-10  # of a value, that the samples left out may add to it
 _DEEPEST = 700  # exp(-700) is about the least float
 _BATCH = 2**17  # entries of the matrices that are held at once
 _MOST_PRODUCTS = {True: 4e9, False: 4e11}  # in balls and in floats: each about two minutes
-OF_THE_OUTPUT = (Quantity.RISK, Quantity.GAP, Quantity.EXCESS_RISK)
+_OF_THE_OUTPUT = (Quantity.RISK, Quantity.GAP, Quantity.EXCESS_RISK)
 POWERS = {Quantity.STABILITY: 2, Quantity.STABILITY_L1: 1}  # of the distance between coupled runs
 
 Kind = TypeVar("Kind", bound=FiniteProblem[Any])
@@ -36,7 +38,7 @@ class Means(ABC, Generic[Kind]):
     """
 
     offered: ClassVar = frozenset(
-        {*OF_THE_OUTPUT, Quantity.STABILITY, Quantity.RISK_SUM, Quantity.RISK_BEFORE}
+        {*_OF_THE_OUTPUT, Quantity.STABILITY, Quantity.RISK_SUM, Quantity.RISK_BEFORE}
     )
     lower_bounds: frozenset[str] = frozenset()  # the quantities whose true value may be larger
 
@@ -67,8 +69,12 @@ class Means(ABC, Generic[Kind]):
         """The sum of (1 - rate)^(T-j) E F_S(w_j) over j = 1 .. T, for a rate from 0 to 2."""
 
     @abstractmethod
+    def _of_the_output(self, counts: Counts) -> Numbers:
+        """The risk, the gap and the excess risk, on each sample."""
+
+    @abstractmethod
     def _risk(self, quantity: Quantity, counts: Counts) -> Numbers:
-        """A quantity of one run, on each sample."""
+        """Any other quantity of one run, on each sample."""
 
     @abstractmethod
     def _apart(self, rows: Rows, swap: Swap, quantity: Quantity) -> Numbers:
@@ -80,6 +86,10 @@ class Means(ABC, Generic[Kind]):
         return self._known[key]
 
     def _compute(self, quantity: Quantity) -> Any:
+        if quantity in _OF_THE_OUTPUT:
+            together = self._over_samples(self._of_the_output, quantity)
+            self._known.update(zip(_OF_THE_OUTPUT, together, strict=True))
+            return self._known[quantity]
         terms = self._stability if quantity in POWERS else self._risk
         return self._over_samples(partial(terms, quantity), quantity)
 
@@ -143,24 +153,28 @@ class Expectations(Means[QuadraticProblem]):
             with precision(self.bits), np.errstate(all="ignore"):
                 growth = abs(1 - arb(rate)).max(arb(1)) ** self.run.steps
                 return self._over_samples(
-                    lambda counts: self._risks(counts.rows, rate)[-1], Quantity.RISK_SUM, growth
+                    lambda counts: self._risks(counts, rate)[-1], Quantity.RISK_SUM, growth
                 )
 
-        if rate == 0:
-            return self[Quantity.RISK_SUM]
         return self._once(rate.repr() if isinstance(rate, arb) else rate, compute)
 
     def _risk(self, quantity: Quantity, counts: Counts) -> Numbers:
         if quantity is Quantity.RISK_LEAST:
             return self._least(counts.rows)
-        if quantity is Quantity.RISK_BEFORE:
-            return np.asarray(self._risks(counts.rows, 1)[-1])
-        together = self._once(counts, lambda: self._risks(counts.rows, 0))
-        return np.asarray(together[(*OF_THE_OUTPUT, Quantity.RISK_SUM).index(quantity)])
+        rate = {Quantity.RISK_SUM: 0, Quantity.RISK_BEFORE: 1}[quantity]
+        return np.asarray(self._risks(counts, rate)[-1])
 
-    def _risks(self, rows: Rows, rate: Any) -> Numbers:
-        rate = arb(rate) if self.balls else float(rate)
-        return self._in_batches(lambda system: system.risks(rate), rows, ())
+    def _of_the_output(self, counts: Counts) -> Numbers:
+        return self._risks(counts, 0)[:-1]
+
+    def _risks(self, counts: Counts, rate: Any) -> Numbers:
+        """Those of `System.risks`. With the rate 0 they serve several quantities, and are kept."""
+
+        def compute() -> Numbers:
+            number = arb(rate) if self.balls else float(rate)
+            return self._in_batches(lambda system: system.risks(number), counts.rows, ())
+
+        return np.asarray(self._once(counts, compute) if rate == 0 else compute())
 
     def _apart(self, rows: Rows, swap: Swap, quantity: Quantity) -> Numbers:
         return self._in_batches(System.distance, rows, swap)

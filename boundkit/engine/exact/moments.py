@@ -5,72 +5,19 @@ and then the coupled run's difference from w if there is one. Each further vecto
 state has a like block, with 0 for the 1. Last comes the running mean, if the output is an average.
 """
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache
 from typing import Any
 
 import numpy as np
-from flint import arb, fmpq
+from flint import fmpq
 from numpy.typing import NDArray
 
-from boundkit.algorithms import Algorithm, Coordinate, Pick, Points, named
+from boundkit.algorithms import Coordinate, Pick, Points
 from boundkit.engine.exact.arithmetic import Numbers, identity
-from boundkit.engine.exact.linear import LinearStep, Terms, combination, linear_step
-from boundkit.engine.exact.problem import Constant, QuadraticProblem, extreme, rational
+from boundkit.engine.exact.linear import Terms, combination
+from boundkit.engine.exact.quadratic import QuadraticProblem
+from boundkit.engine.exact.run import ExactRun
 from boundkit.engine.exact.samples import Samples
-from boundkit.terms import InputError, real, whole
-
-MAX_N = 10**12
-MAX_STEPS = 10**18
-
-
-@dataclass(frozen=True)
-class ExactRun:
-    """`steps` updates on a sample of `n` points.
-
-    The step is `eta`, unless there is a `schedule`: one step for each update, the largest `eta`.
-    """
-
-    algorithm: Algorithm
-    n: int
-    steps: int
-    eta: Any
-    schedule: tuple[Constant, ...] = ()
-    update: LinearStep = field(init=False, repr=False, compare=False)
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "update", linear_step(self.algorithm, self.eta))
-
-    @classmethod
-    def of(cls, algorithm: str | Algorithm, n: float, steps: float, eta: Any) -> "ExactRun":
-        """`eta` is one step, or a sequence with a number or a ball for each update."""
-        listed = isinstance(eta, Iterable)
-        sizes = list(eta) if listed else [eta]
-        for size in sizes:
-            real("eta", float(size), above=0)
-        if whole("steps", steps, least=1) > MAX_STEPS:
-            raise InputError(f"`steps` must be at most {MAX_STEPS:.0e}, got {steps}")
-        if listed and len(sizes) != steps:
-            raise InputError(f"`eta` has {len(sizes)} steps, but there are {steps} updates")
-        exact = tuple(x if isinstance(x, arb) and listed else rational(x) for x in sizes)
-        largest, points = extreme(max, exact), whole("n", n, least=2, most=MAX_N)
-        constant = all(isinstance(x, fmpq) and x == largest for x in exact)
-        return cls(named(algorithm), points, int(steps), largest, () if constant else exact)
-
-    @cached_property
-    def updates(self) -> list[LinearStep]:
-        """One for each step of the schedule, or the only one."""
-        return [linear_step(self.algorithm, eta) for eta in self.schedule] or [self.update]
-
-
-def unsupported(algorithm: Algorithm) -> str | None:
-    """Why there are no exact expectations for this algorithm, if there are none."""
-    try:
-        linear_step(algorithm, fmpq(1, 7))
-    except InputError as error:
-        return str(error)
-    return None
 
 
 def state_size(problem: QuadraticProblem, run: ExactRun, coupled: bool) -> int:

@@ -15,9 +15,9 @@ from flint import arb, ctx, fmpq
 
 from boundkit.engine.exact.arithmetic import Numbers, shortened, unions
 from boundkit.engine.exact.counts import TooLarge, likely_updates
-from boundkit.engine.exact.moments import ExactRun
 from boundkit.engine.exact.paths import MOST_ENTRIES, MOST_STEPS
 from boundkit.engine.exact.problem import mixed
+from boundkit.engine.exact.run import ExactRun
 from boundkit.engine.exact.samples import Samples
 from boundkit.engine.exact.table import Law, LossTable
 

@@ -13,7 +13,7 @@ from boundkit.algorithms import Coordinate, Pick, Points
 from boundkit.engine.exact.arithmetic import Numbers, shortened
 from boundkit.engine.exact.counts import TooLarge
 from boundkit.engine.exact.linear import LinearStep, combination
-from boundkit.engine.exact.moments import ExactRun
+from boundkit.engine.exact.run import ExactRun
 from boundkit.engine.exact.samples import Samples
 from boundkit.engine.exact.table import Law, LossTable
 

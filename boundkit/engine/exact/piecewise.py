@@ -12,10 +12,10 @@ from flint import arb
 
 from boundkit.engine.exact.arithmetic import Numbers, precision
 from boundkit.engine.exact.counts import Counts, Rows
-from boundkit.engine.exact.expectations import OF_THE_OUTPUT, POWERS, Means
-from boundkit.engine.exact.moments import ExactRun
+from boundkit.engine.exact.expectations import POWERS, Means
 from boundkit.engine.exact.orbits import Orbits, has_orbits
 from boundkit.engine.exact.paths import MOST_STEPS, DrawPaths
+from boundkit.engine.exact.run import ExactRun
 from boundkit.engine.exact.samples import Samples, Swap
 from boundkit.engine.exact.separable import SeparableProblem
 from boundkit.engine.exact.table import Function, Law, LossTable
@@ -91,9 +91,6 @@ class PiecewiseExpectations(Means[SeparableProblem]):
         return reduce(arb.max, map(arb, each)) if self.balls else each.max()
 
     def _risk(self, quantity: Quantity, counts: Counts) -> Numbers:
-        if quantity in OF_THE_OUTPUT:
-            together = self._once(counts, lambda: self._of_the_output(counts.rows))
-            return np.asarray(together[OF_THE_OUTPUT.index(quantity)])
         samples = self._samples(counts.rows)
         if quantity is Quantity.RISK_LEAST:
             return self._table.least(samples.empirical[:, 0])
@@ -103,12 +100,12 @@ class PiecewiseExpectations(Means[SeparableProblem]):
         assert quantity is Quantity.RISK_BEFORE
         return self._empirical_risk(samples, self._orbits(samples).law(self.run.steps - 1))
 
-    def _of_the_output(self, rows: Rows) -> list[Numbers]:
-        samples, population = self._samples(rows), self._numerics.lift(self.problem.weights)
+    def _of_the_output(self, counts: Counts) -> Numbers:
+        samples, population = self._samples(counts.rows), self._numerics.lift(self.problem.weights)
         law = self._output(samples)
         risk = self._empirical_risk(samples, law)
-        excess = self._rise(self._table.rise(population), law) + self._numerics.zeros(len(rows))
-        return [risk, self._at_best(population) + excess - risk, excess]
+        excess = self._rise(self._table.rise(population), law) + self._numerics.zeros(len(samples))
+        return np.array([risk, self._at_best(population) + excess - risk, excess])
 
     def _apart(self, rows: Rows, swap: Swap, quantity: Quantity) -> Numbers:
         power = POWERS[quantity]

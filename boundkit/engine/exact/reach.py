@@ -5,8 +5,8 @@ from typing import Any
 from flint import arb, fmpq
 
 from boundkit.engine.exact.linear import LinearStep, Terms
-from boundkit.engine.exact.moments import ExactRun
 from boundkit.engine.exact.problem import Constant, FiniteProblem, length
+from boundkit.engine.exact.run import ExactRun
 from boundkit.terms import Assumption
 
 

@@ -4,13 +4,8 @@ import numpy as np
 from flint import fmpq_mat
 from numpy.typing import ArrayLike
 
-from boundkit.engine.exact.problem import (
-    Quadratic,
-    QuadraticProblem,
-    Rationals,
-    require_small,
-    vector,
-)
+from boundkit.engine.exact.problem import Rationals, require_small, vector
+from boundkit.engine.exact.quadratic import Quadratic, QuadraticProblem
 from boundkit.problems.problem import Problem, Task
 from boundkit.problems.rows import dense, examples
 from boundkit.terms import InputError, choice

@@ -26,7 +26,7 @@ from boundkit.checks.search.witness import judge
 from boundkit.checks.verify.scope import scope_of
 from boundkit.checks.verify.study import VerifyStudy
 from boundkit.engine.exact.curve import Curve
-from boundkit.engine.exact.moments import ExactRun
+from boundkit.engine.exact.run import ExactRun
 from boundkit.engine.exact.separable import SeparableProblem
 from boundkit.terms import Assumption, InputError
 from boundkit.theory.statement import Steps

@@ -12,7 +12,7 @@ from boundkit.checks.verify.sampled import check_problem, summarise
 from boundkit.checks.verify.scope import scope_of
 from boundkit.checks.verify.study import VerifyStudy
 from boundkit.engine.exact.expectations import Expectations
-from boundkit.engine.exact.moments import ExactRun
+from boundkit.engine.exact.run import ExactRun
 from boundkit.engine.exact.square_loss import square_loss_problem
 from boundkit.engine.measure import Measurement, measure
 from boundkit.terms import Quantity

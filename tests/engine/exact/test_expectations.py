@@ -11,9 +11,9 @@ from flint import arb, ctx, fmpq
 from boundkit.algorithms import GD, RCD, SGD, Algorithm, Coordinate, Pairs, PointwiseSGD
 from boundkit.engine.exact import counts, expectations
 from boundkit.engine.exact.expectations import Expectations
-from boundkit.engine.exact.moments import ExactRun, unsupported
-from boundkit.engine.exact.problem import Quadratic, QuadraticProblem
+from boundkit.engine.exact.quadratic import Quadratic, QuadraticProblem
 from boundkit.engine.exact.reach import reach
+from boundkit.engine.exact.run import ExactRun, unsupported
 from boundkit.terms import InputError, Quantity
 
 

@@ -20,10 +20,11 @@ from boundkit.engine.exact.arithmetic import BALLS, precision
 from boundkit.engine.exact.counts import TooLarge
 from boundkit.engine.exact.curve import Curve
 from boundkit.engine.exact.expectations import Expectations
-from boundkit.engine.exact.moments import ExactRun
 from boundkit.engine.exact.piecewise import PiecewiseExpectations
-from boundkit.engine.exact.problem import Quadratic, QuadraticProblem, rational
+from boundkit.engine.exact.problem import rational
+from boundkit.engine.exact.quadratic import Quadratic, QuadraticProblem
 from boundkit.engine.exact.reach import reach
+from boundkit.engine.exact.run import ExactRun
 from boundkit.engine.exact.separable import SeparableProblem
 from boundkit.engine.exact.table import LossTable
 from boundkit.terms import Assumption, InputError

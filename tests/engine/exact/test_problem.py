@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from flint import arb, fmpq
 
-from boundkit.engine.exact.problem import Quadratic, QuadraticProblem
+from boundkit.engine.exact.quadratic import Quadratic, QuadraticProblem
 from boundkit.engine.exact.square_loss import square_loss_problem
 from boundkit.problems.problem import Problem
 from boundkit.terms import Assumption, InputError
