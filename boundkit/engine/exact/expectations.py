@@ -8,7 +8,7 @@ from itertools import combinations
 from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
-from flint import arb
+from flint import arb, fmpq
 
 from boundkit.engine.exact.arithmetic import BALLS, FLOATS, Numbers, precision
 from boundkit.engine.exact.counts import Counts, Rows, TooLarge, likely_counts
@@ -120,12 +120,14 @@ class Means(ABC, Generic[Kind]):
     ) -> Any:
         """The mean along the last axis of terms that are within `factor` times the `_largest`."""
         size, steps = self.run.n - (quantity in POWERS), self.run.steps
+        # Where every pair has the same loss, the sample of one repeated point stands for all.
+        chances = self.problem.chances if len(self.problem.distinct) > 1 else (fmpq(1),)
         # A first guess. In floats, further counts cost little, and a second pass costs much.
         time = min(1 + self.run.eta * self.problem.constants.get("L", 0) * steps, steps)
         needed = 40 + math.log(size * steps if self.balls else size**3 * float(time) ** 2)
         while True:
             depth = 10 * math.ceil(needed / 10)
-            counts = likely_counts(size, self.problem.chances, depth, self._thins)
+            counts = likely_counts(size, chances, depth, self._thins)
             means = terms(counts) @ self._numerics.lift(counts.chances)
             if counts.complete:
                 return means

@@ -24,7 +24,8 @@ class Draws(NamedTuple):
 class Samples:
     """Coupled runs share the points that `rows` count, and each has one more: one of `own`.
 
-    With no `own`, there is one run, and the rows count all its points.
+    With no `own`, there is one run, and the rows count all its points. A row may leave out
+    the last points, which then do not occur.
     """
 
     def __init__(
@@ -32,8 +33,8 @@ class Samples:
     ) -> None:
         self.own, self.numerics, self._problem = own, numerics, problem
         self._n = int(sum(rows[0])) + bool(own)
-        self._counts = numerics.zeros(rows.shape[1] + 1, len(rows))
-        self._counts[:-1], self._counts[-1] = rows.T, 1
+        self._counts = numerics.zeros(len(problem.chances) + 1, len(rows))
+        self._counts[: rows.shape[1]], self._counts[-1] = rows.T, 1
 
     def __len__(self) -> int:
         return len(self._counts[0])

@@ -224,6 +224,16 @@ def test_floats_that_join_tiny_steps_match_balls(algorithm, steps, eta):
         assert floats[quantity] == pytest.approx(float(balls[quantity]), rel=1e-8, abs=0)
 
 
+@pytest.mark.parametrize("algorithm", ["rcd", "sgd"])
+def test_where_all_pairs_have_one_loss_one_sample_stands_for_all(algorithm):
+    loss = Quadratic.of([[1]], [3], 0.5)
+    problem = QuadraticProblem.of([0.3, 0.7], lambda a, b: loss, [1], idle=1)
+    truth = enumerated(problem, ExactRun.of(algorithm, 3, 2, 0.4), 0)
+    exact = Expectations(problem, ExactRun.of(algorithm, 10**12, 2, 0.4), balls=True)
+    for quantity in exact.quantities:
+        assert float(exact[quantity]) == pytest.approx(truth[quantity])
+
+
 def test_a_value_that_has_decayed_is_not_lost():
     problem = QuadraticProblem.of([1], lambda a, b: Quadratic.of([[1]], [3]), [4])
     risk = Expectations(problem, ExactRun.of("gd", 2, 10**17, 1e-15))["risk"]
