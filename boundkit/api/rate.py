@@ -18,6 +18,7 @@ from boundkit.report.calculator import advice
 from boundkit.report.calculator import rate as layout
 from boundkit.report.calculator.rate import Column, Comparison
 from boundkit.report.calculator.setting import Context, DataNote
+from boundkit.report.calculator.sweep import sweep_document
 from boundkit.report.document import Document
 from boundkit.terms import InputError
 
@@ -123,7 +124,7 @@ class Sweep(Displayed):
         return plot(sweep_figure(self.rates, self.swept), path, ax)
 
     def _document(self) -> Document:
-        return layout.sweep_document(self.rates, self.swept)
+        return sweep_document(self.rates, self.swept)
 
 
 def rate(

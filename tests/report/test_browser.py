@@ -1,8 +1,12 @@
 """report.html in headless Chromium."""
 
+import io
+import json
 import shutil
+from pathlib import Path
 
 import pytest
+from pypdf import PdfReader
 
 from boundkit import draw_report
 
@@ -73,14 +77,21 @@ def test_print_cuts_nothing_off_and_unfolds_everything(visit, drawn):
     page.emulate_media(media="print")
     assert max(each(page, ".formula, .table, pre", "e.scrollWidth - e.clientWidth")) <= 1
     assert all(each(page, "details table", "e.checkVisibility()"))
-    assert page.pdf(format="A4").startswith(b"%PDF")
 
 
-def test_printed_the_findings_end_before_the_third_page(visit, studied, tmp_path):
-    page = visit(draw_report(studied, tmp_path / "out").parent, 700)
+def test_printed_the_findings_on_the_paper_take_two_pages(visit, tmp_path):
+    results = json.loads((Path(__file__).parents[2] / "reports/verify/results.json").read_text())
+    kept = {*results["parts"][0]["statements"], "sharp.stability"}
+    results["statements"] = [x for x in results["statements"] if x["id"] in kept]
+    for check in results["checks"]:
+        check["steps"] = (check.get("steps") or [])[-1:]
+    results |= {"curves": [], "mutants": [], "exponents": []}
+    page = visit(draw_report(results, tmp_path / "out").parent, 700)
+    _, second, third = PdfReader(io.BytesIO(page.pdf(format="A4", page_ranges="1-3"))).pages
+    assert "Counterexample to" in second.extract_text()
+    assert third.extract_text().startswith("Other verdicts")
     page.emulate_media(media="print")
-    assert each(page, "#other-verdicts", "e.offsetTop")[0] < 2 * 1040  # A4 within its margins
-    assert set(each(page, ".new-page", "getComputedStyle(e).breakBefore")) == {"page"}
+    assert each(page, "#appendix-the-proofs", "getComputedStyle(e).breakBefore") == ["page"]
     assert not any(each(page, ".screen", "e.checkVisibility()"))
 
 

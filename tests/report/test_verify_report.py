@@ -172,7 +172,9 @@ def test_a_false_statement_has_no_plot_of_a_problem_on_which_it_holds(results):
 
 def test_two_curves_of_one_statement_get_a_file_each_inside_the_folder(results, tmp_path):
     curve = results["curves"][0] | {"statements": ["../../x", "sharp.stability"]}
-    draw_report(results | {"curves": [curve, curve | {"mean": [1, 2, 3]}]}, tmp_path)
+    draw_report(
+        results | {"curves": [curve, curve | {"mean": [1, 2, 3]}], "exponents": []}, tmp_path
+    )
     assert len(list(tmp_path.glob("figures/x*.svg"))) == 2
 
 

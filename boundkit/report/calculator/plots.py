@@ -7,7 +7,8 @@ import numpy as np
 
 from boundkit.calculator.bounds import Bound, Inapplicable, applicable, curves
 from boundkit.calculator.recurrence import LONGEST
-from boundkit.report.calculator.rate import Comparison, all_conditions, titles, varying
+from boundkit.report.calculator.rate import Comparison
+from boundkit.report.calculator.sweep import all_conditions, titles, varying
 from boundkit.report.document import Figure, Mark, Panel, Series
 from boundkit.report.text import number
 from boundkit.terms import Floats, InputError, geometric

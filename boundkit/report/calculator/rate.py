@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from typing import TYPE_CHECKING
 
 from boundkit.calculator.bounds import NEGLIGIBLE, Bound, Inapplicable
@@ -12,7 +11,6 @@ from boundkit.report.calculator.setting import (
     USE_FIT,
     Context,
     DataNote,
-    assumed,
     up,
     updates,
 )
@@ -26,7 +24,7 @@ from boundkit.theory.statement import Edition
 if TYPE_CHECKING:
     from boundkit.report.calculator.lower import Lower
 
-_CAPTION = "Upper bounds on the expected excess risk."
+CAPTION = "Upper bounds on the expected excess risk."
 TERMS = {
     "stability": "stability (squared)",
     "optimization": "optimization error",
@@ -151,7 +149,7 @@ def document(answer: Comparison) -> Document:
     return Document(
         [context.preamble(), table if shown else [], notes, verdict],
         flat([answer]),
-        paper=context.for_paper(table, _CAPTION, [*notes, *verdict]) if shown else (),
+        paper=context.for_paper(table, CAPTION, [*notes, *verdict]) if shown else (),
     )
 
 
@@ -166,128 +164,24 @@ def _trust(answer: Comparison) -> list[Text]:
 
 def flat(answers: Sequence[Comparison]) -> Table:
     """A row for each setting and bound, with every digit."""
-    keys = ["applies", "T", *TERMS, "vacuous", "cost"]
-
-    def row(answer: Comparison, column: Column) -> list[object]:
-        found = column.found
-        context = Context(answer.setting, found if found.applies else None, answer.note)
-        doubt = [f"It is unproved: {column.doubt}."] * bool(column.doubt)
-        return [
-            *(
-                answer.setting.algorithm,
-                *context.inputs.values(),
-                answer.trivial,
-                column.source.name,
-            ),
-            *(getattr(found, key, None) for key in keys),
-            *(column.paper_T, None if found.applies else found.reason),
-            " ".join([*doubt, *context.cautions()]),
-            *(
-                (context.confidence.delta, context.confidence.excess_risk)
-                if context.confidence
-                else ()
-            ),
-            *_on_data(answer),
-            *(answer.lower.to_dict().values() if answer.lower else ()),
-        ]
-
-    return Table.of_values(
-        [
-            "algorithm",
-            *answers[0].setting.inputs,
-            "trivial",
-            "bound",
-            *keys,
-            "paper_T",
-            "reason",
-            "conditions",
-            *["delta", "one_run"] * bool(answers[0].setting.delta),
-            *["no_training", "plug_in_T", "plug_in_estimate"] * bool(answers[0].note),
-            *(f"lower_{key}" for key in (answers[0].lower.to_dict() if answers[0].lower else ())),
-        ],
-        [row(answer, column) for answer in answers for column in answer.columns],
-    )
+    rows = [_flat_row(answer, column) for answer in answers for column in answer.columns]
+    return Table.of_values([name for name, _ in rows[0]], ([x for _, x in row] for row in rows))
 
 
-def _on_data(answer: Comparison) -> list[float | None]:
-    note = answer.note
-    return [answer.setting.untrained, note.plug_in_T, note.plug_in] if note else []
-
-
-def varying(contexts: Sequence[Context], swept: Sequence[str]) -> list[str]:
-    """The inputs that are swept, and those that follow from them."""
-    inputs = [x.inputs for x in contexts]
-    return list(dict.fromkeys([*swept, *(k for k in inputs[0] if len({x[k] for x in inputs}) > 1)]))
-
-
-def all_conditions(
-    contexts: Sequence[Context], moving: Sequence[str], others: Sequence[Bound] = ()
-) -> list[str]:
-    """Of a sweep: the assumptions cover each context's bound, and the `others`."""
-    bounds = [] if contexts[0].data else [*(x.chosen for x in contexts if x.chosen), *others]
-    cases = {
-        case: [x for x in bounds if x.form.assumptions and bool(x.setting.sigma) == strong]
-        for case, strong in (("sigma = 0", False), ("sigma > 0", True))
-    }
-    lines = [
-        f"{f'Where {case}, the' if all(cases.values()) else 'The'} bounds assume that {assumed(x)}."
-        for case, x in cases.items()
-        if x
-    ]
-    return list(dict.fromkeys([*lines, *(line for x in contexts for line in x.cautions(moving))]))
-
-
-def sweep_document(rates: Sequence[Comparison], swept: Sequence[str]) -> Document:
-    contexts = [x.context for x in rates]
-    shown = varying(contexts, swept)
-
-    full, brief = ([_sweep_row(x, shown, digits) for x in rates] for digits in (6, 3))
-    headers = [*shown, *(label for title in titles(rates) for label in (f"T ({title})", title))]
-    short = [*shown, *(label for title in titles(rates) for label in ("T", title))]
-    headers += ["no training", "T (plug-in)", "plug-in estimate"] if rates[0].note else ["trivial"]
-    headers += ["lower bound", "ratio"] * bool(rates[0].lower)
-    headers += ["one run"] * bool(rates[0].setting.delta)
-    columns = [column for x in rates for column in x.columns]
-    notes = dict.fromkeys(x.notes[0] for x in columns if not x.found.applies)
-    notes |= {
-        f"{capital(x.source.phrase)} is unproved: {x.doubt}.": None for x in columns if x.doubt
-    }
-    legend = "Each bound is on the expected excess risk after its T updates; * marks a vacuous one."
-    if rates[0].note:
-        legend += (
-            " The cost of no training is measured on the file. The plug-in estimate is of the"
-            " expected excess risk, and is no guarantee."
-        )
-        reasons = (x.note.plug_in_reason for x in rates if x.note)
-        notes |= {f"The plug-in estimate {x}.": None for x in reasons if x}
-    if rates[0].lower:
-        legend += " A real problem reaches the lower bound, at the T of the least upper bound."
-        notes |= {str(x.lower): None for x in rates if x.lower and x.lower.reason}
-    if rates[0].setting.delta:
-        legend += " The last column bounds one run, with probability 1 - delta."
-        notes |= {str(x.confidence): None for x in contexts if x.confidence and x.confidence.reason}
-    bounds = [x.found for x in columns if x.found.applies]
-    about: list[Text] = [legend, *notes, *all_conditions(contexts, shown, bounds)]
-    top = contexts[0].preamble(shown)
-    rounded = Table(headers, brief, name=f"rate {' '.join(swept)}")
-    return Document(
-        [top, Table(headers, full), about],
-        flat(rates),
-        narrow=[top, Table([*short, *headers[len(short) :]], full), about],
-        paper=contexts[0].for_paper(rounded, _CAPTION, about, shown),
-    )
-
-
-def _sweep_row(answer: Comparison, shown: Sequence[str], digits: int) -> list[str]:
-    context, upper = answer.context, partial(number, digits=digits, up=True)
-    row = [number(context.value(name), 6) for name in shown]
-    for x in answer.bounds.values():
-        row += [str(x.T), "*" * x.vacuous + upper(x.excess_risk)] if x.applies else ["–", "–"]
-    row += map(number, _on_data(answer)) if answer.note else [upper(answer.trivial)]
+def _flat_row(answer: Comparison, column: Column) -> list[tuple[str, object]]:
+    """As pairs, since a user's parameter may have the name of another column."""
+    found, setting, note = column.found, answer.setting, answer.note
+    context = Context(setting, found if found.applies else None, note)
+    doubt = [f"It is unproved: {column.doubt}."] * bool(column.doubt)
+    row: dict[str, object] = {"trivial": answer.trivial, "bound": column.source.name}
+    row |= {key: getattr(found, key, None) for key in ("applies", "T", *TERMS, "vacuous", "cost")}
+    row |= {"paper_T": column.paper_T, "reason": None if found.applies else found.reason}
+    row["conditions"] = " ".join([*doubt, *context.cautions()])
+    if confidence := context.confidence:
+        row |= {"delta": confidence.delta, "one_run": confidence.excess_risk}
+    if note:
+        row["no_training"] = setting.untrained
+        row |= {"plug_in_T": note.plug_in_T, "plug_in_estimate": note.plug_in}
     if answer.lower:
-        row += [answer.lower.shown, number(answer.lower.ratio, up=True)]
-    return row + ([upper(context.confidence.excess_risk)] if context.confidence else [])
-
-
-def titles(rates: Sequence[Comparison]) -> list[str]:
-    return [x.source.title + " (unproved)" * bool(x.doubt) for x in rates[0].columns]
+        row |= {f"lower_{key}": x for key, x in answer.lower.to_dict().items()}
+    return [("algorithm", setting.algorithm), *context.inputs.items(), *row.items()]

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 
 from boundkit.calculator.bounds import Bound, Inapplicable
 from boundkit.calculator.setting import LARGEST_N, Setting
-from boundkit.report.calculator.rate import Column, all_conditions, varying
+from boundkit.report.calculator.rate import Column
 from boundkit.report.calculator.setting import Context, DataNote, up, updates
+from boundkit.report.calculator.sweep import all_conditions, varying
 from boundkit.report.document import Document
 from boundkit.report.table import Table
 from boundkit.report.text import Strong, Text, number

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple
 
+from boundkit.checks.results import Finding
 from boundkit.experiments.remarks import REMARKS
 from boundkit.experiments.results import (
     Estimate,
@@ -76,8 +77,8 @@ def sections(results: ExperimentResults) -> list[Block]:
     ]
 
 
-def _bounds(results: ExperimentResults) -> list[tuple[Verdict, str]]:
-    return [(c.verdict, c.summary) for c in results.checks if c.statement not in REMARKS]
+def _bounds(results: ExperimentResults) -> list[Finding]:
+    return [check for check in results.checks if check.statement not in REMARKS]
 
 
 def _verdicts(results: ExperimentResults) -> str:
@@ -87,7 +88,7 @@ def _verdicts(results: ExperimentResults) -> str:
         Verdict.INCONCLUSIVE: "Neither confirmed nor refuted",
         Verdict.HOLDS: "Every measurement lies within these bounds",
     }
-    checks = [x for x in results.checks if x.statement not in REMARKS]
+    checks = _bounds(results)
     said = [
         f"{lead}: {all_of(names)}."
         for verdict, lead in leads.items()
@@ -186,7 +187,7 @@ def _population(results: ExperimentResults) -> list[Block]:
         f"then negative and off the log scale. The {confidence(study)} hold together."
     )
     blocks: list[Block] = [Heading("The bounds beside the truth"), Paragraph(method)]
-    blocks += [VerdictLine(verdict, text, "measured") for verdict, text in _bounds(results)]
+    blocks += [VerdictLine(x.verdict, x.summary, "measured") for x in _bounds(results)]
     # The ridge only adds bounds, so the case with the most has them all, in their order.
     fullest = sorted(records, key=lambda case: -len(case.bounds))
     titles = list(dict.fromkeys(b.title for case in fullest for b in case.bounds.values()))
