@@ -84,7 +84,7 @@ def test_a_paper_is_verified_alone_on_two_workers_and_replayed(cli, file, tmp_pa
     }
     page = (out / "report.md").read_text("utf-8")
     assert (
-        "Verdict on A follow-up" in page
+        "Verdict on “A follow-up”" in page
         and "To paste into a review" in page
         and "from your paper, about halved" in page
     )
