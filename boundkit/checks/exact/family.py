@@ -1,20 +1,28 @@
 """The problems that are checked and searched: few points, and one or two coordinates that move.
 
-A design names the numbers of one such problem and its run. The point z is 1 with chance `p` and
-otherwise 0, and the loss of a pair is a quadratic that depends on i = z + z':
+A design names the numbers of one such problem and its run. The default of each is in brackets.
 
-    h_i, k_i   its curvatures over L, along the direction (1, t_i) and across it
-    x_i, y_i   its centre, over `scale`; x, y is the start
-    f_i        its least value, over L scale^2
+    n, d, T    the sample size (2), the dimension (1) and the number of updates (1)
+    L, scale   the units of curvature and of length (1)
+    step       eta L (1)
+    p          the chance that the point z is 1, and not 0 (0.5)
+    x, y       the start, over `scale` (0)
+    plane      with 1, the second coordinate moves too (0)
+    additive   with 1, loss 1 is the mean of the other two, which makes the loss pointwise (0)
 
-Without `plane`, only the first coordinate moves. With `additive`, the mixed pair's loss is the mean
-of the other two, which makes the loss pointwise. The step is eta = `step` / L.
+The loss of a pair is a quadratic that depends on i = z + z', which is 0, 1 or 2:
 
-With `pieces`, each loss is instead a sum of piecewise quadratics, one for each coordinate, whose
-further numbers `pieces.py` explains. Such a design may also have:
+    h_i, k_i   its curvatures over L, along the direction (1, t_i) and across it (1)
+    t_i        its tilt (0)
+    x_i, y_i   its centre, over `scale` (0)
+    f_i        its least value, over L scale^2 (0)
 
-    q          if additive, the chance of a third point, whose loss is loss 1
-    decay      the steps are in proportion to 1 / t^decay, and eta is the largest
+These are written h0, h1, h2 and so on. With `pieces` = 1, each loss is instead a sum of piecewise
+quadratics, one for each coordinate, with no tilt. `pieces.py` explains their further numbers. Such
+a design may also have:
+
+    q          if additive, the chance of a third point, whose loss is loss 1 (0)
+    decay      the steps are in proportion to 1 / t^decay, and eta is the largest (0)
 """
 
 import math

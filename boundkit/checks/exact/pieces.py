@@ -2,9 +2,9 @@
 
 Along each coordinate, loss i is level at its centre, with curvature h_i or k_i there, and then:
 
-    l_i, r_i   how far that curvature lasts, to the left and to the right, over `scale`
-    o_i        the curvature beyond, over L. With 0 the loss is Huber's, and so is Lipschitz.
-    u_i, v_i   a kink: the slopes with which it leaves the centre, to the left and the right
+    l_i, r_i   how far that curvature lasts, to the left and to the right, over `scale` (1)
+    o_i        the curvature beyond, over L (0). With 0 the loss is Huber's, and so is Lipschitz.
+    u_i, v_i   a kink: the slopes with which it leaves the centre, to the left and the right (0)
 
 The curvatures and the slopes may be negative, and the loss is then not convex. A side that falls
 turns up with curvature L, and one that bends down goes on until it is level.

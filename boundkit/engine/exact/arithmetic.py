@@ -97,10 +97,10 @@ def _by_squaring(change: Numbers, state: Numbers, steps: int) -> Numbers:
 
 def _ball_advance(change: Numbers, state: Numbers, steps: int) -> Numbers:
     # The working precision grows with log T, so a tiny step survives being added to 1.
-    one, first = arb_mat(identity(len(state), int).tolist()), arb_mat(state[:, None].tolist())
+    one, first = _matrix(identity(len(state), int)), _matrix(state[:, None])
     results = []
-    for matrix in change.tolist():
-        power, column = arb_mat(matrix) + one, first
+    for matrix in change:
+        power, column = _matrix(matrix) + one, first
         for bit in range(steps.bit_length()):
             if bit:
                 power = power * power
@@ -111,9 +111,13 @@ def _ball_advance(change: Numbers, state: Numbers, steps: int) -> Numbers:
 
 
 def _ball_product(lefts: Numbers, rights: Numbers) -> Numbers:
-    pairs = zip(lefts.tolist(), rights.tolist(), strict=True)
-    entries = chain.from_iterable((arb_mat(a) * arb_mat(b)).entries() for a, b in pairs)
+    pairs = zip(lefts, rights, strict=True)
+    entries = chain.from_iterable((_matrix(a) * _matrix(b)).entries() for a, b in pairs)
     return np.fromiter(entries, object).reshape(*lefts.shape[:2], -1)
+
+
+def _matrix(entries: Numbers) -> arb_mat:
+    return arb_mat(*entries.shape, entries.ravel().tolist())
 
 
 FLOATS = Numerics(False, float, float, _float_advance, np.matmul)
