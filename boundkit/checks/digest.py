@@ -7,9 +7,9 @@ gives a user's class a random id, and it holds only the name of code that can be
 import hashlib
 import io
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import is_dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from types import FunctionType, ModuleType
 
@@ -18,20 +18,6 @@ import joblib
 import numpy as np
 import sympy
 from sympy.core.function import UndefinedFunction
-
-from boundkit.checks.results import versions
-
-
-@cache
-def fingerprint() -> str:
-    """A hash of the package's source and of the versions of what it computes with."""
-    return source_hash(Path(__file__).parents[1], versions())
-
-
-def source_hash(package: Path, installed: Mapping[str, str]) -> str:
-    paths = sorted([*package.rglob("*.py"), *package.rglob("*.toml")])
-    files = {path.relative_to(package).as_posix(): path.read_bytes() for path in paths}
-    return hashlib.sha256(repr([installed, files]).encode()).hexdigest()
 
 
 def digest(value: object) -> str:
@@ -70,7 +56,7 @@ def _parts(x: object, pickler: cloudpickle.Pickler) -> list[object]:
         reduced = pickler.reducer_override(x)
         name: list[object] = [x.__module__, x.__qualname__]
         if reduced is NotImplemented or len(reduced) < 3:  # it is imported by its name
-            own = x.__module__.partition(".")[0] == "boundkit"  # `fingerprint` covers these
+            own = x.__module__.partition(".")[0] == "boundkit"  # workers.fingerprint covers these
             return name if own else [*name, sys.modules.get(x.__module__)]
         return [*name, x.__bases__ if isinstance(x, type) else x.__code__, reduced[2]]
     if is_dataclass(x) and hasattr(x, "__dict__"):  # whatever it has cached, however it pickles

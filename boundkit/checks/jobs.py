@@ -12,7 +12,6 @@ from typing import Any, Generic, TypeVar, get_type_hints
 from pydantic import TypeAdapter
 
 from boundkit.checks import workers
-from boundkit.checks.digest import digest, fingerprint
 from boundkit.checks.files import drafts_in, write_atomically
 from boundkit.checks.results import jsonable
 from boundkit.terms import InputError
@@ -97,12 +96,14 @@ def _computed(job: Job[object]) -> bytes:
 
 def _paths(jobs: Sequence[Job[object]], folder: Path) -> dict[str, Path]:
     """Each is named by a hash of all that its value depends on, so a stale job is never found."""
+    from boundkit.checks.digest import digest  # it loads sympy, which a worker may not need
+
     shared = {id(x): x for job in jobs for x in (job.function, *job.arguments.values())}
     digests = {key: digest(x) for key, x in shared.items()}
 
     def file_name(job: Job[object]) -> str:
         arguments = {name: digests[id(x)] for name, x in job.arguments.items()}
-        return digest([fingerprint(), digests[id(job.function)], arguments]) + _SUFFIX
+        return digest([workers.fingerprint(), digests[id(job.function)], arguments]) + _SUFFIX
 
     return {job.name: folder / file_name(job) for job in jobs}
 

@@ -1,6 +1,7 @@
 """Runs jobs in this process, on loky's processes or on a Dask cluster, to the same values."""
 
 import gc
+import hashlib
 import logging
 import os
 import pickle
@@ -8,23 +9,24 @@ import signal
 import sys
 import threading
 import warnings
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Future
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
 from importlib.util import find_spec
 from itertools import count
 from multiprocessing import Pipe, resource_tracker
 from multiprocessing.connection import Connection
+from pathlib import Path
 from queue import SimpleQueue
 
 import cloudpickle
 from joblib.externals import loky
 from threadpoolctl import threadpool_limits
 
-from boundkit.checks.digest import fingerprint
+from boundkit.checks.results import versions
 from boundkit.terms import InputError, WorkerCrash
 
 Call = Callable[[], bytes]
@@ -67,6 +69,18 @@ def run(
                 del waiting[futures[future]]
                 losses = 0
         losses += 1
+
+
+@cache
+def fingerprint() -> str:
+    """A hash of the package's source and of the versions of what it computes with."""
+    return source_hash(Path(__file__).parents[1], versions())
+
+
+def source_hash(package: Path, installed: Mapping[str, str]) -> str:
+    paths = sorted([*package.rglob("*.py"), *package.rglob("*.toml")])
+    files = {path.relative_to(package).as_posix(): path.read_bytes() for path in paths}
+    return hashlib.sha256(repr([installed, files]).encode()).hexdigest()
 
 
 def _perform(call: Call) -> bytes:

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from threadpoolctl import threadpool_info
 
 from boundkit.api.progress import progress_bar
-from boundkit.checks.digest import source_hash
+from boundkit.checks import workers
 from boundkit.checks.jobs import Job, Runner, discard_jobs, run_jobs, seed_for
 
 calls = []
@@ -49,15 +49,15 @@ def test_a_saved_job_is_reused_only_for_the_same_work(runner, monkeypatch):
     assert run(data, scale=2) == 2 * data.sum() and len(calls) == 2
     data[2500] = 0
     assert run(data) == data.sum() and len(calls) == 3
-    monkeypatch.setattr("boundkit.checks.jobs.fingerprint", lambda: "another version")
+    monkeypatch.setattr(workers, "fingerprint", lambda: "another version")
     assert run(data) == data.sum() and len(calls) == 4
 
 
 def test_the_fingerprint_covers_versions_and_the_studies_in_the_package(tmp_path):
     (tmp_path / "default.toml").write_text("trials = 1")
-    seen = {source_hash(tmp_path, {"numpy": version}) for version in ("2.0", "2.0", "2.1")}
+    seen = {workers.source_hash(tmp_path, {"numpy": version}) for version in ("2.0", "2.0", "2.1")}
     (tmp_path / "default.toml").write_text("trials = 2")
-    assert len(seen | {source_hash(tmp_path, {"numpy": "2.0"})}) == 3
+    assert len(seen | {workers.source_hash(tmp_path, {"numpy": "2.0"})}) == 3
 
 
 @pytest.mark.parametrize("damage", ["", '{"value": 1', "[]", '{"value": null}', "\n4"])
