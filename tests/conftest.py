@@ -29,6 +29,18 @@ def cli(capsys):
     return run
 
 
+@pytest.fixture
+def short_search(monkeypatch):
+    """For a `verify` in this process, whose search would spend its whole budget on a true claim."""
+    from boundkit.checks.results import Finding
+    from boundkit.checks.search.evidence import search_checks
+
+    def short(statement, seed) -> list[Finding]:
+        return search_checks(statement, seed, budget=200)
+
+    monkeypatch.setattr("boundkit.checks.verify.search.search_checks", short)
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     """The folder of third-party data sets, which is not part of the repository."""

@@ -165,7 +165,7 @@ def test_a_value_cannot_pass_for_positive_under_another_bounds_symbol(order):
         boundkit.rate(10**5, paper=[proved, other][::order], kappa=-0.03)
 
 
-def test_a_default_counts_only_where_it_has_its_sign():
+def test_a_default_counts_only_where_it_has_its_sign(short_search):
     default = Definition(kappa, sympy.log(n / 1000))
     mine = replace(MINE, defaults=[default])
     assert boundkit.rate(100, paper=mine).bounds["mine"].reason == "needs log(n/1000) > 0"

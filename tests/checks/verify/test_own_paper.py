@@ -180,7 +180,9 @@ def test_a_statement_stands_wherever_an_id_does():
     assert boundkit.replay(found.results, paper=wrong, workers=1).identical
 
 
-def test_an_edited_copy_inherits_no_evidence():
+def test_an_edited_copy_inherits_no_evidence(monkeypatch):
+    one = {"auc/square/0.0": boundkit.Problem("auc", "square")}  # each witness is slow to shrink
+    monkeypatch.setattr("boundkit.checks.verify.assumptions._PROBLEMS", one)
     known = BUILT_IN.statements["assumption2"]
     edited = replace(known, right=known.right / 100)
     found = boundkit.verify({"examples": 3}, paper=edited, workers=1)

@@ -9,8 +9,6 @@ import pytest
 
 import boundkit
 from boundkit.api.papers import BUILT_IN
-from boundkit.checks.results import Finding
-from boundkit.checks.search.evidence import search_checks
 from boundkit.checks.verify.scope import scope_of
 from boundkit.checks.verify.study import VerifyStudy, read_study
 
@@ -30,14 +28,6 @@ def test_a_claim_that_only_the_search_refutes_is_refuted():
     found = verified("stability <= 2/sigma", evidence="sampled")
     assert methods(found) == {"sampled": "inconclusive", "search": "refuted"}
     assert not found.passed
-
-
-@pytest.fixture
-def short_search(monkeypatch):
-    def short(statement, seed) -> list[Finding]:
-        return search_checks(statement, seed, budget=200)
-
-    monkeypatch.setattr("boundkit.checks.verify.search.search_checks", short)
 
 
 def test_a_true_claim_gets_the_word_of_check(short_search):
