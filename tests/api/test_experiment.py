@@ -170,7 +170,7 @@ def test_format_1_is_read_whole_drawn_and_replayed(stored, tmp_path, monkeypatch
     monkeypatch.setattr(figures, "_lay_out", lambda *_: figures.Canvas())
     page = draw_report(STORED, tmp_path).read_text()
     assert json.loads((tmp_path / "results.json").read_text()) == stored
-    assert all(f">{auc} [" in page for auc in ("0.941", "0.959", "0.986"))
+    assert all(re.search(rf">{auc} <span[^>]*>\[", page) for auc in ("0.941", "0.959", "0.986"))
     # Version 0.1.0 had a weaker sharp bound. Every number that does not follow from it is the same.
     sharp = (
         r"checks\[6\]\.share|population\[.\]\.bounds\.sharp|stopping\[(0.\.rules\[1|1.\.rules\[2)"
