@@ -179,6 +179,12 @@ def test_dask_gives_the_same_numbers_and_survives_losses(bench, expected, monkey
         run_jobs([Job("a", dict)], Runner(scheduler=address))
 
     study = bench.held(scheduler=address)
+    os.killpg(study.pid, signal.SIGINT)
+    out, err = study.communicate(timeout=30)
+    assert (study.returncode, out) == (130, "") and "Traceback" not in err
+    assert bench.run(scheduler=address) == expected
+
+    study = bench.held(scheduler=address)
     pids = {pid for _, pid in bench.started()}
     assert len(pids) == 2 and study.pid not in pids
     os.kill(pids.pop(), signal.SIGKILL)
