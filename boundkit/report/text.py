@@ -169,6 +169,8 @@ def _latex_span(span: Span) -> str:
             return rf"\texttt{{{words}}}"
         case Strong():
             return rf"\textbf{{{latex(span.text)}}}"
+        case Badge():
+            return rf"\emph{{{words}}}"
         case _:
             return words
 

@@ -11,7 +11,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from boundkit.report.table import Math, Table
-from boundkit.report.text import latex, markdown, number
+from boundkit.report.text import Badge, latex, markdown, number
 
 TABLE = Table(["bound", "value"], [["S4", "0.096"], [Math(r"\|w\|", "|w|"), "1e-12"]], "Bounds")
 PUNCTUATED = st.text("ab1 \\`*_[]()<>|&#~$!-+.:;@\"'=", min_size=1).filter(lambda s: s == s.strip())
@@ -46,6 +46,10 @@ def test_a_spreadsheet_would_run_no_cell():
 
 def test_no_control_character_reaches_a_terminal():
     assert Table(["a\x1b[2J\nb"], []).text().splitlines()[0] == "a [2J b"
+
+
+def test_a_verdict_stands_apart_from_its_marks_in_latex():
+    assert latex((Badge("proved"), " erratum")) == r"\emph{proved} erratum"
 
 
 def test_latex_is_ascii():
