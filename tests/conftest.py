@@ -33,7 +33,7 @@ def cli(capsys):
 def short_search(monkeypatch):
     """For a `verify` in this process, whose search would spend its whole budget on a true claim."""
     from boundkit.checks.results import Finding
-    from boundkit.checks.search.evidence import search_checks
+    from boundkit.checks.verify.search import search_checks
 
     def short(statement, seed) -> list[Finding]:
         return search_checks(statement, seed, budget=200)

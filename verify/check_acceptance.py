@@ -27,7 +27,7 @@ import boundkit
 from boundkit.api.papers import BUILT_IN
 from boundkit.checks.exact.checks import mutation_rows
 from boundkit.checks.exact.needs import unsupported
-from boundkit.checks.search import run
+from boundkit.checks.search import optimise, run
 
 _MISSES = {"slips": 0.1}  # the part of the false claims that may stand
 
@@ -60,7 +60,7 @@ def cases(trial: str) -> Iterator[Case]:
 def attempt(case: Case, seed: int, budget: int, cold: bool) -> tuple[dict[str, Any], float]:
     """The answer, and the CPU time that it took."""
     start = time.process_time()
-    with patch.object(run, "near_worst", return_value=[]) if cold else nullcontext():
+    with patch.object(optimise, "near_worst", return_value=[]) if cold else nullcontext():
         answer = boundkit.check(**case.arguments, seed=seed, budget=budget).to_dict()
     return answer, time.process_time() - start
 

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -34,9 +34,9 @@ from boundkit.checks.search.witness import judge
 from boundkit.engine.exact.arithmetic import DOUBLE, precision
 from boundkit.report import check as layout
 from boundkit.report.document import Document
-from boundkit.terms import InputError, Verdict
+from boundkit.terms import Assumption, InputError, Verdict
 from boundkit.theory.library import Library
-from boundkit.theory.statement import Statement
+from boundkit.theory.statement import Edition, Statement
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -188,7 +188,9 @@ def check_witness(
     A witness for a user's statement or algorithm needs its `paper`, and never loads it by itself.
     """
     witness, library = read_witness(Path(path)), papers.library(paper)
-    study = CheckStudy(claim=witness.claim, constant=witness.constant, problem=witness.problem)
+    study = CheckStudy(
+        claim=witness.claim, pieces=True, constant=witness.constant, problem=witness.problem
+    )
     study = study.model_copy(update={"family": witness.family} if witness.family else {})
     return _run(study, _stored_claim(study.claim, library), library, out, progress=False)
 
@@ -197,7 +199,12 @@ def replay(
     results: CheckResults, *, data: Sequence[Path], runner: Runner, library: Library
 ) -> CheckResults:
     study = parse(CheckStudy, jsonable(results.study), "the stored study")
-    return _results(study, _stored_claim(study.claim, library), library, runner)
+    claim = _stored_claim(study.claim, library)
+    if not study.pieces and claim.edition is Edition.CLAIM:
+        # In version 0.1, a typed claim assumed only that the empirical risk is convex.
+        kept = tuple(x for x in claim.assumptions if x is not Assumption.EACH_CONVEX)
+        claim = replace(claim, assumptions=kept)
+    return _results(study, claim, library, runner)
 
 
 def _source(asked: str | Statement, claim: Statement, library: Library) -> PaperRecord | None:
@@ -247,14 +254,15 @@ def _run(
 
 
 def _decided(study: CheckStudy, claim: Statement, library: Library, runner: Runner) -> Answer:
-    pieces = bool(study.pieces)
-    proof = find_proof(claim, library) if pieces else None
+    seed, budget = study.seed or 0, study.budget or BUDGET
+    if not study.pieces:
+        outcome = search(claim, seed, budget, runner.progress, format_1=True)
+        return of_search(claim, study.claim, outcome)
+    proof = find_proof(claim, library)
     if proof and study.proof_suffices and not has_constant(claim):
         return of_proof(claim, proof, None)
-    seed, budget = study.seed or 0, study.budget or BUDGET
-    outcome = search(claim, seed, budget, runner.progress, pieces=pieces, bounded=bool(proof))
-    searched = of_search(claim, study.claim, outcome)
-    searched = searched.model_copy(update=extent(claim) if pieces else {})
+    outcome = search(claim, seed, budget, runner.progress, bounded=bool(proof))
+    searched = of_search(claim, study.claim, outcome).model_copy(update=extent(claim))
     answer = of_proof(claim, proof, searched) if proof else searched
     if not outcome.large:
         return answer

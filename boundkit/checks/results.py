@@ -274,15 +274,19 @@ def load(
         raise InputError(f"{path} is not valid {form}: {error}") from error
 
 
+def require_format(version: object, name: str) -> None:
+    if version != FORMAT_VERSION:
+        raise InputError(
+            f"{name} has format_version {version!r:.40}, "
+            f"and this boundkit reads only {FORMAT_VERSION}"
+        )
+
+
 def parse_results(content: object, name: str, kinds: Mapping[str, type[Results]]) -> Results:
     """Stored results, as the model of their kind. Keys that it does not know are kept."""
     if not isinstance(content, Mapping) or "format_version" not in content:
         raise InputError(f"{name} is not a boundkit results file: it has no format_version")
-    if content["format_version"] != FORMAT_VERSION:
-        raise InputError(
-            f"{name} has format_version {content['format_version']!r:.40}, "
-            f"and this boundkit reads only {FORMAT_VERSION}"
-        )
+    require_format(content["format_version"], name)
     if content.get("kind") not in list(kinds):
         raise InputError(f"{name} is damaged: its kind is not one of {', '.join(kinds)}")
     return parse(kinds[content["kind"]], content, f"{name} is damaged", keep_unknown=True)

@@ -1,5 +1,6 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -37,7 +38,8 @@ def test_a_true_claim_is_inconclusive_and_leaves_no_file(cli, tmp_path):
 
 
 def test_a_free_constant_gets_a_lower_bound_that_replays(cli):
-    found = cli("check", "gap <= C*risk_start/n", "--budget", 40, "--witness", "w.json")
+    options = ("--where", "n <= 1000, T <= 10", "--budget", 40, "--witness", "w.json")
+    found = cli("check", "gap <= C*risk_start/n", *options)
     replayed = check_witness("w.json")
     assert (found.status, replayed.verdict) == (0, "inconclusive")
     assert replayed.constant > 1
@@ -66,9 +68,9 @@ ONE_POINT = "stability <= 8*L*eta^2*risk_start/n^2"
 
 
 def test_every_format_names_the_class_of_problems(tmp_path):
-    bounded = check("gap <= C*risk_start/n", budget=30, out="report")
+    bounded = check("gap <= C*risk_start/n", where="n <= 10", budget=10, out="report")
     unbroken = check("risk <= risk_start", budget=20, assume="strongly-convex")
-    refuted = check(FALSE)
+    refuted = refutation()
     for found in (refuted, bounded, unbroken, check_witness(refuted.save_witness("w.json"))):
         texts = [*map(found.format, FORMATS), found._repr_html_(), repr(found)]
         assert all("convex pairwise losses" in " ".join(text.split()) for text in texts)
@@ -114,7 +116,7 @@ def test_a_side_with_no_value_is_inconclusive():
 
 def test_threads_leave_the_precision_as_it_was_and_get_the_same_answers():
     def answer(seed):
-        return check("gap <= C*risk_start/n", seed=seed % 2, budget=20).to_dict()
+        return check("gap <= risk_start/n", seed=seed % 2, where="T = 1").to_dict()
 
     with ctx.workprec(20), ThreadPoolExecutor(4) as pool:
         answers = list(pool.map(answer, range(4)))
@@ -127,13 +129,16 @@ def test_files_of_format_1_confirm_draw_and_replay(cli, tmp_path):
     assert check_witness(STORED / "witness.json").verdict == "refuted"
     assert cli("report", STORED / "results.json", "--out", "drawn").status == 0
     assert "8898" in (tmp_path / "drawn" / "report.md").read_text()
-    old, new = json.loads((STORED / "results.json").read_text()), replay(STORED).results
-    for key in ("share", "constant", "problem", "witness", "search"):
-        assert new["answer"][key] == old["answer"][key]
+    assert replay(STORED).differences == ()
+
+
+@cache
+def refutation():
+    return check(FALSE)
 
 
 def edited(tmp_path, **changes):
-    witness = check(FALSE).witness
+    witness = refutation().witness
     for key, value in changes.items():
         parts = (witness, witness["claim"], witness["problem"])
         next(part for part in parts if key in part)[key] = value

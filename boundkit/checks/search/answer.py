@@ -56,7 +56,7 @@ def problem_class(claim: Statement) -> str:
     own = [x for x in claim.constant_step.defaults if x.symbol.name not in CONSTANTS]
     values = " and ".join(f"{x.symbol} = {printing.text(x.expression)}" for x in own)
     said = " ".join(words)
-    free = " and ".join(f"{word} or not" for word in ("smooth", "convex") if word not in said)
+    free = ", ".join(f"{word} or not" for word in ("smooth", "convex") if word not in said)
     return f"{said} losses" + f" ({free})" * bool(free) + (f", at {values}" if own else "")
 
 
@@ -85,10 +85,7 @@ def search_summary(claim: Statement, outcome: SearchOutcome) -> str:
 def of_search(claim: Statement, question: Question, outcome: SearchOutcome) -> Answer:
     summary = search_summary(claim, outcome)
     if outcome.obstacle:
-        beyond = (
-            "" if takes_quadratics(claim) else f" (not searched: {extent(claim)['unsearched']})"
-        )
-        raise InputError(f"{summary}; widen `where`, or raise `budget`{beyond}")
+        raise InputError(f"{summary}; {_advice(claim)}")
     counts = {name: getattr(outcome, name) for name in Coverage.model_fields}
     search = Coverage(**{name: value for name, value in counts.items() if value is not None})
     if outcome.family:
@@ -104,6 +101,16 @@ def of_search(claim: Statement, question: Question, outcome: SearchOutcome) -> A
         found = {"constant_large_n": large.constant, "witness_large_n": large.witness}
         answer = answer.model_copy(update=found)
     return answer.model_copy(update={"search": search})
+
+
+def _advice(claim: Statement) -> str:
+    """For a class that the search did not reach."""
+    advice = "widen `where` or `max_step`, or raise `budget`"
+    if any(x.rel_op == "==" for x in claim.conditions):
+        advice += "; two inequalities are easier to meet than an equality, which must be rational"
+    if not takes_quadratics(claim):
+        advice += f" (not searched: {extent(claim)['unsearched']})"
+    return advice
 
 
 def with_large_n_bounds(answer: Answer, proof: Proof | None) -> Answer:

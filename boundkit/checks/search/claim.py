@@ -57,6 +57,17 @@ def solved_for_constant(claim: Statement) -> Statement:
     return replace(claim, left=-room.xreplace({sym.C: sympy.S.Zero}), right=room.diff(sym.C))
 
 
+def needs_curvature(claim: Statement) -> bool:
+    """Whether it plainly needs sigma > 0: by an assumption, a condition, or its steps."""
+    flat = {sym.sigma: sympy.S.Zero}
+    for condition in (x for x in claim.conditions if x.has(sym.sigma)):
+        excess = (condition.lhs - condition.rhs).xreplace(flat)
+        if excess.is_real and condition.func(excess, 0) is sympy.false:
+            return True
+    undefined = claim.schedule is not None and claim.schedule.xreplace(flat).has(sympy.zoo)
+    return undefined or Assumption.STRONGLY_CONVEX in claim.assumptions
+
+
 def parse_claim(
     text: str | Statement,
     assume: str | Iterable[str] | None = None,
@@ -128,11 +139,13 @@ def _require_meaning(claim: Statement, words: list[str]) -> None:
     for word, symbol in (("nonsmooth", sym.L), ("nonconvex", sym.sigma)):
         if word in words and symbol in _used(claim):
             raise InputError(f"the claim uses {symbol}, which a {word} loss does not have")
-    if {Assumption.LIPSCHITZ, Assumption.STRONGLY_CONVEX} <= {*claim.assumptions}:
+    if Assumption.LIPSCHITZ in claim.assumptions and needs_curvature(claim):
         raise InputError(
-            "the claim's class of problems is empty: with no bound on w, "
-            "no loss is both Lipschitz and strongly convex"
+            "the claim's class of problems is empty: it needs a Lipschitz loss and sigma > 0, "
+            "but with no bound on w, no loss is both Lipschitz and strongly convex"
         )
+    if Assumption.LIPSCHITZ in claim.assumptions and sym.risk_least in _used(claim):
+        raise InputError("risk_least is computed only if sigma > 0, which no Lipschitz loss has")
     if claim.schedule is not None and sym.eta in _used(claim) - claim.schedule.free_symbols:
         raise InputError("the claim uses eta, which `steps` does not; write eta_t within a sum")
 

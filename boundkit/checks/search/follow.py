@@ -7,14 +7,11 @@ from itertools import product
 
 from boundkit.algorithms import Algorithm
 from boundkit.checks.exact.family import REACHES, Design, build, curvatures
-from boundkit.checks.exact.trial import Trial
 from boundkit.checks.search import growth
-from boundkit.checks.search.claim import solved_for_constant
 from boundkit.checks.search.growth import Family, Variable
-from boundkit.checks.search.optimise import Candidate, best_of
-from boundkit.checks.search.score import FAR, Scorer
+from boundkit.checks.search.score import FAR, Candidate, Scorer, best_of
 from boundkit.checks.search.simplify import simplify
-from boundkit.checks.search.space import WHOLE, region, tidy
+from boundkit.checks.search.space import QUICK, WHOLE, rare_points, region, tidy
 from boundkit.engine.exact.counts import TooLarge
 from boundkit.theory.statement import Statement
 
@@ -40,7 +37,6 @@ _RAYS: tuple[tuple[Variable, Powers], ...] = (
 )
 _LEADERS = 3  # designs that are followed at a time, each of another region
 _DECADES = 20
-_QUICK = 1000  # the mean number of rare points in a sample, up to which balls are quick
 _NOTABLE = math.log(1e3)  # the least score at which growth is worth a mention
 
 
@@ -56,9 +52,9 @@ class _Ladder:
 class Follower:
     """`trend` is growth that floats saw, and that refuted nothing. `reached` has each ray's end."""
 
-    def __init__(self, claim: Statement) -> None:
+    def __init__(self, claim: Statement, scorer: Scorer) -> None:
         self._claim, self._enough = claim, math.log(growth.enough(claim))
-        self._scorer = Scorer(solved_for_constant(claim), ratio_only=True)
+        self._scorer = scorer
         self._tried: list[tuple[Design, Algorithm]] = []
         self._best = _NOTABLE
         self.reached: list[Candidate] = []
@@ -115,11 +111,13 @@ class Follower:
         score = FAR
         while designs and (score := self._scorer(designs[-1], algorithm)) <= FAR:
             designs.pop()
-        self.reached += [Candidate(x, algorithm, score) for x in designs[-1:] if _is_quick(x)]
+        self.reached += [
+            Candidate(x, algorithm, score) for x in designs[-1:] if rare_points(x) <= QUICK
+        ]
         if len(designs) < growth.FEWEST or score < _NOTABLE:
             return None
         scores = [*(self._scorer(x, algorithm) for x in designs[-3:-1]), score]
-        trials = [Trial(*build(x, algorithm), rough=True) for x in designs[-3:]]
+        trials = [self._scorer.trial(x, algorithm) for x in designs[-3:]]
         exponent = growth.exponent([growth.size(variable, x.constants) for x in trials], scores)
         if exponent is None or growth.drift(self._claim, *trials[-2:]):
             return None
@@ -157,7 +155,7 @@ class Follower:
     ) -> Family | None:
         """Its top is left to floats, as far as that is slow in balls and is not needed."""
         designs = list(ladder.designs)
-        while len(designs) > growth.FEWEST and not _is_quick(designs[-1]):
+        while len(designs) > growth.FEWEST and rare_points(designs[-1]) > QUICK:
             if self._scorer(designs[-2], algorithm) <= self._enough + 0.01:
                 break
             designs.pop()
@@ -174,10 +172,6 @@ class Follower:
         except TooLarge:
             return None
         return None if family.doubt else family
-
-
-def _is_quick(design: Design) -> bool:
-    return bool(design["n"] * design["p"] <= _QUICK)
 
 
 def _spread(design: Design, powers: Powers) -> Powers:

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
 
-from boundkit.checks.search.optimise import Candidate, Optimiser, best_of
-from boundkit.checks.search.score import FAR, Scorer
+from boundkit.checks.search.claim import has_constant
+from boundkit.checks.search.optimise import Optimiser
+from boundkit.checks.search.score import FAR, Candidate, Scorer, best_of
 from boundkit.checks.search.space import COUPLED, moved
 from boundkit.theory import symbols as sym
 from boundkit.theory.statement import Statement
@@ -21,24 +21,20 @@ def with_large_n(claim: Statement) -> Statement:
 
 
 def on_large_samples(
-    claim: Statement, seen: Sequence[Candidate], best: Candidate, seed: int, *, free: bool
+    claim: Statement, seen: Sequence[Candidate], best: Candidate, seed: int
 ) -> tuple[Optimiser, Candidate] | None:
     """The best design with n >= LARGE, near `best` or among `seen`, and what can go on from it.
 
-    Unless the claim is solved for a `free` constant, any violation will do.
+    Unless the claim has a free constant, any violation will do.
     """
-    scorer = Scorer(with_large_n(claim), ratio_only=free)
+    scorer, free = Scorer(with_large_n(claim)), has_constant(claim)
     shift = math.log(LARGE / best.design["n"])
-    found = [x for x in seen if x.design["n"] >= LARGE and (free or x.score <= 0)]
+    found = [x for x in seen if x.design["n"] >= LARGE and x.score <= scorer.most]
     for together in ({"n": 1}, *(x for x in COUPLED if "n" in x), {"n": 1, "T": 1, "p": -1}):
         move = {name: shift * power / together["n"] for name, power in together.items()}
-        design = scorer.fitted(moved(best.design, move), best.algorithm)
-        found.append(Candidate(design, best.algorithm, scorer(design, best.algorithm)))
-    optimiser, leader = Optimiser(scorer, claim.algorithms, seed), best_of(*found)
+        found.append(scorer.candidate(moved(best.design, move), best.algorithm))
+    optimiser, leader = Optimiser(scorer, seed), best_of(*found)
     if leader.score <= FAR:
         return None
-    for tried in islice(optimiser.climb(leader), _CLIMB):
-        if leader.score > 0 and not free:
-            break
-        leader = best_of(leader, tried)
+    leader = optimiser.climbed(leader, _CLIMB, scorer.most)
     return (optimiser, leader) if free or leader.score > 0 else None

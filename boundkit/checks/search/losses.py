@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from random import Random
 from typing import Any, Self
 
@@ -12,6 +13,7 @@ from boundkit.checks.exact.family import (
     AXES,
     CENTRES_X,
     CENTRES_Y,
+    CURVATURES,
     FLOORS,
     KINKS,
     OUTER,
@@ -19,9 +21,10 @@ from boundkit.checks.exact.family import (
     Design,
     plain,
 )
-from boundkit.checks.exact.needs import takes_quadratics
-from boundkit.checks.search.space import Dice
-from boundkit.terms import Assumption
+from boundkit.checks.exact.needs import names, takes_quadratics
+from boundkit.checks.search.claim import needs_curvature
+from boundkit.checks.search.space import Dice, random_design
+from boundkit.terms import Assumption, Quantity
 from boundkit.theory.statement import Statement, Steps
 from boundkit.theory.symbols import discounted_risk_sum
 
@@ -54,7 +57,7 @@ class Losses:
         decays = {Steps.CONSTANT: (0, 0), Steps.NONINCREASING: (0, 4), Steps.ANY: (-4, 4)}
         return cls(
             lipschitz=Assumption.LIPSCHITZ in assumed,
-            strong=Assumption.STRONGLY_CONVEX in assumed,
+            strong=needs_curvature(claim) or Quantity.RISK_LEAST in names(claim),
             convex=bool(assumed & _CONVEX),
             smooth=bool(assumed & {Assumption.SMOOTH, Assumption.COORDINATE_SMOOTH}),
             decays=decays[claim.steps if claim.schedule is None else Steps.CONSTANT],
@@ -62,6 +65,7 @@ class Losses:
             discounts=(form.right - form.left).has(discounted_risk_sum),
         )
 
+    @cached_property
     def fixed(self) -> set[str]:
         """The numbers of a design that must stay 0."""
         kinks = KINKS if self.smooth else ()
@@ -69,7 +73,7 @@ class Losses:
         return {*kinks, *outer, *(["decay"] if self.decays == (0, 0) else [])}
 
     def fitted(self, design: Design, algorithm: Algorithm) -> dict[str, Any]:
-        found = {**design, **dict.fromkeys(self.fixed(), 0)}
+        found = {**design, **dict.fromkeys(self.fixed, 0)}
         if self.convex:
             found |= {name: abs(found[name]) for name in (*ALONG, *ACROSS, *OUTER, *KINKS)}
         if self.lipschitz:
@@ -99,7 +103,12 @@ class Losses:
         gentle = design["step"] <= 1 and not (bends or any(design[name] for name in KINKS))
         return MOST_CLOSED_T if merges and gentle and not self.discounts else MOST_T
 
-    def random_design(self, rng: Random) -> Design:
+    def random_quadratics(self, rng: Random) -> Design:
+        design = {**random_design(rng), "additive": 0}
+        flat = [name for name in CURVATURES if self.strong and not design[name]]
+        return design | {name: 10 ** rng.uniform(-2, 0) for name in flat}
+
+    def random_pieces(self, rng: Random) -> Design:
         """Plain values are likely, and so are losses that differ only in their centres."""
         dice = Dice(rng)
         n = dice.draw(2, chance=0.25, decades=(0.3, 1.2 if dice.happens(0.5) else 8))
@@ -115,25 +124,27 @@ class Losses:
             "L": dice.draw(1, chance=0.6, decades=(-4, 4)),
             "scale": dice.draw(1, chance=0.6, decades=(-4, 4)),
             "p": dice.draw(0.5, chance=0.3, decades=(0.3, -2)) / max(n / 2, 1),
-            "q": 0.3 * dice.happens(0.15),
+            "q": 0.3 * dice.happens(0.3),
             "decay": dice.sign() * dice.draw(0, chance=0.5, decades=(-1, 0.5)),
         }
         alike = dice.happens(0.5)
 
-        def each(names: tuple[str, ...], usual: float, chance: float, low: float) -> None:
-            for place, name in enumerate(names):
+        def each(group: tuple[str, ...], usual: float, chance: float, low: float) -> None:
+            for place, name in enumerate(group):
                 value = dice.draw(usual, chance=chance, decades=(0, low), bias=2)
                 value *= -1 if name not in REACHES and dice.happens(0.5) else 1
-                design[name] = design[names[0]] if alike and place else value
+                design[name] = design[group[0]] if alike and place else value
 
         kinked = not self.smooth and dice.happens(0.7)
-        for names in ALONG, ACROSS:
-            each(names, 0 if dice.happens(0.6 if kinked else 0.1) else 1, 0.7, -3)
+        for group in ALONG, ACROSS:
+            each(group, 0 if dice.happens(0.6 if kinked else 0.1) else 1, 0.7, -3)
         each(OUTER, 0, 0 if self.strong else 0.6, -3)
         each(REACHES, 1, 0.6, -3)
         each(KINKS, int(kinked), 0.7 if kinked else 1, -2)
         for name in (*AXES, *CENTRES_X, *CENTRES_Y):
             design[name] = dice.sign() * dice.draw(0, chance=0.45, decades=(-1, 2), bias=2)
+        if not self.strong and dice.happens(0.15):  # the common point's loss is flat
+            design |= {group[0]: 0 for group in (ALONG, ACROSS, OUTER)}
         if dice.happens(0.2):  # there is no noise
             design |= dict.fromkeys((*CENTRES_X, *CENTRES_Y), 0)
         elif dice.happens(0.4):  # only the rare point moves the run
@@ -159,11 +170,15 @@ def extent(claim: Statement) -> dict[str, str]:
         bent = f"convex quadratic losses on two points, with a constant step; and {bent}"
         missed.append(f"other losses that couple the coordinates, or that run past T = {steps}")
     else:
-        missed += ["losses that couple the coordinates", f"T above {steps}"]
+        missed += ["losses that couple the coordinates", f"n above {MOST_N}", f"T above {steps}"]
     if steps > MOST_T:
         missed.append(f"T above {MOST_T} with pieces, but for smooth convex GD at eta <= 1/L")
     if losses.decays != (0, 0):
         missed.append("other steps")
+    if Quantity.RISK_LEAST in names(claim) and not needs_curvature(claim):
+        missed.append("sigma = 0, where risk_least is not computed")
+    if "radius" in names(claim) and not needs_curvature(claim):
+        missed.append("problems with several best models")
     if losses.convex and Assumption.EACH_CONVEX not in claim.assumptions:
         missed.append("a convex empirical risk whose losses are not each convex")
     return {"searched": bent, "unsearched": "; ".join(missed)}

@@ -1,134 +1,202 @@
-"""The seeded search: known near-worst designs and random ones, then a climb from the best."""
+"""The seeded search of a family: a survey of designs, and then a race of the regions' best.
+
+Many claims have a wide plateau of safe ratios, which a free climb soon reaches and never leaves. So
+each region keeps its own best design and its own climb, and the turns go to those that still gain.
+"""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice
-from operator import attrgetter
+from itertools import chain, islice
 from random import Random
 
 from boundkit.algorithms import Algorithm
 from boundkit.checks.exact.family import Design
+from boundkit.checks.exact.near_worst import near_worst
+from boundkit.checks.exact.needs import takes_quadratics
 from boundkit.checks.search import space
-from boundkit.checks.search.score import Scorer
+from boundkit.checks.search.climb import Climb
+from boundkit.checks.search.score import INAPPLICABLE, Candidate, Scorer, best_of
 from boundkit.checks.search.simplify import simplify
 
-# After the first part of the budget, each round climbs from fewer designs, for longer.
-_CLIMBERS = (32, 12, 4)
-_JUMPS = 0.15  # of the moves
-_STRETCHES = 0.12  # with pieces, whose many numbers would crowd out n and T
-_ONWARDS = 0.15
+_TURNS = {True: 5, False: 2}  # one design in so many has pieces: for smooth convex losses, and not
+_HEAD_START = 100  # for the quadratics, whose counterexamples are the easiest to read
 _LONGER = 0.3  # of the random designs, where the claim allows steps past 1/L
-_TRAIL = 20
-_PLATEAU = 0.05
 
+# Parts of a family's budget.
+_SURVEY = 0.15
+_FIRST_TURNS = 0.45  # until so much is spent, a region that has had no turn goes first
+_PATIENCE = 0.05  # for coming into the claim's class, with `_LEAST_PATIENCE` evaluations more
 
-@dataclass(frozen=True)
-class Candidate:
-    design: Design
-    algorithm: Algorithm
-    score: float
+_LEAST_PATIENCE = 150
+_SHORTEST_TURN, _LONGEST_TURN = 10, 30  # evaluations
+_MEMORY = 0.4  # the weight of its earlier turns in a region's gain
+_STALLED = 0.02  # a gain in one turn
 
 
 class Optimiser:
-    def __init__(self, scorer: Scorer, algorithms: Sequence[Algorithm], seed: int) -> None:
-        self._scorer, self._algorithms, self._rng = scorer, algorithms, Random(seed)
+    """Without `known_starts`, the survey leaves out the near-worst problems."""
 
-    def candidates(
-        self, starts: Sequence[tuple[Design, Algorithm]], budget: int, *, pieces: bool = False
-    ) -> Iterator[Candidate]:
-        """One for each evaluation, `budget` in all."""
-        part = budget // (len(_CLIMBERS) + 1)
-        leaders: dict[object, Candidate] = {}
-        yield from islice(self._survey(starts, leaders, pieces), budget - part * len(_CLIMBERS))
-        climbers = list(leaders.values())
-        for count in _CLIMBERS:
-            climbers = _varied(climbers)[:count]
-            for index, start in enumerate(climbers):
-                for found in islice(self.climb(start), len(range(index, part, len(climbers)))):
-                    yield found
-                    climbers[index] = best_of(climbers[index], found)
+    region = staticmethod(space.region)
+    widening = 60  # evaluations spent on making a slight violation clear
+    quick: float = space.QUICK
 
-    def _survey(
-        self,
-        starts: Sequence[tuple[Design, Algorithm]],
-        leaders: dict[object, Candidate],
-        pieces: bool,
-    ) -> Iterator[Candidate]:
-        """Keeps the best of each region. One with pieces is stretched, for as long as that pays."""
-        known, found, leads = iter(starts), None, False
-        while True:
-            if found and leads and pieces:
-                design, algorithm = space.stretched(found.design, self._rng), found.algorithm
-            elif start := next(known, None):
-                design, algorithm = start
-            else:
-                algorithm = self._rng.choice(self._algorithms)
-                design = self._random_design(pieces)
-            found = self._evaluate(design, algorithm)
-            region = space.region(found.design)
-            if leads := region not in leaders or found.score > leaders[region].score:
-                leaders[region] = found
-            yield found
+    def __init__(self, scorer: Scorer, seed: int, known_starts: bool = True) -> None:
+        self.scorer, self._rng, self._known_starts = scorer, Random(seed), known_starts
 
-    def climb(self, best: Candidate) -> Iterator[Candidate]:
-        """Random moves from the best so far; one that gains is tried again, twice as far.
+    def candidates(self, budget: int) -> Iterator[Candidate]:
+        """One for each evaluation. They end early only if none comes into the claim's class."""
+        return islice(self._by_turns(budget), budget)
 
-        Some moves carry on along the way that the climb has come, which follows a narrow ridge.
-        """
-        move, trail, fixed = None, [best.design], self._scorer.losses.fixed()
-        while True:
-            if move is None and best.design.get("pieces") and self._rng.random() < _STRETCHES:
-                design = space.stretched(best.design, self._rng)
-            elif move is None and self._rng.random() < _JUMPS:
-                design = space.jumped(best.design, self._rng, fixed)
-            else:
-                if move is None and len(trail) > 2 and self._rng.random() < _ONWARDS:
-                    move = space.onwards(
-                        self._rng.choice(trail[-_TRAIL:-2]), best.design, self._rng
-                    )
-                move = move or space.random_move(best.design, self._rng, fixed)
-                design = space.moved(best.design, move)
-            design = self._scorer.fitted(design, best.algorithm)
-            known = design == best.design
-            found = best if known else self._evaluate(design, best.algorithm)
-            yield found
-            if found.score > best.score + 1e-7:
-                best, move = found, move and {name: 2 * shift for name, shift in move.items()}
-                trail.append(best.design)
-            else:
-                move = None
+    def climb(self, start: Candidate) -> Iterator[Candidate]:
+        """It adds no third point and no varying steps, as they clutter a witness."""
+        absent = frozenset(name for name in ("q", "decay") if not start.design.get(name))
+        return iter(Climb(self.scorer, self._rng, start, absent))
+
+    def climbed(self, best: Candidate, evaluations: int, enough: float) -> Candidate:
+        """The best of a short climb, which ends once the score is above `enough`."""
+        for found in islice(self.climb(best), evaluations):
+            if best.score > enough:
+                break
+            best = best_of(best, found)
+        return best
 
     def simplified(self, found: Candidate, least: float, most: float = math.inf) -> Candidate:
-        """A simpler design whose score lies between `least` and `most`."""
-        algorithm = found.algorithm
+        """A simpler design whose score lies between `least` and `most`, and is quick to confirm."""
+        scorer, algorithm, design = self.scorer, found.algorithm, found.design
+        if space.rare_points(design) > self.quick:
+            rarer = scorer.candidate({**design, "p": self.quick / 10 / design["n"]}, algorithm)
+            design = rarer.design if least <= rarer.score <= most else design
+        limit = max(space.rare_points(design), self.quick)
         design = simplify(
-            found.design,
-            lambda x: self._scorer.fitted(x, algorithm),
-            lambda x: least <= self._scorer(x, algorithm) <= most,
+            design,
+            lambda x: scorer.fitted(x, algorithm),
+            lambda x: space.rare_points(x) <= limit and least <= scorer(x, algorithm) <= most,
         )
-        return Candidate(design, algorithm, self._scorer(design, algorithm))
+        return Candidate(design, algorithm, scorer(design, algorithm))
 
-    def _random_design(self, pieces: bool) -> Design:
-        design = (self._scorer.losses if pieces else space).random_design(self._rng)
-        if self._scorer.longest > 1 and self._rng.random() < _LONGER:
-            return {**design, "step": design["step"] * min(self._scorer.longest, 10)}
-        return design
+    def _starts(self, pieces: bool) -> list[tuple[Design, Algorithm]]:
+        algorithms = self.scorer.claim.algorithms if self._known_starts else ()
+        return [(x.design, a) for a in algorithms for x in near_worst(a, pieces=pieces)]
 
-    def _evaluate(self, design: Design, algorithm: Algorithm) -> Candidate:
-        design = self._scorer.fitted(design, algorithm)
-        return Candidate(design, algorithm, self._scorer(design, algorithm))
+    def _by_turns(self, budget: int) -> Iterator[Candidate]:
+        """So that an easy claim falls early. If one family ends, the other takes its turns."""
+        losses, both = self.scorer.losses, takes_quadratics(self.scorer.claim)
+        turn = _TURNS[losses.smooth and losses.convex] if both else 1
+        quadratic = self._family(budget - budget // turn, pieces=False) if both else iter(())
+        yield from islice(quadratic, _HEAD_START)
+        for found in self._family(budget // turn, pieces=True):
+            yield found
+            yield from islice(quadratic, turn - 1)
+        yield from quadratic
+
+    def _family(self, budget: int, *, pieces: bool) -> Iterator[Candidate]:
+        race = _Race(self.scorer, self._rng, budget, pieces)
+        drawn = iter(lambda: self._random(pieces), None)
+        designs = (self.scorer.candidate(*x) for x in chain(self._starts(pieces), drawn))
+        for found in islice(self._approach(designs), _LEAST_PATIENCE + int(_PATIENCE * budget)):
+            yield found
+            race.enter(found)
+            if found.score >= INAPPLICABLE:
+                break
+        else:
+            return
+        for found in designs:
+            yield found
+            # Pieces are drawn on small samples and in short runs, and stretched while that pays.
+            while race.enter(found) and pieces:
+                longer = space.stretched(found.design, self._rng)
+                yield (found := self.scorer.candidate(longer, found.algorithm))
+            if race.spent >= _SURVEY * budget:
+                break
+        yield from race
+
+    def _approach(self, designs: Iterator[Candidate]) -> Iterator[Candidate]:
+        """By turns, new designs and a climb from the one that is nearest to the claim's class."""
+        climb = None
+        while True:
+            drawn = []
+            for found in islice(designs, _LONGEST_TURN):
+                drawn.append(found)
+                yield found
+            if not climb or best_of(*drawn).score >= climb.best.score:
+                climb = Climb(self.scorer, self._rng, best_of(*drawn))
+            yield from islice(climb, 2 * _LONGEST_TURN)
+
+    def _random(self, pieces: bool) -> tuple[Design, Algorithm]:
+        losses, rng = self.scorer.losses, self._rng
+        design = losses.random_pieces(rng) if pieces else losses.random_quadratics(rng)
+        if self.scorer.longest > 1 and rng.random() < _LONGER:
+            design = {**design, "step": design["step"] * min(self.scorer.longest, 10)}
+        return design, rng.choice(self.scorer.claim.algorithms)
 
 
-def _varied(candidates: list[Candidate]) -> list[Candidate]:
-    """Best first, but last if a better one has almost the same score: they are on one plateau."""
-    distinct: list[Candidate] = []
-    alike: list[Candidate] = []
-    for found in sorted(candidates, key=attrgetter("score"), reverse=True):
-        level = distinct and distinct[-1].score - found.score < _PLATEAU
-        (alike if level else distinct).append(found)
-    return distinct + alike
+@dataclass
+class _Region:
+    leader: Candidate
+    climb: Climb
+    gain: float = 1  # in a turn, of late
+    turns: int = 0
 
 
-def best_of(*candidates: Candidate) -> Candidate:
-    return max(candidates, key=attrgetter("score"))
+class _Race:
+    def __init__(self, scorer: Scorer, rng: Random, budget: int, pieces: bool) -> None:
+        self._scorer, self._rng, self._budget = scorer, rng, max(budget, 1)
+        self._length = min(max(budget // 50, _SHORTEST_TURN), _LONGEST_TURN)
+        # Additive quadratics are among the others, and would only hold a climb back.
+        self._fixed = frozenset(() if pieces else ["additive"])
+        self._regions: dict[object, _Region] = {}
+        self.spent = 0
+
+    def enter(self, found: Candidate, source: Climb | None = None) -> bool:
+        """Whether it takes the lead of its region. If so, the climb there goes on from it."""
+        self.spent += 1
+        name = space.region(found.design)
+        region, within = self._regions.get(name), self._within(name)
+        if not within(found) or (region and found.score <= region.leader.score + 1e-7):
+            return False
+        if not source:
+            climb = Climb(self._scorer, self._rng, found, self._fixed, within)
+        else:
+            climb = source if region and region.climb is source else source.branch(found, within)
+        if region:
+            region.leader, region.climb = found, climb
+        else:
+            self._regions[name] = _Region(found, climb)
+        return True
+
+    def _within(self, name: object) -> Callable[[Candidate], bool]:
+        """The search goes on past a violation only if balls did not confirm it."""
+        most = self._scorer.most
+        return lambda found: found.score <= most and space.region(found.design) == name
+
+    def __iter__(self) -> Iterator[Candidate]:
+        while self._regions:
+            top = max(0, *(x.leader.score for x in self._regions.values()))
+            region = max(self._regions.values(), key=lambda x: self._promise(x, top))
+            climb, led, stood = region.climb, region.leader.score, region.climb.best.score
+            for found in islice(climb, self._length):
+                yield found
+                self.enter(found, climb)
+            gain = min(region.leader.score - led, 1 + top - region.leader.score)
+            region.gain = _MEMORY * region.gain + (1 - _MEMORY) * gain if region.turns else gain
+            region.turns += 1
+            behind = region.leader.score - climb.best.score
+            if region.gain < _STALLED and climb.best.score - stood < max(_STALLED, behind / 2):
+                yield from self._shake(region)
+
+    def _promise(self, region: _Region, top: float) -> tuple[bool, float]:
+        """Its gain over its distance from the top, which counts for more as the budget runs out."""
+        part = min(self.spent / self._budget, 1)
+        hope = region.gain + _STALLED / (1 + region.turns / 2)
+        first = not region.turns and part < _FIRST_TURNS
+        return first, hope / (1 + top - region.leader.score) ** (1 + 3 * part**2)
+
+    def _shake(self, region: _Region) -> Iterator[Candidate]:
+        """A climb that has stalled starts again, a little way from the leader."""
+        leader, climb = region.leader, region.climb
+        found = self._scorer.candidate(space.shaken(leader.design, self._rng), leader.algorithm)
+        yield found
+        self.enter(found, climb)
+        if climb.within(found):
+            climb.restart(found)

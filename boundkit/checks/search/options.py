@@ -13,7 +13,7 @@ from boundkit.terms import Assumption, InputError, choice
 from boundkit.theory import symbols as sym
 from boundkit.theory.statement import Statement, Steps
 
-ADDED = (Assumption.CONVEX, Assumption.STRONGLY_CONVEX, Assumption.LIPSCHITZ)
+ADDED = (Assumption.SMOOTH, Assumption.CONVEX, Assumption.STRONGLY_CONVEX, Assumption.LIPSCHITZ)
 DROPPED = {
     "nonsmooth": {Assumption.SMOOTH, Assumption.COORDINATE_SMOOTH},
     "nonconvex": {Assumption.CONVEX, Assumption.EACH_CONVEX, Assumption.STRONGLY_CONVEX},
@@ -43,10 +43,10 @@ def assumed_words(assume: str | Iterable[str] | None) -> list[str]:
 
 
 def with_losses(claim: Statement, words: list[str], pointwise: bool) -> Statement:
-    dropped = {x for word in words for x in DROPPED.get(word, ())}
+    dropped = {x: word for word in words for x in DROPPED.get(word, ())}
     added = [Assumption(word) for word in words if word not in DROPPED]
-    if clash := dropped.intersection(added):
-        raise InputError(f"`assume` cannot have both nonconvex and {min(clash)}")
+    if clash := next((x for x in added if x in dropped), None):
+        raise InputError(f"`assume` cannot have both {dropped[clash]} and {clash}")
     added += [Assumption.POINTWISE] * pointwise
     kept = (x for x in claim.assumptions if x not in dropped)
     return replace(claim, assumptions=tuple(dict.fromkeys((*kept, *added))))

@@ -8,7 +8,6 @@ from pydantic import ConfigDict, Field, StrictBool, model_validator
 from boundkit.checks.exact.needs import CONSTANTS
 from boundkit.checks.exact.record import ProblemRecord
 from boundkit.checks.results import (
-    FORMAT_VERSION,
     Model,
     Number,
     Omissible,
@@ -21,6 +20,7 @@ from boundkit.checks.results import (
     jsonable,
     load,
     parse,
+    require_format,
 )
 from boundkit.checks.search.growth import FEWEST, MOST, Variable
 from boundkit.checks.search.options import Options
@@ -150,7 +150,7 @@ class CheckStudy(Model):
     claim: Question
     seed: Omissible[Annotated[int, checked_by(whole, most=2**64)]] = None
     budget: Omissible[Annotated[int, checked_by(whole, least=1, most=LARGEST_BUDGET)]] = None
-    pieces: Omissible[bool] = None  # without it, only the plain search of quadratics is repeated
+    pieces: Omissible[bool] = None  # without it, the study is one of version 0.1
     proof_suffices: Omissible[StrictBool] = None  # then a proved claim is not searched
     constant: Omissible[str] = None
     problem: Omissible[ProblemRecord] = None
@@ -173,11 +173,7 @@ def read_witness(path: Path) -> Witness:
     content = load(path, most_mb=1)
     if not isinstance(content, dict) or content.get("kind") != "witness":
         raise InputError(f'{path} is not a witness file: its "kind" is not "witness"')
-    if content.get("format_version") != FORMAT_VERSION:
-        raise InputError(
-            f"{path} has format_version {content.get('format_version')!r:.40}, "
-            f"and this boundkit reads only {FORMAT_VERSION}"
-        )
+    require_format(content.get("format_version"), str(path))
     # A note beside the claim is harmless, but an unknown key within it may change what it says.
     known = {key: value for key, value in content.items() if key in Witness.model_fields}
     return parse(Witness, known, f"{path} is damaged")

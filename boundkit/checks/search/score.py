@@ -1,7 +1,10 @@
 """How near a design comes to breaking a claim, in floats."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import lru_cache
+from operator import attrgetter
 from typing import Any
 
 from flint import arb, fmpq
@@ -13,6 +16,7 @@ from boundkit.calculator.evaluate import scope
 from boundkit.checks.exact.family import Design, build, curvatures, plain
 from boundkit.checks.exact.ties import TIES
 from boundkit.checks.exact.trial import Sides, Trial
+from boundkit.checks.search.claim import has_constant, solved_for_constant
 from boundkit.checks.search.losses import Losses
 from boundkit.checks.search.space import RANGES, WHOLE, tidy
 from boundkit.engine.exact.counts import TooLarge
@@ -24,30 +28,48 @@ from boundkit.theory.statement import Statement
 # A score is log(left / right), so a violation is above 0. These lie beyond any such logarithm.
 CERTAIN = 1e4  # the left side is above the right, and they have no ratio
 FAR = -1e4  # the same, below
-INAPPLICABLE = -1e5  # and lower, the further the conditions are missed
-UNREACHED = INAPPLICABLE - 1e-6  # in the class, but too large to evaluate
+INAPPLICABLE = -1e5  # in the claim's class, but a side has no value
+UNREACHED = INAPPLICABLE - 1e-6  # too large to evaluate; and lower, the further outside the class
 _MISFIT = 2e5  # how far a design is from the conditions, if it lacks an assumption
 
 _LENGTHS = ("G", "radius")  # each is in proportion to the scale
 _PINNABLE = ("n", "d", "T", "L", "eta", "sigma", *_LENGTHS)
 
 
-class Scorer:
-    """With `ratio_only`, a design counts only where the right side is positive."""
+@dataclass(frozen=True)
+class Candidate:
+    design: Design
+    algorithm: Algorithm
+    score: float
 
-    def __init__(self, statement: Statement, *, ratio_only: bool = False) -> None:
-        self._statement, self._ratio_only = statement, ratio_only
-        self.losses, self.longest = Losses.of(statement), _longest_step(statement)
+
+def best_of(*candidates: Candidate) -> Candidate:
+    return max(candidates, key=attrgetter("score"))
+
+
+class Scorer:
+    """With a free constant, the ratio is the least C that the design allows.
+
+    `most` is the highest score that is no violation.
+    """
+
+    def __init__(self, claim: Statement) -> None:
+        self._free = has_constant(claim)
+        self.claim = solved_for_constant(claim) if self._free else claim
+        self.most = math.inf if self._free else 0
+        self.losses, self.longest = Losses.of(self.claim), _longest_step(self.claim)
+        # Climbs, ladders and rounding all come back to designs that they have tried.
+        self._remembered = lru_cache(maxsize=4096)(self._evaluate)
         self._pins = [
             pin
-            for condition in statement.conditions
+            for condition in claim.conditions
             if condition.rel_op == "=="
             for pin in _pin(*condition.args)
         ]
 
     def fitted(self, design: Design, algorithm: Algorithm) -> Design:
         """The design, made to meet the conditions that no random move would: the equalities."""
-        if algorithm.pointwise or Assumption.POINTWISE in self._statement.assumptions:
+        if algorithm.pointwise or Assumption.POINTWISE in self.claim.assumptions:
             design = {**design, "additive": 1}
         if design.get("pieces"):
             design = self.losses.fitted({**plain(design), **design}, algorithm)
@@ -57,11 +79,21 @@ class Scorer:
         return found
 
     def __call__(self, design: Design, algorithm: Algorithm) -> float:
+        return self._remembered(tuple(design.items()), algorithm)
+
+    def candidate(self, design: Design, algorithm: Algorithm) -> Candidate:
+        design = self.fitted(design, algorithm)
+        return Candidate(design, algorithm, self(design, algorithm))
+
+    def trial(self, design: Design, algorithm: Algorithm) -> Trial:
+        return Trial(*build(design, algorithm), rough=True).under(self.claim)
+
+    def _evaluate(self, items: tuple[tuple[str, Any], ...], algorithm: Algorithm) -> float:
         try:
-            trial = Trial(*build(design, algorithm), rough=True).under(self._statement)
-            if trial.obstacle(self._statement):
-                return INAPPLICABLE - self._shortfall(trial)
-            return self._score(trial.compare(self._statement))
+            trial = self.trial(dict(items), algorithm)
+            if trial.obstacle(self.claim):
+                return UNREACHED - self._shortfall(trial)
+            return self._score(trial.compare(self.claim))
         except TooLarge:
             return UNREACHED
 
@@ -69,7 +101,7 @@ class Scorer:
         if not sides.defined:
             return INAPPLICABLE
         left, right = sides.left.lower(), sides.right.upper()
-        if self._ratio_only and not sides.right > 0:
+        if self._free and not sides.right > 0:
             return FAR
         if not left * right > 0:
             return CERTAIN if left > right else FAR
@@ -77,9 +109,9 @@ class Scorer:
         return min(max(score, FAR), CERTAIN)
 
     def _shortfall(self, trial: Trial) -> float:
-        if trial.misfit(self._statement):
+        if trial.misfit(self.claim):
             return _MISFIT
-        form, known = scope(*trial.conditions(self._statement), TIES)
+        form, known = scope(*trial.conditions(self.claim), TIES)
         total = 0.0
         for condition in form.conditions:
             if not formula(condition, TIES)(known):
@@ -116,7 +148,6 @@ def _pin(left: Expr, right: Expr) -> list[tuple[str, Expr]]:
 
 def _set(design: dict[str, Any], algorithm: Algorithm, name: str, expression: Expr) -> None:
     used = curvatures(design)
-
     needed = {name, *map(str, expression.free_symbols)} & {*_LENGTHS}
     own = build(design, algorithm)[0].constants if needed else {}
     if not all(own.get(x, 0) > 0 for x in needed):
@@ -138,8 +169,9 @@ def _set(design: dict[str, Any], algorithm: Algorithm, name: str, expression: Ex
     low, high = RANGES.get(knob, (0, 1))
     if not (isinstance(target, fmpq) and rational(low) <= target <= rational(high)):
         return
+    exact = Fraction(int(target.p), int(target.q))  # unlike flint's, it mixes with floats
     if name == "sigma":
-        used.sort(key=lambda x: float(design[x]))
-        design |= {x: target for x in used if x == used[0] or rational(design[x]) < target}
+        weakest = min(used, key=design.__getitem__)
+        design |= {x: exact for x in used if x == weakest or design[x] < exact}
     else:
-        design[knob] = int(target.floor()) if name in WHOLE else target
+        design[knob] = math.floor(exact) if name in WHOLE else exact

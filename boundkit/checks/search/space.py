@@ -1,8 +1,9 @@
 """Where the search may go: the range of each number of a design, random designs, and moves."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from random import Random
 from typing import Any
 
@@ -36,6 +37,7 @@ RANGES = {
 }
 WHOLE = ("n", "d", "T")
 SWITCHES = ("plane", "additive")
+QUICK = 1000  # the most `rare_points` at which balls are quick
 _BENT = (*CURVATURES, *OUTER, *KINKS, "decay")  # signed too, in a design with pieces
 _SIGNED = (*AXES, *TILTS, *CENTRES_X, *CENTRES_Y)
 _NOISE = (*CENTRES_X, *CENTRES_Y, *FLOORS)  # if all are 0, one model has no loss on any pair
@@ -59,32 +61,34 @@ COUPLED: tuple[Mapping[str, int], ...] = (
 _ALIKE = tuple(dict.fromkeys(names, 1) for names in (REACHES, KINKS, ("x", *CENTRES_X)))
 
 Move = Mapping[str, float]  # the logarithm of each number's factor
+Direction = tuple[tuple[str, int], ...]  # each number that moves, and the power of its factor
 
 
 def tidy(design: Design, longest: float = 2) -> dict[str, Any]:
     """The design within its ranges, with four digits to a number, and its largest curvature 1."""
-    usual, bent = plain(design), design.get("pieces")
-    largest, smallest = (_LARGEST_BENT, _SMALLEST_BENT) if bent else (_LARGEST, _SMALLEST)
+    usual, bent = plain(design), bool(design.get("pieces"))
     found = {**usual, **design}
-    found["step"] = min(max(float(found["step"]), smallest if bent else 0), longest)
+    found["step"] = min(max(float(found["step"]), _SMALLEST_BENT if bent else 0), longest)
     if found["step"] > 2:
         found["T"] = min(found["T"], _LONG_STEPS * found["d"])
     found["d"] = max(found["d"], 1 + found["plane"])
     found["p"] = min(
         found["p"], 0.5 if found["n"] <= 4 * _MOST_VARIANCE else _MOST_VARIANCE / found["n"]
     )
-    idle, curved = unused(found), curvatures(found)
-    steepest = max(abs(float(found[name])) for name in curved)
-    for name, value in found.items():
-        if name in idle:
-            value = usual[name]
-        elif name in curved:
-            value = float(value) / steepest if steepest else int(not bent)
-        low, high = RANGES.get(name, (-largest, largest))
-        value = float(f"{min(max(float(value), low), high):.4g}")
-        value = value if name in RANGES or abs(value) >= smallest else 0
-        found[name] = round(value) if name in WHOLE + SWITCHES else value
-    return found
+    curved = {name: float(found[name]) for name in curvatures(found)}
+    steepest = max(map(abs, curved.values()))
+    found |= {name: x / steepest if steepest else int(not bent) for name, x in curved.items()}
+    found |= {name: usual[name] for name in unused(found) & found.keys()}
+    return {name: _rounded(name, float(value), bent) for name, value in found.items()}
+
+
+@lru_cache(maxsize=4096)  # a move leaves most numbers as they were
+def _rounded(name: str, value: float, bent: bool) -> float:
+    largest, smallest = (_LARGEST_BENT, _SMALLEST_BENT) if bent else (_LARGEST, _SMALLEST)
+    low, high = RANGES.get(name, (-largest, largest))
+    value = float(f"{min(max(value, low), high):.4g}")
+    value = value if name in RANGES or abs(value) >= smallest else 0
+    return round(value) if name in WHOLE + SWITCHES else value
 
 
 @dataclass(frozen=True)
@@ -134,23 +138,15 @@ def random_design(rng: Random) -> Design:
     return design
 
 
-def _movable(design: Design, fixed: Collection[str]) -> list[str]:
-    """A climb adds no third point and no varying steps, as they clutter a witness."""
-    absent = [name for name in ("q", "decay") if not design.get(name)]
-    return sorted(set(plain(design)) - unused(design) - {"pieces", *fixed, *absent})
+def movable(design: Design, fixed: Collection[str] = ()) -> list[str]:
+    return sorted(plain(design).keys() - unused(design) - {"pieces", *fixed})
 
 
-def random_move(design: Design, rng: Random, fixed: Collection[str] = ()) -> Move:
-    move: dict[str, float] = {}
-    # The run's own numbers matter in every claim, so they are listed twice.
-    names = [*_movable(design, (*SWITCHES, *fixed)), "n", "T", "step", "p"]
-    coupled = (*COUPLED, *_ALIKE) if design.get("pieces") else COUPLED
-    size = 10 ** rng.uniform(-1.7, 0.6)
-    for _ in range(rng.choice((1, 1, 2, 3))):
-        together = rng.choice(coupled) if rng.random() < 0.25 else {rng.choice(names): 1}
-        shift = rng.gauss(0, size)
-        move |= {name: power * shift for name, power in together.items()}
-    return move
+def directions(design: Design, names: Iterable[str]) -> list[Direction]:
+    """Each of these numbers alone, and those that move together."""
+    alone = [((name, 1),) for name in names if name not in SWITCHES]
+    together = (*COUPLED, *_ALIKE) if design.get("pieces") else COUPLED
+    return [*alone, *(tuple(x.items()) for x in together)]
 
 
 def onwards(earlier: Design, design: Design, rng: Random) -> Move:
@@ -172,9 +168,8 @@ def moved(design: Design, move: Move) -> Design:
     return found
 
 
-def jumped(design: Design, rng: Random, fixed: Collection[str] = ()) -> Design:
+def jumped(design: Design, name: str, rng: Random) -> Design:
     """What no factor reaches: a plain value, 0, a changed sign, or another pair's value."""
-    name = rng.choice(_movable(design, fixed))
     options = [1 - design[name]] if name in SWITCHES else [plain(design)[name]]
     for names in (*PER_PAIR, *PER_PIECEWISE_PAIR):
         if name in names:
@@ -191,6 +186,12 @@ def stretched(design: Design, rng: Random) -> Design:
     return moved(design, {x: y for x, y in (("n", size), ("p", -size), ("T", length)) if y})
 
 
+def shaken(design: Design, rng: Random) -> Design:
+    """With about half of its numbers moved at once."""
+    names = [x for x in movable(design, SWITCHES) if design[x] and rng.random() < 0.5]
+    return moved(design, {name: rng.gauss(0, 1) for name in names})
+
+
 def edges(design: Design) -> tuple[str, ...]:
     """The numbers that lie within a factor 10 of an end that only the search imposes."""
     low = [x for x in ("step", "L", "scale") if float(design[x]) <= 10 * RANGES[x][0]]
@@ -198,11 +199,23 @@ def edges(design: Design) -> tuple[str, ...]:
     return (*high, *low)
 
 
+def rare_points(design: Design) -> float:
+    """Their mean number in a sample. A sum in balls has about its root in terms."""
+    return float(design["n"] * design["p"])
+
+
+def is_noisy(design: Design) -> bool:
+    return any(design[name] for name in _NOISE)
+
+
 def region(design: Design) -> tuple[object, ...]:
-    """The search keeps the best design of each region, so that one plateau cannot fill it."""
-    noisy = any(design[name] for name in _NOISE)
-    time = math.log10(float(design["step"]) * design["T"] / design["d"])
-    traits = noisy, min(max(round(time), -1), 3), design["n"] > 30, float(design["step"]) < 1e-3
+    """The traits that set one kind of worst case apart from another."""
+    time = float(design["step"]) * design["T"] / design["d"]  # eta L T / d
+    settled = time * min(float(design[name]) for name in curvatures(design))  # eta sigma T / d
+    phase = ("settled", settled > 30) if settled > 3 else (time > 0.3, time > 10)
+    overshoots = design["step"] > 2
+    traits = is_noisy(design), phase, overshoots, design["n"] > 100
     if not design.get("pieces"):
         return traits
-    return *traits, any(design[name] for name in KINKS), design["h0"] < 0
+    kinked, hilly = any(design[name] for name in KINKS), design["h0"] < 0
+    return *traits, kinked, hilly, design["q"] > 0, design["decay"] < 0

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence, Sized
 from dataclasses import dataclass, field
 from decimal import Decimal
+from fractions import Fraction
 from functools import cached_property, lru_cache, reduce
 from itertools import permutations, product
 from typing import Any, Generic, Self, TypeVar
@@ -34,7 +35,8 @@ def rational(value: Any) -> fmpq:
 
 @lru_cache(maxsize=1024, typed=True)
 def _decimal(value: Any) -> fmpq:
-    return fmpq(value) if isinstance(value, int) else fmpq(*Decimal(str(value)).as_integer_ratio())
+    exact = value if isinstance(value, int | Fraction) else Decimal(str(value))
+    return fmpq(*exact.as_integer_ratio())
 
 
 def vector(values: Iterable[Any]) -> Vector:

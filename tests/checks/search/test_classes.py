@@ -134,7 +134,7 @@ def test_a_lower_bound_on_uniform_stability_refutes_and_is_shown_as_one():
 def test_random_designs_lie_in_the_class(assume, algorithm):
     statement = claim("stability <= 1", assume, algorithm)
     scorer, rng = Scorer(statement), Random(0)
-    designs = (scorer.fitted(scorer.losses.random_design(rng), algorithm) for _ in range(40))
+    designs = (scorer.fitted(scorer.losses.random_pieces(rng), algorithm) for _ in range(40))
     met = [build(design, algorithm)[0].assumptions for design in designs]
     flat = {Assumption.SMOOTH}  # a constant loss has no L above 0
     assert all({*statement.assumptions} - flat <= x for x in met)
@@ -148,7 +148,12 @@ def test_random_designs_lie_in_the_class(assume, algorithm):
         ("risk <= 1", {"assume": "nonsmooth", "max_step": "1/L"}, "uses L"),
         ("risk <= 1/sigma", {"assume": "nonconvex"}, "uses sigma"),
         ("risk <= G", {"assume": "strongly-convex"}, "empty"),
-        ("risk <= 1", {"assume": "nonconvex,strongly-convex"}, "both"),
+        ("uniform_stability <= 2*G/(sigma*n)", {}, "both Lipschitz and strongly"),
+        ("risk <= G", {"where": "sigma >= L/10"}, "both Lipschitz and strongly"),
+        ("risk <= G", {"steps": "1/(sigma*t)"}, "both Lipschitz and strongly"),
+        ("risk - risk_least <= G*radius", {}, "risk_least"),
+        ("risk <= 1", {"assume": "nonconvex,strongly-convex"}, "both nonconvex and strongly"),
+        ("risk <= 1", {"assume": "smooth,nonsmooth"}, "both nonsmooth and smooth"),
         ("risk <= 1", {"assume": "concave"}, "must be one of"),
         ("risk <= 1", {"momentum": 0.5}, "RCD takes no `momentum`"),
         ("risk <= 1", {"output": "best"}, "must be one of"),
@@ -165,6 +170,11 @@ def test_what_has_no_meaning_is_refused_in_one_line(text, options, cause):
     with pytest.raises(InputError, match=cause) as error:
         boundkit.check(text, **options)
     assert "\n" not in str(error.value)
+
+
+@pytest.mark.parametrize("where", ["sigma = 0", "eta <= 1/(L + sigma)", "sigma <= L/10"])
+def test_a_lipschitz_claim_may_speak_of_sigma_if_it_can_be_0(where):
+    assert boundkit.check("risk <= -G", where=where).verdict == "refuted"
 
 
 def test_a_statement_beyond_its_class_is_no_longer_its_authors():

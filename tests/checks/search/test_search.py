@@ -1,3 +1,4 @@
+import math
 from functools import partial
 
 import pytest
@@ -7,12 +8,11 @@ from boundkit.algorithms import GD
 from boundkit.api.papers import BUILT_IN
 from boundkit.checks.exact.family import build
 from boundkit.checks.search import claim as claims
-from boundkit.checks.search import run
-from boundkit.checks.search.evidence import search_checks
 from boundkit.checks.search.optimise import Optimiser
 from boundkit.checks.search.run import search
 from boundkit.checks.search.score import Scorer
 from boundkit.checks.search.witness import judge
+from boundkit.checks.verify.search import search_checks
 
 parse_claim = partial(claims.parse_claim, library=BUILT_IN)
 
@@ -97,7 +97,7 @@ def test_a_true_and_tight_claim_raises_no_alarm_even_in_floats(text):
 def test_floats_alone_never_refute(monkeypatch):
     honest = Scorer.__call__
     monkeypatch.setattr(Scorer, "__call__", lambda *x: honest(*x) + 1)
-    monkeypatch.setattr(run, "_WIDENING", 0)
+    monkeypatch.setattr(Optimiser, "widening", 0)
     outcome = search(parse_claim("risk <= risk_start"), budget=30)
     assert outcome.witness is None
     assert outcome.unconfirmed >= 5
@@ -136,7 +136,7 @@ def test_the_lower_bound_on_a_constant_is_just_below_the_best_one():
 
 
 def test_a_constant_that_does_not_exist_runs_to_the_edge():
-    outcome = search(parse_claim("gap <= C*risk_start/L", free_constant=True), budget=600)
+    outcome = search(parse_claim("risk <= C*risk_start/L", free_constant=True), budget=200)
     assert outcome.constant > 10**10
     assert "L" in outcome.edges
 
@@ -172,10 +172,39 @@ def test_a_limit_on_the_step_is_read_through_a_default():
     assert Scorer(BUILT_IN.find("theorem4.stability")).longest == 1
 
 
-def test_a_climb_goes_on_past_the_budget_only_if_it_is_still_rising():
-    claim = parse_claim("risk_start <= 1000")
-    optimiser, (algorithm,) = Optimiser(Scorer(claim), claim.algorithms, 0), claim.algorithms
-    low, high = (optimiser._evaluate({"x": x}, algorithm) for x in (1, 30))
-    (late,) = run._late_violation(optimiser, [low] * 999 + [high])
-    assert late.score > 0 > high.score
-    assert not list(run._late_violation(optimiser, [high] + [low] * 999))
+@pytest.mark.parametrize(
+    ("text", "options", "obstacle"),
+    [
+        ("gap <= 1/sigma", {"where": "sigma = 0"}, "sigma"),
+        ("gap <= G", {"where": "T >= 1000", "algorithm": "sgd"}, "T >= 1000"),
+    ],
+)
+def test_a_class_that_is_out_of_reach_is_given_up_early(text, options, obstacle):
+    outcome = search(parse_claim(text, **options))
+    assert obstacle in outcome.obstacle and outcome.evaluations <= 500
+
+
+def test_a_narrow_class_is_reached_by_climbing():
+    where = "n*log(n) <= T <= 1.01*n*log(n), n > 100"
+    trial = search(parse_claim("risk <= 0", where=where)).witness.trial
+    assert trial.run.n * min(trial.problem.chances) <= 1000  # or balls would take long
+
+
+@pytest.mark.parametrize("where", ["eta = radius/(3*G)", "sigma = L/3"])
+def test_what_an_equality_fixes_can_be_followed(where):
+    outcome = search(parse_claim("risk <= C*risk_start", where=where, free_constant=True), budget=8)
+    assert 0 < outcome.constant <= 1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_peak_among_low_scores_is_found_beside_a_high_plateau(seed):
+    class Landscape(Scorer):
+        def __call__(self, design, algorithm):
+            settled = design["step"] * design["T"] / design["d"] * design["h0"]
+            if settled < 3:
+                return -1
+            aims = ((settled, 200), (design["n"], 1e6), (design["p"], 0.01))
+            return 0.1 - sum(abs(math.log(x / aim)) for x, aim in aims)
+
+    optimiser = Optimiser(Landscape(parse_claim("gap <= 1/sigma")), seed)
+    assert any(x.score > 0 for x in optimiser.candidates(4000))
