@@ -6,7 +6,7 @@ sympy's series and `solve` give the same, but take seconds for a bound.
 from collections import defaultdict
 from collections.abc import Mapping
 
-from sympy import Add, Expr, Mul, S, Symbol, expand, factor
+from sympy import Add, Expr, Mul, PrecisionExhausted, S, Symbol, expand, factor, ordered
 
 from boundkit.theory.rewrites import Unsupported
 
@@ -14,7 +14,10 @@ Values = Mapping[Expr, Expr]
 
 
 def leading(expression: Expr, large: Symbol, values: Values) -> Expr:
-    """c large^p, whose ratio to the expression tends to 1. A value may use other `values`."""
+    """c large^p, whose ratio to the expression tends to 1. A value may use other `values`.
+
+    Every other symbol is a constant. It says nothing of special constants, at which terms cancel.
+    """
 
     def term(x: Expr) -> tuple[Expr, Expr]:
         if x in values:
@@ -25,6 +28,8 @@ def leading(expression: Expr, large: Symbol, values: Values) -> Expr:
             return x, S.NegativeInfinity if x == 0 else S.Zero
         if x.is_Pow and x.exp.is_Rational:
             size, power = term(x.base)
+            if size == 0 and x.exp < 0:
+                raise Unsupported(x, "it divides by 0")
             return size**x.exp, power * x.exp
         if not (x.is_Add or x.is_Mul):
             raise Unsupported(x, "only sums, products and powers have a leading term")
@@ -33,12 +38,23 @@ def leading(expression: Expr, large: Symbol, values: Values) -> Expr:
             return Mul(*sizes), Add(*powers)
         top = max(powers)
         size = Add(*(y for y, power in zip(sizes, powers, strict=True) if power == top))
-        if top.is_finite and powers.count(top) > 1 and expand(size) == 0:
+        if top.is_finite and powers.count(top) > 1 and not _is_nonzero(size):
             raise Unsupported(x, "its largest terms cancel")
         return size, top
 
     size, power = term(expression)
     return size if size == 0 else size * large**power
+
+
+def _is_nonzero(size: Expr) -> bool:
+    """Shown by its sign, or by its value at one point: no rewriting finds every disguised 0."""
+    if size.is_positive:
+        return True
+    point = {x: S(place + 11) / 7 for place, x in enumerate(ordered(size.free_symbols))}
+    try:
+        return bool(abs(size.xreplace(point).evalf(strict=True)).is_positive)
+    except PrecisionExhausted:
+        return False
 
 
 def minimum(expression: Expr, x: Symbol) -> tuple[Expr, Expr]:

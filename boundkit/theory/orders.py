@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
-from sympy import Dummy, Expr, limit, oo
+from sympy import Dummy, Expr, limit, nan, oo, zoo
 
 from boundkit.theory.statement import Statement
 from boundkit.theory.symbols import B, G, H, L, eta, n, radius, risk_best, risk_start, sigma
@@ -59,7 +59,7 @@ class Order:
         ratios = [self.derived.excess_risk / self.printed]
         ratios += [self.derived.updates / self.printed_updates] * (not self.other_steps)
         limits = [limit(x.xreplace(GENERIC | {1 - eta * L: SLACK}), n, oo) for x in ratios]
-        return not any(x.has(oo, n) or x.is_zero for x in limits)
+        return not any(x.has(oo, -oo, zoo, nan, n) or x.is_nonpositive for x in limits)
 
 
 @dataclass(frozen=True)

@@ -42,11 +42,12 @@ def derivations(rates: list[Order]) -> list[Finding]:
 
 
 def _derivation(rate: Order, bound: Statement) -> Finding:
-    gives = "gives" if rate.agrees_in_n else "does not give"
+    term = f"The leading term of {bound.id} for large n"
     if rate.other_steps:
-        printed = "the printed rate, as an order in n. The printed T is for other steps"
+        has = "has" if rate.agrees_in_n else "does not have"
+        summary = f"{term} {has} the printed order in n. The printed T is for other steps."
     else:
-        printed = "the printed rate and T, as orders in n"
-    summary = f"For large n, {bound.id} {gives} {printed}."
+        have = "both have" if rate.agrees_in_n else "do not both have"
+        summary = f"{term}, and the T that gives it, {have} the printed order in n."
     verdict = Verdict.HOLDS if rate.agrees_in_n else Verdict.INCONCLUSIVE
     return Finding(statement=rate.id, method="derivation", verdict=verdict, summary=summary)
