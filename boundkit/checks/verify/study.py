@@ -29,7 +29,11 @@ _NO_PROOF = (Verdict.HOLDS, Verdict.INCONCLUSIVE, Verdict.REFUTED)
 
 
 class GridPoint(NamedTuple):
-    """One sampled problem and its run. `eta` is in units of 1/L, and `d` counts features."""
+    """One sampled problem and its run. `d` counts features.
+
+    `eta` is in units of 1/L. A loss that is not smooth has no L: there the unit is 1/G^2, or 1 if a
+    ridge leaves no G either.
+    """
 
     family: FamilyName
     task: Task
@@ -43,9 +47,11 @@ class GridPoint(NamedTuple):
     neighbours: int
 
     def __str__(self) -> str:
+        smooth = LOSSES[self.loss].smoothness is not None
+        step = f"eta = {self.eta:g}/L" if smooth else f"step factor {self.eta:g}"
         return (
             f"{self.algorithm.title} on {self.family} {self.task}, {self.loss} loss, "
-            f"n = {self.n}, {self.d} features, eta L = {self.eta:g}"
+            f"n = {self.n}, {self.d} features, {step}"
         )
 
 

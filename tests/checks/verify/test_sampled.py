@@ -87,6 +87,12 @@ def test_sampled_verdicts(claim, verdict):
     assert outcome(claim)["verdict"] == verdict
 
 
+def test_a_problem_is_named_with_no_constant_that_its_loss_lacks():
+    grid = VerifyStudy(sampled={"loss": ["logistic", "hinge"], "eta": 0.5}).sampled[0]
+    steps = {x.loss: str(x).rpartition(", ")[2] for x in grid.points(BUILT_IN.algorithms)}
+    assert steps == {"logistic": "eta = 0.5/L", "hinge": "step factor 0.5"}
+
+
 def test_not_applicable_names_the_assumption():
     found = outcome("stability <= 1", loss="hinge")
     assert found["verdict"] == "not applicable"
