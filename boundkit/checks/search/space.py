@@ -58,6 +58,12 @@ COUPLED: tuple[Mapping[str, int], ...] = (
     {"L": 1, "step": 1},
     {"L": 2, "scale": -1},
 )
+# These keep the contraction eta sigma T, or the pull of the rare point, or both.
+_BALANCED: tuple[Mapping[str, int], ...] = (
+    {"h0": -1, "step": 1},
+    {"h1": 1, "p": -1},
+    {"h0": -1, "step": 1, "p": -1},
+)
 _ALIKE = tuple(dict.fromkeys(names, 1) for names in (REACHES, KINKS, ("x", *CENTRES_X)))
 
 Move = Mapping[str, float]  # the logarithm of each number's factor
@@ -145,7 +151,7 @@ def movable(design: Design, fixed: Collection[str] = ()) -> list[str]:
 def directions(design: Design, names: Iterable[str]) -> list[Direction]:
     """Each of these numbers alone, and those that move together."""
     alone = [((name, 1),) for name in names if name not in SWITCHES]
-    together = (*COUPLED, *_ALIKE) if design.get("pieces") else COUPLED
+    together = (*COUPLED, *(_ALIKE if design.get("pieces") else _BALANCED))
     return [*alone, *(tuple(x.items()) for x in together)]
 
 
