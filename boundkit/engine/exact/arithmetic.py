@@ -117,7 +117,8 @@ def _ball_product(lefts: Numbers, rights: Numbers) -> Numbers:
 
 
 def _matrix(entries: Numbers) -> arb_mat:
-    return arb_mat(*entries.shape, entries.ravel().tolist())
+    rows, columns = entries.shape
+    return arb_mat(rows, columns, entries.ravel().tolist())
 
 
 FLOATS = Numerics(False, float, float, _float_advance, np.matmul)
