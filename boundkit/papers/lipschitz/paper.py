@@ -104,15 +104,20 @@ pointwise_ridge_excess = _pointwise(
     proof=_proof("POINTWISE_RIDGE_EXCESS_RISK"),
 )
 
-# Exact expectations branch at each of SGD's draws, so these runs are short unless they are linear.
+# Exact expectations branch at each of SGD's draws, so these runs are short unless they are linear,
+# or all of a sample's draws have the same loss.
 _OPPOSED = {"pieces": 1, "n": 2, "T": 4, "x0": -100, "x1": 100, "x2": 100}
 _RIDGED = {"o0": 0.1, "o1": 0.1, "o2": 0.1}
 _DESCENT = {"pieces": 1, "n": 9, "p": 0.01, "T": 3, "x": 2, "step": 0.3}
+_LONG_DESCENT = {"pieces": 1, "n": 1000, "p": 1e-6, "T": 60, "x": 7, "step": 0.1}
+_SETTLED = {**_OPPOSED, **_RIDGED, "T": 400, "step": 0.2}  # two points make only one pair
 _HARD = {
     "opposite slopes, followed for long": {**_OPPOSED, "T": 20, "step": 0.125},
     "opposite slopes, held by a ridge": {**_OPPOSED, **_RIDGED, "step": 5},
     "a short descent along a Huber loss": _DESCENT,
     "a short descent along a Huber loss with a ridge": {**_DESCENT, **_RIDGED},
+    "a long descent along a Huber loss": _LONG_DESCENT,
+    "a long descent along a Huber loss with a ridge": {**_LONG_DESCENT, **_RIDGED, "x": 1000},
 }
 
 PAPER = Paper(
@@ -120,10 +125,9 @@ PAPER = Paper(
     "Explicit constants for SGD on a Lipschitz loss",
     (stability, excess, ridge_stability, ridge_excess, pointwise_excess, pointwise_ridge_excess),
     bounds=(RiskBound("sharp", "sharp", (excess, ridge_excess), "the sharp bound"),),
-    hard_problems=tuple(
-        HardProblem(name, x, design)
-        for name, design in _HARD.items()
-        for x in (SGD(), PointwiseSGD())
+    hard_problems=(
+        *(HardProblem(name, x, _HARD[name]) for name in _HARD for x in (SGD(), PointwiseSGD())),
+        HardProblem("opposite slopes, until a ridge holds them", SGD(), _SETTLED),
     ),
     origin="own",
 )

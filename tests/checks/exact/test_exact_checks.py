@@ -63,15 +63,9 @@ NEARLY = {
     "nikolakakis.stability": 0.49,
     "wang_wu_lei.stability": 0.99,
     "lipschitz.stability": 0.7,
-}
-# The piecewise engine follows SGD for a few updates only, too few for these mutants to fail.
-BY_N, BY_T, BY_ETA, BY_SIGMA = "/ sqrt(n)", "/ sqrt(T)", "* sqrt(eta*L)", "* sqrt(sigma/L)"
-OUT_OF_REACH = {
-    "lipschitz.excess_risk": {BY_N, BY_T, BY_ETA},
-    "lipschitz.pointwise.excess_risk": {BY_T, BY_ETA},
-    "lipschitz.ridge.stability": {BY_N, BY_ETA},
-    "lipschitz.ridge.excess_risk": {BY_N, BY_T, BY_ETA, BY_SIGMA},
-    "lipschitz.pointwise.ridge.excess_risk": {BY_N, BY_T, BY_ETA, BY_SIGMA},
+    "lipschitz.excess_risk": 0.55,
+    "lipschitz.ridge.stability": 0.75,
+    "lipschitz.pointwise.excess_risk": 0.85,
 }
 
 
@@ -105,7 +99,7 @@ def test_every_mutant_but_a_slight_one_of_a_loose_bound_is_refuted(name):
     rows = {row.mutation: row for row in mutation_rows(name)}
     survivors = {label for label, row in rows.items() if row.verdict != "refuted"}
     share = exact_checks(name)[0].share
-    assert survivors == (set() if share > 1 / 1.1 else {"/ 1.1"}) | OUT_OF_REACH.get(name, set())
+    assert survivors == (set() if share > 1 / 1.1 else {"/ 1.1"})
     assert rows["/ 32"].share == pytest.approx(32 * share)
 
 
