@@ -1,7 +1,8 @@
 """Time the engine, and print Markdown: python benchmarks/kernels.py [FOLDER]
 
-FOLDER holds a3a.bz2 and usps.bz2; without it their rows are left out. The last line names any
-target that is missed. Memory is measured with the `resource` module, so this needs Linux or macOS.
+FOLDER holds a3a.bz2 and usps.bz2; without it their rows are left out, as is JAX's column unless it
+is installed. The last line names any target that is missed.
+Memory is measured with the `resource` module, so this needs Linux or macOS.
 """
 
 import argparse
@@ -12,6 +13,7 @@ import statistics
 import sys
 import time
 import warnings
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -110,12 +112,12 @@ def against_pairs(sets):
                 rounds=3 if n > 1000 else 15,
             )
             pair, fast = pair / len(some), [whole / steps for whole in fast]
-            cell = f"{name} {n} x {d}", loss.replace("_", " ")
+            case = f"{name} {n} x {d}", loss.replace("_", " ")
             rows.append([
-                *cell,
+                *case,
                 *[*(f"{1e6 * whole / len(few):.0f}" for whole in slow), "-"][:2],
                 *(f"{1e6 * step:.1f}" for step in (pair, *fast)),
-                *(judged(" ".join(cell), pair / step, pair / step >= target) for step in fast),
+                *(judged(" ".join(case), pair / step, pair / step >= target) for step in fast),
                 f"{target}x",
             ])  # fmt: skip
     method = (
@@ -207,8 +209,8 @@ def peak_megabytes(layout):
 def memory():
     rows = []
     for layout, shape in (("dense", "100000 x 50"), ("sparse", "20000 x 50000, 0.1% filled")):
-        with multiprocessing.get_context("spawn").Pool(1) as pool:
-            peak = pool.apply(peak_megabytes, (layout,))
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+            peak = pool.submit(peak_megabytes, layout).result()
         rows.append([f"{layout} {shape}", judged(f"{layout} memory", peak, peak < 1000, " MB")])
     method = (
         "The whole process, with its data and libraries, over the four losses. The target is 1 GB."

@@ -1,7 +1,9 @@
 """How long first calls take, and would take if kernels called each other in plain numba."""
 
-import multiprocessing
+import json
 import os
+import subprocess
+import sys
 import tempfile
 import time
 
@@ -40,8 +42,7 @@ def _call_directly(loss):
     logistic.value_at = direct(inner(lambda block, space, valued: np.nan))  # no panels are needed
 
 
-def _timed(cache, algorithm, options, direct):
-    os.environ["NUMBA_CACHE_DIR"] = cache
+def _timed(algorithm, options, direct):
     train = getattr(boundkit, algorithm)
     if direct:
         _call_directly(options["loss"])
@@ -53,9 +54,10 @@ def _timed(cache, algorithm, options, direct):
     return time.process_time() - start, risk
 
 
-def _in_new_process(*arguments):
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        return pool.apply(_timed, arguments)
+def _in_new_process(cache, *arguments):
+    """numba reads the cache's place when it is imported."""
+    command = [sys.executable, __file__, json.dumps(arguments)]
+    return json.loads(subprocess.check_output(command, env=os.environ | {"NUMBA_CACHE_DIR": cache}))
 
 
 def first_calls():
@@ -80,5 +82,8 @@ def first_calls():
 
 
 if __name__ == "__main__":
-    for row in first_calls():
-        print(*row, flush=True)
+    if sys.argv[1:]:
+        print(json.dumps(_timed(*json.loads(sys.argv[1]))))
+    else:
+        for row in first_calls():
+            print(*row, flush=True)
