@@ -7,11 +7,10 @@ from random import Random
 
 from boundkit.checks.exact.family import Design
 from boundkit.checks.search import space
-from boundkit.checks.search.score import Candidate, Scorer
+from boundkit.checks.search.score import ROUNDING, Candidate, Scorer
 
 _JUMPS, _STRETCHES, _ONWARDS = 0.1, 0.08, 0.25  # the chances of the moves that take no direction
 _TRAIL = 10  # how many of its last designs a climb remembers
-_LEVEL = 1e-7  # a change in the score that may be rounding
 _WORTH = 0.005  # a gain that makes its direction likelier
 
 
@@ -78,9 +77,9 @@ class Climb:
         shift = self.rng.choice((-1, 1)) * habit.length * self.rng.lognormvariate(0, 0.5)
         for sign in (1,) if at_zero else (1, -1):
             first, moves = yield from self._pursue({x: sign * shift * k for x, k in direction})
-            if first >= -_LEVEL:
+            if first >= -ROUNDING:
                 break
-        level = abs(first) <= 10 * _LEVEL
+        level = abs(first) <= 10 * ROUNDING
         weight = habit.weight * (2 if self.best.score > before + _WORTH else 0.3 if level else 0.7)
         length = habit.length * (2 if level else 2 ** max(moves - 2, 0) if first > 0 else 0.4)
         least = 0.02 if level or at_zero else 0.25  # what matters may come to pay again
@@ -100,7 +99,7 @@ class Climb:
         if found.design == self.best.design:
             return 0
         gain = found.score - self.best.score if self.within(found) else -math.inf
-        if gain > _LEVEL:
+        if gain > ROUNDING:
             self.trail.append(self.best.design)
             self.best = found
         yield found

@@ -8,7 +8,7 @@ from operator import attrgetter
 from boundkit.checks.exact.family import Design
 from boundkit.checks.search import space
 from boundkit.checks.search.optimise import Optimiser
-from boundkit.checks.search.score import Candidate, best_of
+from boundkit.checks.search.score import ROUNDING, Candidate, best_of
 
 # After the first part of the budget, each round climbs from fewer designs, for longer.
 _CLIMBERS = (32, 12, 4)
@@ -61,7 +61,7 @@ class FirstOptimiser(Optimiser):
                 move = move or self._move(best.design)
                 design = space.moved(best.design, move)
             yield (found := self.scorer.candidate(design, best.algorithm))
-            if found.score > best.score + 1e-7:
+            if found.score > best.score + ROUNDING:
                 best, move = found, move and {name: 2 * shift for name, shift in move.items()}
                 trail.append(best.design)
             else:

@@ -16,7 +16,7 @@ from boundkit.checks.exact.near_worst import near_worst
 from boundkit.checks.exact.needs import takes_quadratics
 from boundkit.checks.search import space
 from boundkit.checks.search.climb import Climb
-from boundkit.checks.search.score import INAPPLICABLE, Candidate, Scorer, best_of
+from boundkit.checks.search.score import INAPPLICABLE, ROUNDING, Candidate, Scorer, best_of
 from boundkit.checks.search.simplify import simplify
 
 _TURNS = {True: 5, False: 2}  # one design in so many has pieces: for smooth convex losses, and not
@@ -135,11 +135,13 @@ class Optimiser:
 class _Region:
     leader: Candidate
     climb: Climb
-    gain: float = 1  # in a turn, of late
+    gain: float = 1  # in its recent turns; hopeful before the first
     turns: int = 0
 
 
 class _Race:
+    """Yields the designs that the climbs try, for ever. `spent` counts all that were entered."""
+
     def __init__(self, scorer: Scorer, rng: Random, budget: int, pieces: bool) -> None:
         self._scorer, self._rng, self._budget = scorer, rng, max(budget, 1)
         self._length = min(max(budget // 50, _SHORTEST_TURN), _LONGEST_TURN)
@@ -153,7 +155,7 @@ class _Race:
         self.spent += 1
         name = space.region(found.design)
         region, within = self._regions.get(name), self._within(name)
-        if not within(found) or (region and found.score <= region.leader.score + 1e-7):
+        if not within(found) or (region and found.score <= region.leader.score + ROUNDING):
             return False
         if not source:
             climb = Climb(self._scorer, self._rng, found, self._fixed, within)

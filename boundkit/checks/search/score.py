@@ -30,6 +30,7 @@ CERTAIN = 1e4  # the left side is above the right, and they have no ratio
 FAR = -1e4  # the same, below
 INAPPLICABLE = -1e5  # in the claim's class, but a side has no value
 UNREACHED = INAPPLICABLE - 1e-6  # too large to evaluate; and lower, the further outside the class
+ROUNDING = 1e-7  # a change in a score that may be no more than that
 _MISFIT = 2e5  # how far a design is from the conditions, if it lacks an assumption
 
 _LENGTHS = ("G", "radius")  # each is in proportion to the scale
