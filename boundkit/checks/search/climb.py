@@ -96,8 +96,8 @@ class Climb:
     def _try(self, design: Design) -> Generator[Candidate, None, float]:
         """Returns the gain."""
         found = self.scorer.candidate(design, self.best.algorithm)
-        if found.design == self.best.design:
-            return 0
+        if found.design == self.best.design:  # at the end of a range, so the other way may gain
+            return -math.inf
         gain = found.score - self.best.score if self.within(found) else -math.inf
         if gain > ROUNDING:
             self.trail.append(self.best.design)

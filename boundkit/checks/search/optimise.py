@@ -92,8 +92,8 @@ class Optimiser:
 
     def _family(self, budget: int, *, pieces: bool) -> Iterator[Candidate]:
         race = _Race(self.scorer, self._rng, budget, pieces)
-        drawn = iter(lambda: self._random(pieces), None)
-        designs = (self.scorer.candidate(*x) for x in chain(self._starts(pieces), drawn))
+        starts, drawn = self._starts(pieces), iter(lambda: self._random(pieces), None)
+        designs = (self.scorer.candidate(*x) for x in chain(starts, drawn))
         for found in islice(self._approach(designs), _LEAST_PATIENCE + int(_PATIENCE * budget)):
             yield found
             race.enter(found)
@@ -107,7 +107,7 @@ class Optimiser:
             while race.enter(found) and pieces:
                 longer = space.stretched(found.design, self._rng)
                 yield (found := self.scorer.candidate(longer, found.algorithm))
-            if race.spent >= _SURVEY * budget:
+            if race.spent >= max(_SURVEY * budget, len(starts)):
                 break
         yield from race
 
