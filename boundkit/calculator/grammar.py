@@ -216,6 +216,10 @@ class Reader:
         hint = "".join(same) or suggestion(name, known) or f"; it knows {', '.join(known)}"
         if name in self._functions:
             hint = f"; write {name}(...)"
+        if name == "E":
+            hint = "; each quantity is an expectation already, and Euler's number is e"
+        if name == "O" and "C" in self._symbols:
+            hint = "; write O(x) as C*x, with the free constant C"
         if self._sums and name in ("eta_t", "risk_t", "sum"):
             hint = "; a sum over the steps is written as sum(eta_t^2*risk_t)"
         return self._refusal(f"has the unknown name {name!r:.40}{hint}")

@@ -181,9 +181,8 @@ def _each_pair(
             found -= block.T @ V[rows]
         return found
 
-    return float(
-        sum(weights[rows] @ block @ weights for rows, block in blocks(loss.values))
-    ), product
+    value = sum(weights[rows] @ block @ weights for rows, block in blocks(loss.values))
+    return float(value), product
 
 
 def _sorted(loss: Loss, scores: Floats, grades: Floats, weights: Floats) -> tuple[float, Product]:

@@ -122,9 +122,8 @@ def _groups(y: Floats, queries: Ints | None, metric: bool) -> Ints | None:
     grades = np.bincount(owners[1:], (np.diff(y[order]) > 0) & (np.diff(owners) == 0), len(sizes))
     if not grades.any():
         raise InputError("no query in `qid` has two different labels, so there is no pair to order")
-    most = (
-        np.clip(2 * _METRIC_PAIRS // len(y), _FEWEST_PAIRED, MOST_PAIRED) if metric else MOST_PAIRED
-    )
+    enough = 2 * _METRIC_PAIRS // len(y) if metric else MOST_PAIRED
+    most = np.clip(enough, _FEWEST_PAIRED, MOST_PAIRED)
     parts = np.where(metric | (grades >= FEW_GRADES), -(-sizes // most), 1)
     groups = np.empty_like(order)
     groups[order] = (np.cumsum(parts) - parts)[owners] + np.arange(len(y)) // 4 % parts[owners]

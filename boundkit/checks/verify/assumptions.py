@@ -43,10 +43,8 @@ class LossEvidence(Evidence[list[Finding]]):
 
     def jobs(self) -> Iterator[Job[list[Finding]]]:
         listed = (x for paper in self.library.papers for x in paper.tested_properties)
-        properties, examples = (
-            [x for x in listed if x.statement in self.tested],
-            self.study.examples,
-        )
+        properties = [x for x in listed if x.statement in self.tested]
+        examples = self.study.examples
         for name, problem in _PROBLEMS.items() if properties else ():
             arguments = {"problem": problem, "properties": properties, "examples": examples}
             yield self.seeded(f"loss/{name}", check_loss, examples / 400, **arguments)

@@ -47,10 +47,9 @@ class Regime:
 
     def problem(self, n: int) -> tuple[Population, Setting]:
         """Low noise means F(w*) of order 1/n, so its labels slip with chance 1/n."""
-        kind, noise = (
-            (FamilyName.LOW_NOISE, 1 / n) if self.rate.low_noise else (FamilyName.CONVEX, None)
-        )
-        kind = FamilyName.STRONGLY_CONVEX if self.strong else kind
+        noise = 1 / n if self.rate.low_noise else None
+        convex = FamilyName.LOW_NOISE if noise else FamilyName.CONVEX
+        kind = FamilyName.STRONGLY_CONVEX if self.strong else convex
         population = family(kind, "auc", "squared_hinge", _FEATURES, self.seed, noise=noise)
         values: dict[str, Any] = constants(population, n, _STEP)
         inputs = {key: values[key] for key in INPUTS}

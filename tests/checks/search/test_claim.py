@@ -57,6 +57,8 @@ def test_an_id_gives_the_built_in_statement():
     [
         ("stabilty <= 1", "did you mean stability"),
         ("gap <= t", "did you mean T"),
+        ("gap <= O(1/n)", "with the free constant C"),
+        ("E[gap] <= 1/n", "an expectation already"),
         ("gap <= sqr(n)", "did you mean sqrt"),
         ("gap <= 2L", r"product with \*"),
         ("gap <= L(T+1)", r"L\*\("),
