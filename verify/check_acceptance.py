@@ -5,7 +5,7 @@
     python verify/check_acceptance.py slips      nine in ten of the false slips of slips.toml are
     python verify/check_acceptance.py mutants    each refuted mutant, from its text alone
     python verify/check_acceptance.py sound      no sound statement of the papers is refuted
-    python verify/check_acceptance.py printed    the printed (14) is refuted for nine seeds in ten
+    python verify/check_acceptance.py printed    the printed (14) is refuted
 
 With --cold, the search does not start from the known near-worst problems.
 """
@@ -29,7 +29,7 @@ from boundkit.checks.exact.checks import mutation_rows
 from boundkit.checks.exact.needs import unsupported
 from boundkit.checks.search import optimise, run
 
-_MISSES = {"slips": 0.1, "printed": 0.1}  # the part of the searches that may find nothing
+_MISSES = {"slips": 0.1}  # the part of the searches that may find nothing
 
 
 class Case(NamedTuple):

@@ -21,6 +21,7 @@ from boundkit.checks.search.answer import (
     of_proof,
     of_search,
     with_large_n_bounds,
+    without_proof,
 )
 from boundkit.checks.search.claim import has_constant, parse_claim, stated
 from boundkit.checks.search.growth import judge_family
@@ -264,9 +265,9 @@ def _decided(study: CheckStudy, claim: Statement, library: Library, runner: Runn
     outcome = search(claim, seed, budget, runner.progress, bounded=bool(proof))
     searched = of_search(claim, study.claim, outcome).model_copy(update=extent(claim))
     answer = of_proof(claim, proof, searched) if proof else searched
-    if not outcome.large:
-        return answer
-    return with_large_n_bounds(answer, find_proof(with_large_n(claim), library) or proof)
+    if outcome.large:
+        answer = with_large_n_bounds(answer, find_proof(with_large_n(claim), library) or proof)
+    return without_proof(claim, study.claim, answer)
 
 
 def _confirmed(study: CheckStudy, problem: ProblemRecord, claim: Statement) -> Answer:

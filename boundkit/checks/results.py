@@ -287,6 +287,8 @@ def parse_results(content: object, name: str, kinds: Mapping[str, type[Results]]
     if not isinstance(content, Mapping) or "format_version" not in content:
         raise InputError(f"{name} is not a boundkit results file: it has no format_version")
     require_format(content["format_version"], name)
+    if content.get("kind") == "witness":
+        raise InputError(f"{name} is a witness, and no results file: give it to check --replay")
     if content.get("kind") not in list(kinds):
         raise InputError(f"{name} is damaged: its kind is not one of {', '.join(kinds)}")
     return parse(kinds[content["kind"]], content, f"{name} is damaged", keep_unknown=True)

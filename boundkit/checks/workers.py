@@ -125,7 +125,13 @@ def _processes(size: int) -> Iterator[_Submit]:
     try:
         yield submit
     finally:
-        pool.shutdown(kill_workers=True)
+        # Once it has killed the workers, loky's thread may look up a job that it has just dropped.
+        hook = threading.excepthook
+        threading.excepthook = lambda error: error.exc_type is KeyError or hook(error)
+        try:
+            pool.shutdown(kill_workers=True)
+        finally:
+            threading.excepthook = hook
 
 
 @contextmanager

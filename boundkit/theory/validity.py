@@ -1,14 +1,19 @@
 """Whether a user's paper is well formed. A name means one symbol, as values are given by name."""
 
 import re
+from collections.abc import Mapping
+from types import NoneType
+from typing import Any, get_args
 
 from sympy import Symbol
 from sympy.core.relational import Relational
 
 from boundkit.algorithms import GD, Algorithm
-from boundkit.terms import Assumption, InputError
+from boundkit.terms import Assumption, InputError, choice
 from boundkit.theory import symbols as sym
-from boundkit.theory.paper import HardProblem, Paper
+from boundkit.theory.orders import Order, OrderTable
+from boundkit.theory.paper import DirectCheck, HardProblem, Origin, Paper, Property, RiskBound
+from boundkit.theory.plug_in import PlugIn
 from boundkit.theory.statement import Definition, Edition, Recurrence, Statement, Steps
 
 _ITEMS = {
@@ -23,14 +28,33 @@ _ITEMS = {
     "algorithms": (Algorithm, "an algorithm, such as RCD()"),
     "free": (Symbol, "a symbol"),
 }
+_SHAPES = {
+    "order": ([Statement | Order], "a list of Statement objects"),
+    "repairs": ({Statement: Statement}, "{false: repair}, both as Statement objects"),
+    "uses": ({Statement: [Statement]}, "{statement: [others]}, all as Statement objects"),
+    "parameters": ({Symbol: str}, "{symbol: its meaning, as text}"),
+    "rates": ([Order], "a list of Order objects"),
+    "tables": ([OrderTable], "a list of OrderTable objects"),
+    "bounds": ((NoneType, [RiskBound]), "a list of RiskBound objects"),
+    "hard_problems": ([HardProblem], "a list of HardProblem objects"),
+    "direct_checks": ([DirectCheck], "a list of DirectCheck objects"),
+    "properties": ((NoneType, [Property]), "a list of Property objects"),
+    "regimes": ({str: Order}, "{name: Order}"),
+    "showcase": ([Mapping], "a list of dicts, each with inputs of rate"),
+    "plug_in": (PlugIn | None, "a PlugIn"),
+}
 _RESERVED = {"steps", "risks", "schedule", "discounted_risk_sum", "j", "k"}
 
 
 def require_valid(paper: Paper) -> None:
-    if not all(isinstance(x, str) for x in (paper.id, paper.title, *paper.parameters.values())):
-        raise InputError("a paper's id, its title and the meanings of its parameters must be text")
+    if not all(isinstance(x, str) for x in (paper.id, paper.title, paper.citation)):
+        raise InputError("a paper's id, title and citation must be text")
     if not isinstance(paper.statements, list | tuple) or not paper.statements:
         raise InputError(f"the paper {paper.id} needs a list of statements")
+    choice("origin", paper.origin, get_args(Origin))
+    for name, (shape, wanted) in _SHAPES.items():
+        if not _fits(getattr(paper, name), shape):
+            raise InputError(f"the {name} of the paper {paper.id} must be {wanted}")
     for statement in (*paper.statements, *(x for y in paper.bounds or () for x in y.statements)):
         if not isinstance(statement, Statement):
             raise InputError(f"the paper {paper.id} has {statement!r:.60}, which is no Statement")
@@ -39,11 +63,30 @@ def require_valid(paper: Paper) -> None:
             _require_symbols(statement)
         except InputError as error:
             raise InputError(f"statement {statement.id!s:.60}: {error}") from error
-    if not all(isinstance(x, HardProblem) for x in paper.hard_problems):
-        raise InputError(f"each of the hard problems of {paper.id} must be a HardProblem")
+    for problem in paper.hard_problems:
+        if not (isinstance(problem.algorithm, Algorithm) and isinstance(problem.design, Mapping)):
+            raise InputError(
+                f"the hard problem {problem.name!r:.60} needs an algorithm, such as RCD(), "
+                "and a dict of numbers"
+            )
     for bound in paper.risk_bounds:
         if any(x.left != sym.excess_risk for x in bound.statements):
             raise InputError(f"the left side of the bound {bound.name} must be excess_risk")
+
+
+def _fits(value: object, shape: Any) -> bool:
+    """A shape is a type, [shape], {type: shape}, or a tuple of shapes to choose from."""
+    match shape:
+        case tuple():
+            return any(_fits(value, x) for x in shape)
+        case [item]:
+            return isinstance(value, list | tuple) and all(_fits(x, item) for x in value)
+        case dict():
+            ((key, item),) = shape.items()
+            return isinstance(value, Mapping) and all(
+                isinstance(x, key) and _fits(y, item) for x, y in value.items()
+            )
+    return isinstance(value, shape)
 
 
 def _require_types(statement: Statement) -> None:

@@ -124,6 +124,26 @@ def test_a_malformed_statement_is_refused(changes, named):
         boundkit.show(replace(MINE, **changes))
 
 
+@pytest.mark.parametrize(
+    ("field", "value"),
+    [
+        ("repairs", {"lemma4.printed": "lemma4"}),
+        ("uses", {BUILT_IN.statements["lemma1b"]: BUILT_IN.statements["lemma4"]}),
+        ("order", ["lemma4"]),
+        ("parameters", {"kappa": "a weight"}),
+        ("bounds", ["sharp"]),
+        ("hard_problems", [{"n": 5}]),
+        ("showcase", {"n": 5}),
+        ("origin", "mine"),
+        ("citation", 2027),
+    ],
+)
+def test_a_malformed_field_of_a_paper_is_named(field, value):
+    paper = boundkit.Paper("mine", "Mine", [BUILT_IN.statements["lemma4"]], **{field: value})
+    with pytest.raises(InputError, match=field):
+        boundkit.show(paper=paper)
+
+
 def test_text_is_never_parsed_as_a_side():
     with pytest.raises(InputError, match="not a sympy expression"):
         replace(MINE, right="1/n")

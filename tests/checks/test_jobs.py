@@ -2,7 +2,9 @@ import os
 import runpy
 import subprocess
 import sys
+import threading
 import time
+from functools import partial
 
 import numpy as np
 import pytest
@@ -173,6 +175,14 @@ def test_a_failing_job_raises_its_error_and_keeps_the_finished_ones(runner):
     with pytest.raises(TypeError):
         run_jobs(jobs, runner)
     assert run_jobs(jobs[:1], runner) == {"a": 1} and len(calls) == 2
+
+
+def test_a_failure_among_many_waiting_jobs_is_the_only_error(monkeypatch):
+    errors = []
+    monkeypatch.setattr(threading, "excepthook", errors.append)
+    with pytest.raises(ZeroDivisionError):
+        list(workers.run([partial(bytes, 1)] * 6 + [partial(divmod, 1, 0)] * 200, 2, None))
+    assert not errors
 
 
 def test_an_error_as_a_job_reaches_its_worker_is_not_taken_for_a_death():

@@ -212,3 +212,16 @@ def test_a_replay_of_a_damaged_search_gets_one_line(cli, tmp_path):
     done = cli("report", tmp_path / "cut.json", "--replay", "--out", tmp_path / "again")
     assert done.status == 2
     assert "seed is missing" in done.err
+
+
+def test_an_open_claim_on_sgd_says_which_iterate_it_is_about():
+    def summary(**options):
+        return check("risk <= 9*risk_sum + exp(T)*risk_start", algorithm="sgd", budget=5, **options)
+
+    assert "averaged iterate" in summary().to_dict()["summary"]
+    assert "averaged iterate" not in summary(output="average").to_dict()["summary"]
+
+
+def test_report_sends_a_witness_to_check(cli):
+    done = cli("report", STORED / "witness.json", "--out", "drawn")
+    assert done.status == 2 and "check --replay" in done.err

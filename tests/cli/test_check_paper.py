@@ -8,6 +8,7 @@ import boundkit
 from boundkit import Definition, InputError, Recurrence, Statement
 from boundkit.api.papers import BUILT_IN
 from boundkit.symbols import L, T, eta, gap, risk, risk_start, stability
+from boundkit.theory.proofs import Use, conclude
 
 PAPER = """
 from dataclasses import dataclass
@@ -165,3 +166,11 @@ def test_an_upper_bound_on_a_recurrence_does_not_refute_a_lower_bound_on_it():
     count = Recurrence(v, decay=0, cross=0, noise=1, drive=1)
     assert boundkit.check(statement(v, T, where=count), budget=40).verdict == "inconclusive"
     assert boundkit.check(statement(v, T / 2, where=count), budget=40).verdict == "refuted"
+
+
+def test_a_rejected_certificate_is_named():
+    s1 = BUILT_IN.statements["sharp.estimation"]
+    wrong = replace(s1, id="mine", proof=conclude({Use(s1): 2}))
+    found = boundkit.check(wrong, budget=10)
+    assert found.verdict == "inconclusive"
+    assert "Its certificate is rejected: the statement: the identity" in found.to_dict()["summary"]

@@ -11,7 +11,7 @@ from sympy import Expr
 
 from boundkit.algorithms import Algorithm
 from boundkit.calculator.arithmetic import BALL, formula
-from boundkit.checks.exact.family import build, checked
+from boundkit.checks.exact.family import build
 from boundkit.checks.exact.mutants import Mutant, mutants, mutated, restated
 from boundkit.checks.exact.near_worst import near_worst
 from boundkit.checks.exact.needs import domain, unsupported
@@ -56,7 +56,19 @@ def exact_checks(statement: Statement, library: Library) -> list[Finding]:
     summary = f"No violation on {defined} near-worst problems, with no sampling."
     if (ratio := worst.sides.ratio) is not None:
         summary += f" The left side reached {ratio:.3g} of the right, on {worst.problem.name}."
+    summary += "".join(_on_own_problems(statement, cases, library))
     return [finding(verdict=Verdict.HOLDS, summary=summary, share=ratio)]
+
+
+def _on_own_problems(statement: Statement, cases: list[_Tried], library: Library) -> Iterator[str]:
+    """What came of each hard problem of the user's paper that has the statement."""
+    ratios = {case.problem: case.sides.ratio for case in cases}
+    for paper in library.own:
+        for problem in paper.hard_problems if statement in paper.statements else ():
+            if (ratio := ratios.get(problem)) is None:
+                yield f' Your problem "{problem.name}" gives no ratio for this statement.'
+            else:
+                yield f' On your problem "{problem.name}" the ratio is {ratio:.3g}.'
 
 
 @precision(DOUBLE)
@@ -100,7 +112,7 @@ def _cases(statement: Statement, library: Library) -> list[_Tried]:
     pointwise = {"additive": 1} if Assumption.POINTWISE in statement.assumptions else {}
     cases = []
     for algorithm in statement.algorithms:
-        own = (checked(x) for x in library.hard_problems if x.algorithm == algorithm)
+        own = (x for x in library.hard_problems if x.algorithm == algorithm)
         for problem in (*near_worst(algorithm), *near_worst(algorithm, pieces=True), *own):
             trial = _trial(algorithm, **{**problem.design, **pointwise})
             if sides := _sides(statement, trial):

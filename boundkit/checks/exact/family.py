@@ -133,15 +133,15 @@ def _curves(size: int, *numbers: Any) -> tuple[Curve, ...]:
     return tuple(curves)
 
 
-def checked(problem: HardProblem) -> HardProblem:
-    """A paper's problem, with the faults that `build` would not notice refused."""
+def require_buildable(problem: HardProblem) -> None:
+    """A paper's problem must build, and have none of the faults that `build` would not notice."""
     try:
         for name, value in problem.design.items():
             positive = choice("design", name, plain(problem.design)) in ("d", "L", "step")
             real(name, value, above=0 if positive else -math.inf)
+        build(problem.design, problem.algorithm)
     except InputError as error:
         raise InputError(f"the hard problem {problem.name!r:.60}: {error}") from error
-    return problem
 
 
 def unused(design: Design) -> set[str]:

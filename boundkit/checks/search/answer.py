@@ -32,7 +32,8 @@ from boundkit.checks.search.witness import Judgement, judge
 from boundkit.engine.exact.separable import SeparableProblem
 from boundkit.terms import Assumption, InputError, Verdict
 from boundkit.theory import printing
-from boundkit.theory.statement import Statement
+from boundkit.theory.library import unproved
+from boundkit.theory.statement import Edition, Statement
 
 _DIGITS = 6
 _LONGEST_EXACT = 12  # characters
@@ -101,6 +102,18 @@ def of_search(claim: Statement, question: Question, outcome: SearchOutcome) -> A
         found = {"constant_large_n": large.constant, "witness_large_n": large.witness}
         answer = answer.model_copy(update=found)
     return answer.model_copy(update={"search": search})
+
+
+def without_proof(claim: Statement, question: Question, answer: Answer) -> Answer:
+    """What may have stood in the way of a proof, where the search decided nothing."""
+    note = ""
+    if claim.proof is not None and (doubt := unproved(claim)):
+        note = f" Its certificate is rejected: {doubt}."
+    elif claim.edition is Edition.CLAIM and claim.algorithms[0].averages and not question.output:
+        note = ' It is about the averaged iterate; many theorems are about the output "last".'
+    if answer.verdict is not Verdict.INCONCLUSIVE:
+        return answer
+    return answer.model_copy(update={"summary": answer.summary + note})
 
 
 def _advice(claim: Statement) -> str:

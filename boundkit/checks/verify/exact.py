@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from boundkit.checks.exact import needs
 from boundkit.checks.exact.checks import exact_checks, mutation_rows
+from boundkit.checks.exact.family import require_buildable
 from boundkit.checks.exact.mutants import Mutant
 from boundkit.checks.jobs import Job
 from boundkit.checks.results import Finding
@@ -23,6 +24,8 @@ class ExactEvidence(Evidence[_Value]):
 
     def jobs(self) -> Iterator[Job[_Value]]:
         """One job, as the statements share their problems."""
+        for problem in (x for paper in self.library.own for x in paper.hard_problems):
+            require_buildable(problem)
         mutated = [x for x in self.tested if x in self.scope.selected and self._mutates]
         if self.tested:
             arguments = {"statements": self.tested, "mutated": mutated, "library": self.library}

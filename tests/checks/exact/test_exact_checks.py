@@ -5,9 +5,11 @@ import pytest
 from flint import fmpq
 from sympy import Piecewise, ceiling
 
+import boundkit
 from boundkit import HardProblem, InputError, Paper
 from boundkit.algorithms import RCD, SGD
 from boundkit.api.papers import BUILT_IN, library
+from boundkit.checks import workers
 from boundkit.checks.exact import checks
 from boundkit.checks.exact.family import build
 from boundkit.checks.exact.mutants import restated
@@ -160,9 +162,28 @@ def test_the_counterexamples_come_from_the_papers():
 
     (record,) = with_problem(n=12345, p=1e-4, x2=1)
     assert (record.verdict, record.witness["n"]) == ("refuted", 12345)
-    for design in ({"N": 5}, {"L": 0}, {"x": "one"}, {"h0": -1}, {"p": 2}):
-        with pytest.raises(InputError):
-            with_problem(**design)
+
+
+def verified_with(*designs):
+    claim = parse_claim("risk <= risk_start", where="n >= 5")
+    hard = [HardProblem(f"case {i}", RCD(), x) for i, x in enumerate(designs)]
+    paper = Paper("mine", "Mine", [claim], hard_problems=hard)
+    return boundkit.verify({"evidence": ["exact"]}, paper=paper, workers=1)
+
+
+@pytest.mark.parametrize("design", [{"N": 5}, {"L": 0}, {"x": "one"}, {"h0": -1}, {"p": 2}])
+def test_a_faulty_hard_problem_is_named_before_any_job_runs(design, monkeypatch):
+    monkeypatch.setattr(workers, "run", None)
+    with pytest.raises(InputError, match="the hard problem 'case 1'"):
+        verified_with({}, design)
+
+
+def test_a_user_learns_what_each_hard_problem_gave(short_search):
+    # One step of 1/(2L) halves the distance, and so quarters the risk.
+    results = verified_with({"n": 5, "x": 1, "step": 0.5}, {"n": 4}).results
+    (summary,) = [x["summary"] for x in results["checks"] if x["method"] == "exact"]
+    assert 'On your problem "case 0" the ratio is 0.25.' in summary
+    assert '"case 1" gives no ratio' in summary
 
 
 def test_a_statement_is_restated_only_if_a_claim_can_say_it():
