@@ -27,7 +27,8 @@ import boundkit
 from boundkit.api.papers import BUILT_IN
 from boundkit.checks.exact.checks import mutation_rows
 from boundkit.checks.exact.needs import unsupported
-from boundkit.checks.search import optimise, run
+from boundkit.checks.search import optimise
+from boundkit.checks.search.budget import BUDGET
 
 _MISSES = {"slips": 0.1}  # the part of the searches that may find nothing
 
@@ -71,7 +72,7 @@ def main() -> int:
     )
     parser.add_argument("trial", choices=["false", "true", "slips", "mutants", "sound", "printed"])
     parser.add_argument("--seeds", type=int, help="default: 1 for slips and mutants, else 20")
-    parser.add_argument("--budget", type=int, default=run.BUDGET)
+    parser.add_argument("--budget", type=int, default=BUDGET)
     parser.add_argument("--only", default="", help="the start of the names to try")
     parser.add_argument("--cold", action="store_true")
     parser.add_argument("--workers", type=int, default=-1)

@@ -23,6 +23,7 @@ from boundkit.checks.search.answer import (
     with_large_n_bounds,
     without_proof,
 )
+from boundkit.checks.search.budget import BUDGET
 from boundkit.checks.search.claim import has_constant, parse_claim, stated
 from boundkit.checks.search.growth import judge_family
 from boundkit.checks.search.implication import find_proof
@@ -30,7 +31,7 @@ from boundkit.checks.search.large_n import with_large_n
 from boundkit.checks.search.losses import extent
 from boundkit.checks.search.options import Options, assumed_words
 from boundkit.checks.search.results import Answer, CheckResults, CheckStudy, Question, read_witness
-from boundkit.checks.search.run import BUDGET, search
+from boundkit.checks.search.run import search
 from boundkit.checks.search.witness import judge
 from boundkit.engine.exact.arithmetic import DOUBLE, precision
 from boundkit.report import check as layout

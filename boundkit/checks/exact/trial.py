@@ -31,6 +31,7 @@ from boundkit.engine.exact.piecewise import PiecewiseExpectations
 from boundkit.engine.exact.problem import Constant
 from boundkit.engine.exact.quadratic import QuadraticProblem
 from boundkit.engine.exact.run import ExactRun
+from boundkit.engine.exact.work import spend
 from boundkit.terms import Assumption, Quantity
 from boundkit.theory import symbols as sym
 from boundkit.theory.printing import text
@@ -112,6 +113,7 @@ class Trial:
             return self.run.schedule
         if self.run.steps > _LONGEST_SCHEDULE:
             raise TooLarge(f"steps that follow a formula need T <= {_LONGEST_SCHEDULE}")
+        spend(200 + 10 * self.run.steps)
         with precision(_STEP_BITS + self._extra_bits):
             return path.scheduled(self.schedule, self.constants)
 
@@ -119,7 +121,9 @@ class Trial:
     def _exact(self) -> Expectations | PiecewiseExpectations:
         how: dict[str, Any] = {"balls": not self._rough, "extra_bits": self._extra_bits}
         if isinstance(self.problem, QuadraticProblem):
+            spend(375 * len(self.problem.start))
             return Expectations(self.problem, self.run, **how)
+        spend(420 + 4 * self.problem.pieces.size)
         run = self.run
         if self.schedule is not None:
             run = ExactRun.of(run.algorithm, run.n, run.steps, list(self.steps))
@@ -136,6 +140,7 @@ class Trial:
 
     def obstacle(self, statement: Statement) -> str | None:
         """Why the statement does not certainly apply here, as "needs ..."."""
+        spend(300)
         trial = self.under(statement)
         if reason := trial.misfit(statement):
             return reason
@@ -211,6 +216,7 @@ class Trial:
     def _form(self, statement: Statement) -> tuple[Statement, dict[str, Any]]:
         if not self.steps:
             return statement, self.values(names(statement))
+        spend(370 + 30 * len(self.steps))
         form = path.stepwise(statement)
         values, steps = self.values(names(statement)), list(map(arb, self.steps))
         risky = any(x.has(sym.path_risk) for x in path.terms(statement).values())

@@ -37,6 +37,7 @@ _RAYS: tuple[tuple[Variable, Powers], ...] = (
 )
 _LEADERS = 3  # designs that are followed at a time, each of another region
 _DECADES = 20
+_SLOW = 10 * QUICK  # rare points
 _NOTABLE = math.log(1e3)  # the least score at which growth is worth a mention
 
 
@@ -49,6 +50,19 @@ class _Ladder:
     score: float
 
 
+@dataclass(frozen=True)
+class _Members:
+    """The designs of a ladder that balls are to confirm."""
+
+    designs: list[Design]
+    algorithm: Algorithm
+    variable: Variable
+
+    @property
+    def rare_points(self) -> float:
+        return max(map(rare_points, self.designs), default=0)
+
+
 class Follower:
     """`trend` is growth that floats saw, and that refuted nothing. `reached` has each ray's end."""
 
@@ -56,12 +70,16 @@ class Follower:
         self._claim, self._enough = claim, math.log(growth.enough(claim))
         self._scorer = scorer
         self._tried: list[tuple[Design, Algorithm]] = []
+        self._waiting: list[_Members] = []
         self._best = _NOTABLE
         self.reached: list[Candidate] = []
         self.trend: str | None = None
 
-    def follow(self, seen: Iterable[Candidate]) -> Family | None:
-        """A family without doubt, through one of the best designs that has not been followed."""
+    def follow(self, seen: Iterable[Candidate], *, thorough: bool) -> Family | None:
+        """A family without doubt, through one of the best designs that has not been followed.
+
+        Those that are slow in balls wait until it is `thorough`, and then the quickest is tried.
+        """
         leaders: dict[object, Candidate] = {}
         for found in (x for x in seen if x.score > FAR):
             leaders[region(found.design)] = best_of(leaders.get(region(found.design), found), found)
@@ -69,18 +87,27 @@ class Follower:
         starts = [(self._in_units(x.design, x.algorithm), x.algorithm) for x in ranked]
         starts = [x for x in starts if x[0] and x not in self._tried]
         self._tried += starts
+        goes_on = self._scorer.budget.follow_up()
         for (variable, powers), (design, algorithm) in product(_RAYS, starts):
+            if not goes_on():
+                break
             ladder = self._ladder(design, algorithm, variable, powers)
             if ladder and ladder.score > self._enough:
                 simple = self._simplified(ladder, algorithm, powers)
                 for each in filter(
                     None, (self._ladder(simple, algorithm, variable, powers), ladder)
                 ):
-                    if family := self._confirmed(each, algorithm, variable):
+                    members = self._members(each, algorithm, variable)
+                    if members.rare_points > _SLOW:
+                        self._waiting.append(members)
+                    elif family := self._confirmed(members):
                         return family
             if ladder and ladder.score > self._best:
                 self._best, self.trend = ladder.score, growth.power_text(variable, ladder.exponent)
-        return None
+        if not (thorough and self._waiting):
+            return None
+        self._waiting.sort(key=lambda x: x.rare_points)
+        return self._confirmed(self._waiting.pop(0))
 
     def ratio_in_units(self, found: Candidate) -> float | None:
         """Its ratio with L and the lengths near 1, if that takes away nine tenths of it."""
@@ -148,11 +175,10 @@ class Follower:
                 return False
             return FAR < self._scorer(fit(_moved(design, powers, -1)), algorithm) <= score - gain
 
-        return self._in_units(simplify(top, fit, grows), algorithm) or top
+        simple = simplify(top, fit, grows, self._scorer.budget.follow_up())
+        return self._in_units(simple, algorithm) or top
 
-    def _confirmed(
-        self, ladder: _Ladder, algorithm: Algorithm, variable: Variable
-    ) -> Family | None:
+    def _members(self, ladder: _Ladder, algorithm: Algorithm, variable: Variable) -> _Members:
         """Its top is left to floats, as far as that is slow in balls and is not needed."""
         designs = list(ladder.designs)
         while len(designs) > growth.FEWEST and rare_points(designs[-1]) > QUICK:
@@ -165,10 +191,13 @@ class Follower:
             if self._scorer(design, algorithm) <= FAR:
                 break
             members.insert(0, design)
+        return _Members(members, algorithm, variable)
+
+    def _confirmed(self, members: _Members) -> Family | None:
+        problems = (build(x, members.algorithm) for x in members.designs)
         try:
-            family = growth.judge_family(
-                self._claim, variable, (build(x, algorithm) for x in members)
-            )
+            with self._scorer.budget.confirmation():
+                family = growth.judge_family(self._claim, members.variable, problems)
         except TooLarge:
             return None
         return None if family.doubt else family

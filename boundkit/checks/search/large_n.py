@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+from boundkit.checks.search.budget import Budget
 from boundkit.checks.search.claim import has_constant
 from boundkit.checks.search.optimise import Optimiser
 from boundkit.checks.search.score import FAR, Candidate, Scorer, best_of
@@ -21,13 +22,13 @@ def with_large_n(claim: Statement) -> Statement:
 
 
 def on_large_samples(
-    claim: Statement, seen: Sequence[Candidate], best: Candidate, seed: int
+    claim: Statement, seen: Sequence[Candidate], best: Candidate, seed: int, budget: Budget
 ) -> tuple[Optimiser, Candidate] | None:
     """The best design with n >= LARGE, near `best` or among `seen`, and what can go on from it.
 
     Unless the claim has a free constant, any violation will do.
     """
-    scorer, free = Scorer(with_large_n(claim)), has_constant(claim)
+    scorer, free = Scorer(with_large_n(claim), budget), has_constant(claim)
     shift = math.log(LARGE / best.design["n"])
     found = [x for x in seen if x.design["n"] >= LARGE and x.score <= scorer.most]
     for together in ({"n": 1}, *(x for x in COUPLED if "n" in x), {"n": 1, "T": 1, "p": -1}):

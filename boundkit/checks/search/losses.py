@@ -22,8 +22,9 @@ from boundkit.checks.exact.family import (
     plain,
 )
 from boundkit.checks.exact.needs import names, takes_quadratics
+from boundkit.checks.search.budget import ONE_PROBLEM
 from boundkit.checks.search.claim import needs_curvature
-from boundkit.checks.search.space import Dice, random_design
+from boundkit.checks.search.space import Dice, random_design, rare_points
 from boundkit.terms import Assumption, Quantity
 from boundkit.theory.statement import Statement, Steps
 from boundkit.theory.symbols import discounted_risk_sum
@@ -96,7 +97,8 @@ class Losses:
             elif design["d"] > 1 and not merges:
                 kinds *= 2 + design["plane"]
         if kinds > 1:
-            return max(int(math.log(MOST_PATHS / min(design["n"] + 1, _MOST_SAMPLES), kinds)), 1)
+            steps = int(math.log(MOST_PATHS / min(design["n"] + 1, _MOST_SAMPLES), kinds))
+            return max(steps, 1 + algorithm.averages)  # the mean of one iterate is the start
         if design["plane"] or (algorithm.picks and design["d"] > 1):
             return MOST_T // 4 if design["plane"] else MOST_T
         bends = min(design[name] for name in (*ALONG, *OUTER)) < 0
@@ -152,6 +154,12 @@ class Losses:
         return design | {name: dice.draw(0, chance=0.95, decades=(-3, 3)) for name in FLOORS}
 
 
+def at_full_size(design: Design) -> Design:
+    """The same losses and number of rare points, on the largest sample and in the longest run."""
+    rare = rare_points({**plain(design), **design})
+    return {**design, "n": MOST_N, "p": rare / MOST_N, "T": MOST_T}
+
+
 def extent(claim: Statement) -> dict[str, str]:
     """In words, what is searched of the claim's class, and what is not."""
     losses = Losses.of(claim)
@@ -173,6 +181,7 @@ def extent(claim: Statement) -> dict[str, str]:
         missed += ["losses that couple the coordinates", f"n above {MOST_N}", f"T above {steps}"]
     if steps > MOST_T:
         missed.append(f"T above {MOST_T} with pieces, but for smooth convex GD at eta <= 1/L")
+    missed.append(f"problems that take the work of over {ONE_PROBLEM:.0%} of the budget")
     if losses.decays != (0, 0):
         missed.append("other steps")
     if Quantity.RISK_LEAST in names(claim) and not needs_curvature(claim):

@@ -16,6 +16,7 @@ from boundkit.checks.exact.near_worst import near_worst
 from boundkit.checks.exact.needs import takes_quadratics
 from boundkit.checks.search import space
 from boundkit.checks.search.climb import Climb
+from boundkit.checks.search.losses import at_full_size
 from boundkit.checks.search.score import INAPPLICABLE, ROUNDING, Candidate, Scorer, best_of
 from boundkit.checks.search.simplify import simplify
 
@@ -30,6 +31,7 @@ _PATIENCE = 0.05  # for coming into the claim's class, with `_LEAST_PATIENCE` ev
 
 _LEAST_PATIENCE = 150
 _SHORTEST_TURN, _LONGEST_TURN = 10, 30  # evaluations
+_PACE = 0.8  # early evaluations are often dearer than later ones
 _MEMORY = 0.4  # the weight of its earlier turns in a region's gain
 _STALLED = 0.02  # a gain in one turn
 
@@ -45,8 +47,11 @@ class Optimiser:
         self.scorer, self._rng, self._known_starts = scorer, Random(seed), known_starts
 
     def candidates(self, budget: int) -> Iterator[Candidate]:
-        """One for each evaluation. They end early only if none comes into the claim's class."""
-        return islice(self._by_turns(budget), budget)
+        """One for each evaluation. They end early if the work is spent, or none is in the class."""
+        for found in islice(self._by_turns(budget), budget):
+            yield found
+            if self.scorer.budget.used >= 1:
+                break
 
     def climb(self, start: Candidate) -> Iterator[Candidate]:
         """It adds no third point and no varying steps, as they clutter a witness."""
@@ -55,8 +60,9 @@ class Optimiser:
 
     def climbed(self, best: Candidate, evaluations: int, enough: float) -> Candidate:
         """The best of a short climb, which ends once the score is above `enough`."""
+        goes_on = self.scorer.budget.follow_up()
         for found in islice(self.climb(best), evaluations):
-            if best.score > enough:
+            if best.score > enough or not goes_on():
                 break
             best = best_of(best, found)
         return best
@@ -72,12 +78,20 @@ class Optimiser:
             design,
             lambda x: scorer.fitted(x, algorithm),
             lambda x: space.rare_points(x) <= limit and least <= scorer(x, algorithm) <= most,
+            scorer.budget.follow_up(),
         )
+        if design == found.design:
+            return found
         return Candidate(design, algorithm, scorer(design, algorithm))
 
     def _starts(self, pieces: bool) -> list[tuple[Design, Algorithm]]:
         algorithms = self.scorer.claim.algorithms if self._known_starts else ()
-        return [(x.design, a) for a in algorithms for x in near_worst(a, pieces=pieces)]
+        starts = [(x.design, a) for a in algorithms for x in near_worst(a, pieces=pieces)]
+        losses = self.scorer.losses
+        if pieces and not (losses.smooth and losses.convex):
+            # Coupled runs may then part so fast that only a long run on a large sample shows it.
+            starts += [(at_full_size(x), a) for x, a in starts]
+        return starts
 
     def _by_turns(self, budget: int) -> Iterator[Candidate]:
         """So that an easy claim falls early. If one family ends, the other takes its turns."""
@@ -107,7 +121,7 @@ class Optimiser:
             while race.enter(found) and pieces:
                 longer = space.stretched(found.design, self._rng)
                 yield (found := self.scorer.candidate(longer, found.algorithm))
-            if race.spent >= max(_SURVEY * budget, len(starts)):
+            if race.part >= _SURVEY and race.spent >= len(starts):
                 break
         yield from race
 
@@ -150,6 +164,11 @@ class _Race:
         self._regions: dict[object, _Region] = {}
         self.spent = 0
 
+    @property
+    def part(self) -> float:
+        """Of its evaluations or of the search's work, if that goes much faster."""
+        return min(max(self.spent / self._budget, _PACE * self._scorer.budget.used), 1)
+
     def enter(self, found: Candidate, source: Climb | None = None) -> bool:
         """Whether it takes the lead of its region. If so, the climb there goes on from it."""
         self.spent += 1
@@ -189,7 +208,7 @@ class _Race:
 
     def _promise(self, region: _Region, top: float) -> tuple[bool, float]:
         """Its gain over its distance from the top, which counts for more as the budget runs out."""
-        part = min(self.spent / self._budget, 1)
+        part = self.part
         hope = region.gain + _STALLED / (1 + region.turns / 2)
         first = not region.turns and part < _FIRST_TURNS
         return first, hope / (1 + top - region.leader.score) ** (1 + 3 * part**2)

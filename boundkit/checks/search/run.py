@@ -9,6 +9,7 @@ from flint import fmpq
 
 from boundkit.checks.exact.family import build
 from boundkit.checks.exact.trial import Trial
+from boundkit.checks.search.budget import BUDGET, Budget
 from boundkit.checks.search.claim import has_constant
 from boundkit.checks.search.follow import Follower
 from boundkit.checks.search.format_1 import FirstOptimiser
@@ -16,13 +17,11 @@ from boundkit.checks.search.growth import Family, constant_below
 from boundkit.checks.search.large_n import LARGE, on_large_samples
 from boundkit.checks.search.optimise import Optimiser
 from boundkit.checks.search.score import FAR, INAPPLICABLE, Candidate, Scorer, best_of
-from boundkit.checks.search.space import RANGES, edges
+from boundkit.checks.search.space import RANGES, edges, rare_points
 from boundkit.checks.search.witness import Judgement, judge
 from boundkit.engine.exact.arithmetic import DOUBLE, precision
 from boundkit.engine.exact.counts import TooLarge
 from boundkit.theory.statement import Statement
-
-BUDGET = 4000
 
 _CLEAR = math.log(2)  # a violation that a reader sees at once
 _SIMPLICITY = 0.005  # the part of the best ratio that round numbers may cost
@@ -69,33 +68,39 @@ def search(
     format_1: bool = False,
     bounded: bool = False,
 ) -> SearchOutcome:
-    """Search within `budget` evaluations; simplifying what is found takes a few hundred more.
+    """Search within `budget` evaluations, or fewer if they are dear; follow-ups take some more.
 
     The search never starts from a paper's hard problems, and without `known_starts` not from the
     near-worst problems either. With `format_1` it is that of version 0.1, which follows nothing
     to larger sizes. No growth is sought for a free constant that is known to be `bounded`.
     """
-    free, scorer = has_constant(claim), Scorer(claim)
+    free = has_constant(claim)
+    work = Budget(math.inf if format_1 else budget, free=free)
+    scorer = Scorer(claim, work)
     optimiser = (FirstOptimiser if format_1 else Optimiser)(scorer, seed, known_starts)
     follower = Follower(claim, scorer) if free and not (format_1 or bounded) else None
     seen: list[Candidate] = []
     rejected: Counter[object] = Counter()
     for found in optimiser.candidates(budget):
         if progress:
-            progress(len(seen), budget)
+            progress(max(len(seen), int(min(work.used, 1) * budget)), budget)
         seen.append(found)
         if found.score > scorer.most and rejected[optimiser.region(found.design)] < _DOUBTS:
-            if witness := _confirmed(claim, _clear_forms(optimiser, found)):
+            if witness := _confirmed(claim, _clear_forms(optimiser, found), work):
                 outcome = _outcome(seen, rejected.total())
                 if not format_1 and witness.trial.run.n < LARGE:
-                    larger = on_large_samples(claim, seen, found, seed)
-                    other = _confirmed(claim, _clear_forms(*larger)) if larger else None
+                    larger = on_large_samples(claim, seen, found, seed, work)
+                    other = _confirmed(claim, _clear_forms(*larger), work) if larger else None
                     witness, outcome = other or witness, replace(outcome, only_small_n=not other)
                 ratio = witness.sides.ratio if witness.sides else None
                 return replace(outcome, witness=witness, ratio=ratio)
             rejected[optimiser.region(found.design)] += 1
-        if follower and len(seen) in (*_CHECKPOINTS, budget) and (family := follower.follow(seen)):
-            return replace(_outcome(seen, 0), family=family)
+        if follower and len(seen) in _CHECKPOINTS:
+            family = follower.follow(seen, thorough=len(seen) > _CHECKPOINTS[0])
+            if family:
+                return replace(_outcome(seen, 0), family=family)
+    if follower and (family := follower.follow(seen, thorough=True)):
+        return replace(_outcome(seen, 0), family=family)
     outcome = replace(_outcome(seen, rejected.total()), trend=follower.trend if follower else None)
     if not outcome.applicable:
         return replace(outcome, obstacle=_obstacle(scorer, best_of(*seen)))
@@ -108,10 +113,11 @@ def search(
     if not free:
         closest = scorer.trial(simple.design, simple.algorithm)
         return replace(outcome, closest=closest, ratio=closest.compare(claim).ratio)
-    overall = _bounding(claim, (simple, *ranked[:: len(ranked) // _DOUBTS + 1]))
+    quick = [x for x in ranked if rare_points(x.design) <= optimiser.quick]
+    overall = _bounding(claim, (simple, *quick[:: len(quick) // _DOUBTS + 1]), work)
     if not overall:
         return outcome
-    large = None if format_1 else _large_bound(claim, seen, overall, seed)
+    large = None if format_1 else _large_bound(claim, seen, overall, seed, work)
     best = large if large and large.constant > overall.constant else overall
     return replace(
         outcome,
@@ -131,11 +137,12 @@ def _clear_forms(optimiser: Optimiser, found: Candidate) -> Iterator[Candidate]:
 
 
 def _confirmed(
-    claim: Statement, candidates: Iterable[Candidate], constant: fmpq | None = None
+    claim: Statement, candidates: Iterable[Candidate], work: Budget, constant: fmpq | None = None
 ) -> Judgement | None:
     for found in candidates:
         try:
-            judgement = judge(claim, *build(found.design, found.algorithm), constant)
+            with work.refutation() if constant is None else work.confirmation():
+                judgement = judge(claim, *build(found.design, found.algorithm), constant)
         except TooLarge:
             continue
         if judgement.doubt is None:
@@ -147,33 +154,36 @@ def _obstacle(scorer: Scorer, nearest: Candidate) -> str | None:
     """None if it is in the claim's class, and only leaves a side with no value."""
     trial = scorer.trial(nearest.design, nearest.algorithm)
     try:
-        if not (obstacle := trial.obstacle(scorer.claim)):
-            trial.compare(scorer.claim)
+        with scorer.budget.evaluation():
+            if not (obstacle := trial.obstacle(scorer.claim)):
+                trial.compare(scorer.claim)
     except TooLarge as error:
         return f"is out of reach: {error}"
     return obstacle
 
 
-def _bounding(claim: Statement, candidates: Iterable[Candidate]) -> _LowerBound | None:
+def _bounding(
+    claim: Statement, candidates: Iterable[Candidate], work: Budget
+) -> _LowerBound | None:
     """From the first that balls confirm."""
     for found in candidates:
         constant = constant_below(found.score)
-        if witness := _confirmed(claim, [found], constant):
+        if witness := _confirmed(claim, [found], work, constant):
             return _LowerBound(found, witness, constant)
     return None
 
 
 def _large_bound(
-    claim: Statement, seen: list[Candidate], overall: _LowerBound, seed: int
+    claim: Statement, seen: list[Candidate], overall: _LowerBound, seed: int, work: Budget
 ) -> _LowerBound | None:
     if overall.witness.trial.run.n >= LARGE:
         return overall
-    large = on_large_samples(claim, seen, overall.found, seed)
+    large = on_large_samples(claim, seen, overall.found, seed, work)
     if not large:
         return None
     optimiser, found = large
     simple = optimiser.simplified(found, found.score - _SIMPLICITY)
-    return _bounding(claim, (simple, found))
+    return _bounding(claim, (simple, found), work)
 
 
 def _outcome(seen: list[Candidate], unconfirmed: int) -> SearchOutcome:

@@ -16,11 +16,13 @@ from boundkit.calculator.evaluate import scope
 from boundkit.checks.exact.family import Design, build, curvatures, plain
 from boundkit.checks.exact.ties import TIES
 from boundkit.checks.exact.trial import Sides, Trial
+from boundkit.checks.search.budget import Budget
 from boundkit.checks.search.claim import has_constant, solved_for_constant
 from boundkit.checks.search.losses import Losses
 from boundkit.checks.search.space import RANGES, WHOLE, tidy
 from boundkit.engine.exact.counts import TooLarge
 from boundkit.engine.exact.problem import rational
+from boundkit.engine.exact.work import spend
 from boundkit.terms import Assumption
 from boundkit.theory import symbols as sym
 from boundkit.theory.statement import Statement
@@ -54,8 +56,8 @@ class Scorer:
     `most` is the highest score that is no violation.
     """
 
-    def __init__(self, claim: Statement) -> None:
-        self._free = has_constant(claim)
+    def __init__(self, claim: Statement, budget: Budget | None = None) -> None:
+        self._free, self.budget = has_constant(claim), budget or Budget()
         self.claim = solved_for_constant(claim) if self._free else claim
         self.most = math.inf if self._free else 0
         self.losses, self.longest = Losses.of(self.claim), _longest_step(self.claim)
@@ -75,8 +77,10 @@ class Scorer:
         if design.get("pieces"):
             design = self.losses.fitted({**plain(design), **design}, algorithm)
         found = tidy(design, max(self.longest, 2))
-        for name, expression in self._pins * 2:  # twice, as one may depend on a later one
-            _set(found, algorithm, name, expression)
+        with self.budget.counting():
+            spend(80)
+            for name, expression in self._pins * 2:  # twice, as one may depend on a later one
+                _set(found, algorithm, name, expression)
         return found
 
     def __call__(self, design: Design, algorithm: Algorithm) -> float:
@@ -91,10 +95,11 @@ class Scorer:
 
     def _evaluate(self, items: tuple[tuple[str, Any], ...], algorithm: Algorithm) -> float:
         try:
-            trial = self.trial(dict(items), algorithm)
-            if trial.obstacle(self.claim):
-                return UNREACHED - self._shortfall(trial)
-            return self._score(trial.compare(self.claim))
+            with self.budget.evaluation():
+                trial = self.trial(dict(items), algorithm)
+                if trial.obstacle(self.claim):
+                    return UNREACHED - self._shortfall(trial)
+                return self._score(trial.compare(self.claim))
         except TooLarge:
             return UNREACHED
 
@@ -150,6 +155,7 @@ def _pin(left: Expr, right: Expr) -> list[tuple[str, Expr]]:
 def _set(design: dict[str, Any], algorithm: Algorithm, name: str, expression: Expr) -> None:
     used = curvatures(design)
     needed = {name, *map(str, expression.free_symbols)} & {*_LENGTHS}
+    spend(700 if needed else 100)
     own = build(design, algorithm)[0].constants if needed else {}
     if not all(own.get(x, 0) > 0 for x in needed):
         return

@@ -23,12 +23,17 @@ _LENGTHS = (*AXES, *CENTRES_X, *CENTRES_Y)
 
 
 def simplify(
-    design: Design, fit: Callable[[Design], Design], good_enough: Callable[[Design], bool]
+    design: Design,
+    fit: Callable[[Design], Design],
+    good_enough: Callable[[Design], bool],
+    goes_on: Callable[[], bool],
 ) -> Design:
     """Take each change that makes the design simpler and leaves it good enough."""
     for _ in range(_PASSES):
         before = design
         for name in plain(design):
+            if not goes_on():
+                return design
             options = sorted(map(fit, _options(design, name)), key=complexity)
             simpler = (x for x in options if complexity(x) < complexity(design) - 1e-9)
             design = next(filter(good_enough, simpler), design)

@@ -8,8 +8,9 @@ from boundkit.checks.exact.record import to_record
 from boundkit.checks.jobs import Job
 from boundkit.checks.results import Finding, jsonable
 from boundkit.checks.search.answer import search_summary
+from boundkit.checks.search.budget import BUDGET
 from boundkit.checks.search.implication import Contradiction, find_proof
-from boundkit.checks.search.run import BUDGET, search
+from boundkit.checks.search.run import search
 from boundkit.checks.verify.evidence import Contribution, Evidence
 from boundkit.terms import Verdict
 from boundkit.theory.library import Library, unproved

@@ -18,6 +18,7 @@ from boundkit.engine.exact.quadratic import QuadraticProblem
 from boundkit.engine.exact.reach import reach
 from boundkit.engine.exact.run import ExactRun
 from boundkit.engine.exact.samples import Samples, Swap
+from boundkit.engine.exact.work import spend
 from boundkit.terms import Assumption, InputError, Quantity
 
 _TAIL = 1e-10  # of a value, that the samples left out may add to it
@@ -128,6 +129,7 @@ class Means(ABC, Generic[Kind]):
         while True:
             depth = 10 * math.ceil(needed / 10)
             counts = likely_counts(size, chances, depth, self._thins)
+            spend(230 + len(counts.rows) * (20 if self.balls else 6))
             means = terms(counts) @ self._numerics.lift(counts.chances)
             if counts.complete:
                 return means
@@ -201,6 +203,8 @@ class Expectations(Means[QuadraticProblem]):
                 f"the exact sum needs about {products:.0e} products, and the limit is "
                 f"{_MOST_PRODUCTS[self.balls]:.0e}; lower `n`, or take fewer points or coordinates"
             )
+        each = products / systems
+        spend(450 + len(rows) * (30 + each / 100 if self.balls else each / 6000))
         size = max(_BATCH // (moments * (moments + outcomes)), 1)
         batches = (self._samples(rows[i : i + size], swap) for i in range(0, len(rows), size))
         return np.concatenate([terms(System(problem, run, x)) for x in batches], axis=-1)

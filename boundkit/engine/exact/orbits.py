@@ -20,6 +20,7 @@ from boundkit.engine.exact.problem import mixed
 from boundkit.engine.exact.run import ExactRun
 from boundkit.engine.exact.samples import Samples
 from boundkit.engine.exact.table import Law, LossTable
+from boundkit.engine.exact.work import spend
 
 # A leg of an orbit: its first update and point, its first move, eta a, and its number of updates.
 Leg = tuple[int, Any, Any, Any, int]
@@ -102,6 +103,8 @@ class Orbits:
         most = MOST_ENTRIES // (4 * self._firsts[0].size)
         found = likely_updates(steps, self._chance, self._depth, most, self._balls, self._blocks)
 
+        spend(330 + len(found.firsts) * self._firsts.size * (10 if self._balls else 0.08))
+
         def at(counts: list[int]) -> Numbers:
             column = np.array(counts, dtype=np.int64)[:, None, None, None]
             on = sum((first <= column for first in self._firsts[1:]), 0 * column)
@@ -136,6 +139,7 @@ class Orbits:
                 else:  # a move may be too small to show
                     after = x + move * _float_moves(rate, length)
                     x = after if after != x else math.nextafter(x, move * math.inf)
+        spend((1 + len(legs)) * (30 if self._balls else 4))
         return legs
 
     def _leg(self, knots: list[Any], pieces: list[list[Any]], x: Any, left: int) -> tuple[Any, ...]:

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import combinations_with_replacement, product
 from typing import Any
 
@@ -16,6 +17,7 @@ from boundkit.engine.exact.linear import LinearStep, combination
 from boundkit.engine.exact.run import ExactRun
 from boundkit.engine.exact.samples import Samples
 from boundkit.engine.exact.table import Law, LossTable
+from boundkit.engine.exact.work import spend
 
 MOST_STEPS = 2000
 MOST_ENTRIES = 4_000_000  # about a second in floats, and a minute in balls
@@ -39,6 +41,7 @@ class DrawPaths:
         self._joint = joint
         each = [self._outcomes(pick) for pick in run.algorithm.picks]
         self._require(math.prod(map(len, each)) <= _MOST_OUTCOMES and run.steps <= MOST_STEPS)
+        spend(320 + 2 * math.prod(map(len, each)))
         drawn, one = list(product(*each)), self._numerics.lift([1] * len(samples))
         self._chances = np.array([math.prod((x for x, _ in parts), start=one) for parts in drawn])
         self._drawn = [np.array([parts[k][1] for parts in drawn]) for k in range(len(each))]
@@ -56,8 +59,10 @@ class DrawPaths:
         chances, entries = numerics.lift([[1]]), 0
         for t in range(run.steps):
             yield Law(chances, state[0])
-            entries += len(chances) * self._chances.size * len(start)
+            entries += (new := len(chances) * self._chances.size * len(start))
             self._require(entries <= MOST_ENTRIES)
+            moves = len(state) * state[0].size * len(self._chances)
+            spend(20 + (new / 2 + 8 * moves if numerics.balls else (new + moves) / 80))
             step = run.updates[t if run.schedule else 0]
             if len(self._chances) == 1:
                 state = self._step(step, state)
@@ -97,17 +102,15 @@ class DrawPaths:
             return [(number(k) / d, self._numerics.lift(mask)) for k, mask in ways if k]
         chances, kinds = samples.points if isinstance(pick, Points) else samples.pairs
         possible, batch = chances.any(axis=1), pick.width // 2
-        single = list(zip(chances[possible], samples.mixtures(kinds[possible]), strict=True))
-        if batch == 1:
-            return single
-        self._require(math.comb(len(single) + batch - 1, batch) <= _MOST_OUTCOMES and batch <= 100)
-        batches = []
-        for drawn in combinations_with_replacement(range(len(single)), batch):
-            repeats = math.prod(map(math.factorial, Counter(drawn).values()))
-            orders = number(math.factorial(batch) // repeats)
-            chance = math.prod((single[k][0] for k in drawn), start=orders)
-            batches.append((chance, sum(single[k][1] for k in drawn) / number(batch)))
-        return batches
+        chances, mixtures = chances[possible], samples.mixtures(kinds[possible])
+        if batch > 1:
+            count = math.comb(len(chances) + batch - 1, batch)
+            self._require(count <= _MOST_OUTCOMES and batch <= 100)
+            spend(count * batch * len(samples) * (1 if self._numerics.balls else 0.01))
+            drawn, orders = _batches(len(chances), batch)
+            chances = chances[drawn].prod(axis=1) * self._numerics.lift(orders)[:, None]
+            mixtures = mixtures[drawn].sum(axis=1) / number(batch)
+        return list(zip(chances, mixtures, strict=True))
 
     def _require(self, within_reach: bool) -> None:
         if not within_reach:
@@ -117,11 +120,20 @@ class DrawPaths:
             )
 
 
+@lru_cache(maxsize=16)
+def _batches(kinds: int, batch: int) -> tuple[Numbers, list[int]]:
+    """Each batch of these kinds of draw, and in how many orders it can be drawn."""
+    drawn = list(combinations_with_replacement(range(kinds), batch))
+    repeats = (math.prod(map(math.factorial, Counter(x).values())) for x in drawn)
+    return np.array(drawn), [math.factorial(batch) // x for x in repeats]
+
+
 def _merged(chances: Numbers, state: list[Numbers], balls: bool) -> tuple[Numbers, list[Numbers]]:
     """Two equal balls need not hold the same state, but either encloses both.
 
     Paths that no sample can take are left out.
     """
+    spend(120 + len(chances) / 2)
     taken = ~(chances == 0).all(axis=1)
     chances, state = chances[taken], [x[taken] for x in state]
     flat = np.hstack([x.reshape(len(x), -1) for x in state])

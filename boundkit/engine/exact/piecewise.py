@@ -19,10 +19,11 @@ from boundkit.engine.exact.run import ExactRun
 from boundkit.engine.exact.samples import Samples, Swap
 from boundkit.engine.exact.separable import SeparableProblem
 from boundkit.engine.exact.table import Function, Law, LossTable
+from boundkit.engine.exact.work import spend
 from boundkit.terms import Assumption, Quantity
 
 _MOST_SAMPLES = 200  # of which uniform stability takes the worst
-_SHORT = {False: 16, True: 200}  # updates that are quicker one by one, without kinks and with
+_SHORT = {False: 16, True: 200}  # updates that are quicker one by one, on one piece and on many
 _NEVER_THINNED = 10_000  # points. Thinning misjudges terms that jump with the counts.
 
 _ball_roots = np.frompyfunc(lambda x: arb(x).nonnegative_part().sqrt(), 1, 1)
@@ -40,7 +41,9 @@ class PiecewiseExpectations(Means[SeparableProblem]):
         self, problem: SeparableProblem, run: ExactRun, *, balls: bool = False, extra_bits: int = 0
     ) -> None:
         super().__init__(problem, run, balls, extra_bits)
-        self._by_orbits = run.steps > _SHORT[problem.kinked] and has_orbits(run, problem.dimension)
+        # Across a kink, or with a step that overshoots, each update may land on another piece.
+        hops = problem.kinked or bool(run.eta * problem.constants["L"] > 2)
+        self._by_orbits = run.steps > _SHORT[hops] and has_orbits(run, problem.dimension)
         # A ball may grow fourfold at each step that is taken alone.
         self.bits += 2 * min(run.steps, 32 if self._by_orbits else MOST_STEPS)
         if _sample_count(run.n - 1, len(problem.chances)) > _MOST_SAMPLES:
@@ -132,6 +135,7 @@ class PiecewiseExpectations(Means[SeparableProblem]):
         return mixture @ self._table.at_best.sum(axis=1)
 
     def _rise(self, rise: Function, law: Law) -> Numbers:
+        spend(27 + law.points.size * (8 if self.balls else 0.03))
         return self._mean(law, rise(law.points).sum(axis=(2, 3)), Quantity.RISK)
 
     def _empirical_risk(self, samples: Samples, law: Law) -> Numbers:
