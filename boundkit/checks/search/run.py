@@ -81,6 +81,8 @@ def search(
     follower = Follower(claim, scorer) if free and not (format_1 or bounded) else None
     seen: list[Candidate] = []
     rejected: Counter[object] = Counter()
+    if progress:
+        progress(0, budget)
     for found in optimiser.candidates(budget):
         if progress:
             progress(max(len(seen), int(min(work.used, 1) * budget)), budget)
