@@ -26,6 +26,8 @@ from boundkit.report.text import Code
 CLAIM = "stability <= 2*L*eta^2*T*risk_sum/(n^2*d)"
 TRUE_CLAIM = "gap <= sqrt(2*L*risk*stability) + L*stability"
 GROWING = "stability <= C*L*eta^2*(T/d + 1)*risk_sum/(n^3*d)"
+SGD_RATE = '"excess_risk <= C*G*radius/sqrt(n)" --algorithm sgd --pointwise --where "T = n"'
+BATCH = '"stability <= 99*L*(1 + T/n)*sum(eta_t^2*risk_t)/n" --algorithm sgd --batch 2 --steps any'
 PAPER = Path(__file__).parents[1] / "examples" / "my_paper.py"
 HEADLINE, SWEEP = "rate --n 1000 --sigma 0.1", "rate --n 1e2:1e8:40 --sigma 1e-3:1:25"
 COMMANDS = [
@@ -50,6 +52,9 @@ COMMANDS = [
     f'check "{GROWING}"',
     f'check "{TRUE_CLAIM}"',
     f'check "{TRUE_CLAIM}" --budget 4000',
+    f'check {SGD_RATE} --where "eta = radius/(G*sqrt(n))"',
+    f"check {BATCH}",
+    "check theorem4.stability.printed",
     "fit --data 500x10",
     "fit --data 100000x50",
     "verify --paper my_paper.py --out own",
