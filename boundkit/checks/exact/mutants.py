@@ -71,7 +71,8 @@ def restated(statement: Statement, factor: Expr = S.One) -> Restatement | None:
     algorithm, assumed = form.algorithms[0], form.assumptions
     words = ["strongly-convex" if Assumption.STRONGLY_CONVEX in assumed else "convex"]
     if Assumption.LIPSCHITZ in assumed:
-        words += ["lipschitz", *["nonsmooth"] * (Assumption.SMOOTH not in assumed)]
+        smooth = Assumption.SMOOTH in assumed or factor.has(L)
+        words += ["lipschitz"] if smooth else ["lipschitz", "nonsmooth"]
     arguments = Restatement(
         claim=f"{text(form.left)} <= {text(form.right * form.unfolded(factor))}",
         assume=",".join(words),

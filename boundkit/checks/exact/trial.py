@@ -207,8 +207,10 @@ class Trial:
                 _, known = scope(form, values, BALL)
                 if not all(formula(condition, BALL)(known) for condition in domain(form)):
                     return Sides(arb.nan(), arb.nan())
+            recurrences = sum(isinstance(x, Recurrence) for x in form.where)
+            spend(3000 * recurrences)
             found = Sides(*sides(form, values, BALL))
-            if found.violated and any(isinstance(x, Recurrence) for x in form.where):
+            if found.violated and recurrences:
                 enclosed = _enclosed(form, values)
                 return found if enclosed.violated else enclosed
             return found

@@ -191,3 +191,9 @@ def test_a_statement_is_restated_only_if_a_claim_can_say_it():
     assert restated(pointwise).pointwise
     for right in (Piecewise((risk, n > 5), (2 * risk, True)), ceiling(risk)):
         assert restated(replace(pointwise, right=right)) is None
+
+
+@pytest.mark.parametrize("name", ["bassily.uniform_stability", "lipschitz.excess_risk"])
+def test_check_takes_each_mutant_of_a_nonsmooth_bound(name):
+    for row in mutation_rows(name):
+        assert parse_claim(row.check.claim, row.check.assume, algorithm=row.check.algorithm)

@@ -3,7 +3,8 @@ from itertools import islice
 
 import pytest
 
-from boundkit.algorithms import SGD, named
+import boundkit
+from boundkit.algorithms import RCD, SGD, named
 from boundkit.api.papers import BUILT_IN
 from boundkit.checks.exact.family import build
 from boundkit.checks.exact.trial import Trial
@@ -95,3 +96,12 @@ def test_a_family_that_is_quick_in_balls_goes_first(seed):
 def test_runs_that_part_fast_are_seen_without_a_lucky_climb(seed):
     claim = parse_claim("stability <= 1e3*L*eta^2*T*risk_sum/n^2", assume="nonconvex")
     assert any(x.score > 0 for x in islice(Optimiser(Scorer(claim), seed).candidates(4000), 250))
+
+
+def test_a_recurrence_counts_as_work():
+    def work(id):
+        scorer = Scorer(boundkit.show(id).statement)
+        assert scorer(scorer.fitted({"n": 5, "T": 3, "x2": 1}, RCD()), RCD()) > FAR
+        return scorer.budget.spent
+
+    assert work("sharp.stability") > work("sharp.stability.closed") + 1000
