@@ -55,6 +55,7 @@ COMMANDS = [
     f'check {SGD_RATE} --where "eta = radius/(G*sqrt(n))"',
     f"check {BATCH}",
     "check theorem4.stability.printed",
+    "check sharp.stability --pointwise --budget 4000",
     "fit --data 500x10",
     "fit --data 100000x50",
     "verify --paper my_paper.py --out own",

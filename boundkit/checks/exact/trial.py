@@ -208,7 +208,7 @@ class Trial:
                 if not all(formula(condition, BALL)(known) for condition in domain(form)):
                     return Sides(arb.nan(), arb.nan())
             recurrences = sum(isinstance(x, Recurrence) for x in form.where)
-            spend(3000 * recurrences)
+            spend(7000 * recurrences)
             found = Sides(*sides(form, values, BALL))
             if found.violated and recurrences:
                 enclosed = _enclosed(form, values)
